@@ -1,0 +1,57 @@
+"""File writes that leave the old content or the new, never half."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from aamcore.errors import StorageError
+
+SCRATCH_PREFIX = ".aam-partial-"
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str], *, durable: bool = True) -> Iterator[Path]:
+    """Yield a hidden scratch path with the same suffix, which becomes `path` if the block succeeds.
+
+    `durable` waits for the disk. Output that can be made again does without.
+    """
+    target = Path(path).resolve()  # a link keeps pointing at the new content
+    scratch = target.with_name(f"{SCRATCH_PREFIX}{uuid.uuid4().hex[:12]}{target.suffix}")
+    try:
+        yield scratch
+        if durable:
+            _flush(scratch, os.O_RDWR)
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+        if durable:
+            flush_folder(target.parent)
+    except OSError as error:
+        raise StorageError(path, f"could not be written: {error.strerror or error}") from error
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def write_bytes(path: str | os.PathLike[str], content: bytes, *, durable: bool = True) -> None:
+    with replacing(path, durable=durable) as scratch:
+        scratch.write_bytes(content)
+
+
+def flush_folder(folder: Path) -> None:
+    """Make renames in the folder survive a power cut. Windows has no call for this."""
+    if os.name == "posix":
+        _flush(folder, os.O_RDONLY)
+
+
+def _flush(path: Path, flags: int) -> None:
+    descriptor = os.open(path, flags)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

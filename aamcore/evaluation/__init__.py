@@ -1,0 +1,5 @@
+"""Error measures, cross-validation and the audit of labels."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,5 @@
+"""A folder or video with its labels, and the edits that change them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

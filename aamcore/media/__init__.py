@@ -1,0 +1,5 @@
+"""Images, DICOM and video, upright and frame-exact."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,138 @@
+"""What the points of a label are: their paths, names and mirror pairs."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+
+from aamcore.arrays import Indices
+from aamcore.errors import ShapeError
+
+MOST_POINTS = 10_000
+
+
+@dataclass(frozen=True)
+class LandmarkPath:
+    """A run of consecutive points. An isolated point is an open path of size 1."""
+
+    size: int
+    closed: bool = False
+    inside: bool = False
+    hole: bool = False
+    artificial: bool = False
+    connected: bool = True
+    """False for loose points that share a path number but have no line between them."""
+    smooth: bool = False
+    name: str = ""
+    colour: str = ""
+    """`#rrggbb`, or empty for the theme's choice."""
+
+
+@dataclass(frozen=True)
+class Landmark:
+    name: str = ""
+    spaced: bool = False
+    """True where the point only lies evenly between its path's anchors, which are the other points."""
+    colour: str = ""
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """`landmarks` has an entry for each point; left empty, it is filled with unnamed ones."""
+
+    paths: tuple[LandmarkPath, ...] = ()
+    landmarks: tuple[Landmark, ...] = ()
+    mirror_pairs: tuple[tuple[int, int], ...] = ()
+    """Points that change places in a mirror. Where there are any, the other points lie on the midline."""
+
+    def __post_init__(self) -> None:
+        if any(path.size < 1 for path in self.paths):
+            raise ShapeError("A path needs at least one point.")
+        if self.size > MOST_POINTS:
+            raise ShapeError(f"A shape can have {MOST_POINTS:,} points, and this one has {self.size:,}.")
+        if not self.landmarks:
+            object.__setattr__(self, "landmarks", (Landmark(),) * self.size)
+        if len(self.landmarks) != self.size:
+            raise ShapeError(f"The paths hold {self.size} points, but {len(self.landmarks)} are described.")
+        paired = [index for pair in self.mirror_pairs for index in pair]
+        if len(set(paired)) < len(paired) or not all(0 <= index < self.size for index in paired):
+            raise ShapeError("A mirror pair must join two points of the scheme that have no other partner.")
+
+    @classmethod
+    def isolated(cls, count: int) -> Scheme:
+        """`count` points with no lines between them."""
+        return cls((LandmarkPath(1),) * count)
+
+    @cached_property
+    def size(self) -> int:
+        return sum(path.size for path in self.paths)
+
+    @cached_property
+    def spans(self) -> tuple[range, ...]:
+        """The point indices of each path."""
+        return tuple(range(*ends) for ends in pairwise(accumulate((path.size for path in self.paths), initial=0)))
+
+    @cached_property
+    def path_of(self) -> Indices:
+        """(n,): the path that each point lies on."""
+        return np.repeat(np.arange(len(self.paths)), [path.size for path in self.paths]).astype(np.intp)
+
+    @cached_property
+    def neighbours(self) -> Indices:
+        """(n, 2): each point's previous and next point, or itself where there is none."""
+        links = np.arange(self.size)[:, None].repeat(2, axis=1)
+        for path, span in zip(self.paths, self.spans, strict=True):
+            if path.connected:
+                steps = np.arange(path.size)[:, None] + [-1, 1]
+                links[span] = span.start + (steps % path.size if path.closed else steps.clip(0, path.size - 1))
+        return links
+
+    @cached_property
+    def segments(self) -> Indices:
+        """(m, 2): the two ends of each line that is drawn."""
+        starts = np.flatnonzero(self.neighbours[:, 1] != np.arange(self.size))
+        return np.column_stack([starts, self.neighbours[starts, 1]])
+
+    @cached_property
+    def layout(self) -> bytes:
+        """Equal for two schemes whose points are connected alike, whatever their names and flags."""
+        return self.neighbours.tobytes()
+
+    @cached_property
+    def mirror_order(self) -> Indices | None:
+        """(n,): each point's counterpart in a mirror; None without mirror pairs."""
+        if not self.mirror_pairs:
+            return None
+        order, pairs = np.arange(self.size), np.array(self.mirror_pairs)
+        order[pairs] = pairs[:, ::-1]
+        return order
+
+    def point_name(self, index: int) -> str:
+        return self.landmarks[index].name or str(index)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, fields: Any) -> Scheme:
+        """The inverse of `to_json`, for data that is not trusted."""
+        try:
+            return cls(
+                tuple(_record(LandmarkPath(1), path) for path in fields["paths"]),
+                tuple(_record(Landmark(), landmark) for landmark in fields.get("landmarks", ())),
+                tuple((int(left), int(right)) for left, right in fields.get("mirror_pairs", ())),
+            )
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
+            raise ShapeError(f"This is not a scheme of points: {error}") from error
+
+
+def _record(template: Any, fields: dict[str, Any]) -> Any:
+    """A record of the template's class, whose fields have the template's types."""
+    for name, value in fields.items():
+        if type(value) is not type(getattr(template, name)):
+            raise TypeError(f"{name} cannot be {value!r}")
+    return type(template)(**fields)
