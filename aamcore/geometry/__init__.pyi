@@ -1,4 +1,9 @@
 from .alignment import procrustes as procrustes
+from .curves import CURVE_STEPS as CURVE_STEPS
+from .curves import arc_lengths as arc_lengths
+from .curves import nearest_on as nearest_on
+from .curves import resample as resample
+from .curves import trace as trace
 from .similarity import Similarity as Similarity
 from .similarity import as_complex as as_complex
 from .similarity import as_points as as_points

@@ -1,3 +1,6 @@
+from . import editing as editing
+from .change import SchemeChange as SchemeChange
+from .change import carry as carry
 from .example import Example as Example
 from .scheme import MOST_POINTS as MOST_POINTS
 from .scheme import Landmark as Landmark
