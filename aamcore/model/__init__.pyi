@@ -1,0 +1,1 @@
+from .appearance_settings import AppearanceSettings as AppearanceSettings
