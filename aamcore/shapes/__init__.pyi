@@ -2,6 +2,12 @@ from . import editing as editing
 from .change import SchemeChange as SchemeChange
 from .change import carry as carry
 from .example import Example as Example
+from .faces import face_58 as face_58
+from .faces import face_68 as face_68
+from .layouts import LAYOUTS as LAYOUTS
+from .layouts import load_layout as load_layout
+from .layouts import place_layout as place_layout
+from .layouts import save_layout as save_layout
 from .scheme import MOST_POINTS as MOST_POINTS
 from .scheme import Landmark as Landmark
 from .scheme import LandmarkPath as LandmarkPath
