@@ -1,0 +1,128 @@
+"""Decodes frames off the GUI thread. The newest request wins, and the next few frames are read ahead."""
+
+from __future__ import annotations
+
+import threading
+from collections import OrderedDict
+from typing import TYPE_CHECKING
+
+from aamcore.arrays import Image
+from aamcore.errors import AamError
+from annotator.qt import Qt, QtCore, Signal
+
+if TYPE_CHECKING:
+    from aamcore.media import Frames
+
+CACHE_BYTES = 384 * 2**20
+AHEAD = 6
+BEHIND = 24
+"""A video decodes only forwards, so stepping back through one reads this many frames after each seek."""
+
+
+class FrameLoader(QtCore.QObject):
+    """Images are shared with the cache, and so are read-only."""
+
+    loaded = Signal(int, object)
+    """The frame that was last requested, and its image."""
+    failed = Signal(int, str)
+    _decoded = Signal(int, object)
+
+    def __init__(self, frames: Frames, parent: QtCore.QObject | None = None, capacity: int = CACHE_BYTES) -> None:
+        super().__init__(parent)
+        self.frames = frames
+        self.cached_bytes = 0
+        self._capacity = capacity
+        self._cache: OrderedDict[int, Image] = OrderedDict()
+        self._lock = threading.Condition()
+        self._queue: list[int] = []
+        self._closed = False
+        self._last = 0
+        self._awaited: int | None = None
+        self._decoded.connect(self._announce, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
+        self._thread = threading.Thread(target=self._work, name="frame loader", daemon=True)
+        self._thread.start()
+
+    @property
+    def waiting(self) -> bool:
+        """The frame that was last requested has not been announced yet."""
+        return self._awaited is not None
+
+    def request(self, index: int) -> None:
+        """`loaded` or `failed` follows, at once if the frame is cached, unless another request comes first."""
+        image = self.cached(index)
+        self._awaited = index
+        with self._lock:
+            self._queue = ([index] if image is None else []) + self._likely_after(index)
+            self._lock.notify()
+        self._last = index
+        if image is not None:
+            self._announce(index, image)
+
+    def cached(self, index: int) -> Image | None:
+        with self._lock:
+            if index in self._cache:
+                self._cache.move_to_end(index)
+            return self._cache.get(index)
+
+    def read(self, index: int) -> Image:
+        """The frame, decoded on the caller's thread if it is not cached. For jobs."""
+        image = self.cached(index)
+        if image is None:
+            image = self.frames[index]
+            image.flags.writeable = False
+            self._keep(index, image)
+        return image
+
+    def close(self) -> None:
+        self._awaited = None
+        with self._lock:
+            self._closed = True
+            self._lock.notify()
+        self._thread.join()
+        self._cache.clear()
+
+    def _likely_after(self, index: int) -> list[int]:
+        frame_bytes = self.cached_bytes // len(self._cache) if self._cache else 0
+        room = self._capacity // (2 * frame_bytes) if frame_bytes else AHEAD
+        if index != self._last - 1:
+            likely = range(index + 1, index + 1 + min(AHEAD, room))
+        elif not self.frames.is_sequence:
+            likely = range(index - 1, index - 1 - min(AHEAD, room), -1)
+        else:
+            gap = next((near for near in range(index - 1, index - 1 - AHEAD, -1) if near not in self._cache), -1)
+            likely = range(gap + 1 - min(BEHIND, room), gap + 1)
+        return [near for near in likely if 0 <= near < len(self.frames) and near not in self._cache]
+
+    def _keep(self, index: int, image: Image) -> None:
+        with self._lock:
+            if index not in self._cache:
+                self._cache[index] = image
+                self.cached_bytes += image.nbytes
+            while self.cached_bytes > self._capacity and len(self._cache) > 1:
+                self.cached_bytes -= self._cache.popitem(last=False)[1].nbytes
+
+    def _work(self) -> None:
+        while True:
+            with self._lock:
+                self._lock.wait_for(lambda: self._queue or self._closed)
+                if self._closed:
+                    return
+                index = self._queue.pop(0)
+            outcome: Image | Exception
+            try:
+                outcome = self.read(index)
+            except Exception as error:
+                outcome = error
+            if index == self._awaited:
+                self._decoded.emit(index, outcome)
+
+    def _announce(self, index: int, outcome: Image | Exception) -> None:
+        if index != self._awaited:
+            return
+        self._awaited = None
+        if isinstance(outcome, AamError | OSError | MemoryError):
+            self.failed.emit(index, str(outcome) or "There is not enough memory for this image.")
+        elif isinstance(outcome, Exception):
+            raise outcome
+        else:
+            self.loaded.emit(index, outcome)

@@ -1,0 +1,95 @@
+import threading
+import time
+
+import pytest
+
+from aamcore.errors import ModelError
+from tests.annotator.events import settle
+
+
+def until_stopped(progress):
+    while True:
+        progress.update(1, 2, "Waiting")
+        time.sleep(0.002)
+
+
+def test_the_work_leaves_the_gui_thread_and_its_result_returns_to_it(qtbot, jobs):
+    seen = []
+    jobs.run("Work", lambda _: threading.current_thread(), lambda on: seen.extend([on, threading.current_thread()]))
+    settle(qtbot, jobs)
+    assert seen[0] is not threading.main_thread()
+    assert seen[1] is threading.main_thread()
+
+
+def test_items_arrive_in_order_and_before_the_end(qtbot, jobs):
+    seen = []
+    jobs.stream(
+        "Count",
+        lambda _: range(500),
+        seen.extend,
+        on_done=lambda: seen.append("done"),
+        on_end=lambda: seen.append("end"),
+    )
+    settle(qtbot, jobs)
+    assert seen == [*range(500), "done", "end"]
+
+
+def test_nothing_arrives_after_a_cancel_even_from_work_that_had_finished(qtbot, jobs):
+    seen = []
+    job = jobs.stream("Count", lambda _: range(5), seen.extend, on_end=lambda: seen.append("end"))
+    time.sleep(0.05)
+    job.cancel()
+    qtbot.wait(80)
+    assert seen == ["end"]
+
+
+def test_esc_keeps_what_is_done_and_spares_quiet_jobs(jobs):
+    seen, made = [], threading.Event()
+
+    def work(progress):
+        yield from range(3)
+        made.set()
+        until_stopped(progress)
+
+    jobs.stream("Count", work, seen.extend)
+    quiet = jobs.run("Background", until_stopped, quiet=True)
+    assert made.wait(5)
+    assert jobs.stop_newest().title == "Count"
+    assert seen == [0, 1, 2]
+    assert jobs.stop_newest() is None
+    assert jobs.running == [quiet]
+
+
+def test_a_job_replaces_the_last_with_its_key_and_never_runs_beside_it(qtbot, jobs):
+    order, began = [], threading.Event()
+
+    def stubborn(_):
+        began.set()
+        time.sleep(0.05)
+        order.append("first left")
+
+    jobs.run("First", stubborn, order.append, key="fit")
+    assert began.wait(5)
+    jobs.run("Second", lambda _: order.append("second ran"), key="fit")
+    jobs.run("Third", lambda _: order.append("third ran"), key="fit")
+    settle(qtbot, jobs)
+    assert order == ["first left", "third ran"]
+
+
+def test_a_users_error_is_reported_and_a_bug_reaches_the_exception_hook(qtbot, jobs):
+    def refuse(_):
+        raise ModelError("No labels.")
+
+    with qtbot.waitSignal(jobs.failed) as failure:
+        jobs.run("Training", refuse, pytest.fail)
+    assert failure.args == ["Training", "No labels."]
+    with qtbot.captureExceptions() as raised:
+        jobs.run("Dividing", lambda _: 1 / 0, pytest.fail)
+        settle(qtbot, jobs)
+    assert [kind for kind, *_ in raised] == [ZeroDivisionError]
+
+
+def test_shutdown_leaves_no_thread(jobs):
+    jobs.run("Endless", until_stopped)
+    jobs.shutdown()
+    assert "job: Endless" not in [thread.name for thread in threading.enumerate()]
