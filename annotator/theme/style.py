@@ -27,6 +27,8 @@ def apply(appearance: str | None = None) -> None:
         return
     if not app.styleSheet():
         app.setStyle("Fusion")
+        if app.platformName() == "offscreen":  # With no desktop to ask, Qt picks a size that no desktop uses.
+            app.setFont(QtGui.QFont(app.font().family(), 9))
     in_use.colours = chosen
     pg.setConfigOptions(background=chosen.surface, foreground=chosen.muted)
     app.setPalette(_palette(chosen))

@@ -69,7 +69,7 @@ def _key(action, widget, keys):
 
 
 def key(widget, *presses):
-    """Press and release keys, such as "Ctrl+Z" or "Return", where the focus is. Shortcuts fire as they do for a user."""
+    """Press and release keys, such as "Ctrl+Z" or "Return", where the focus is. Shortcuts fire as for a user."""
     for keys in presses:
         _key(QTest.Click, widget, keys)
 

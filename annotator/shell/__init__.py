@@ -1,0 +1,1 @@
+"""The main window, and the table of everything that it can be asked to do."""

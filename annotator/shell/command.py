@@ -1,0 +1,57 @@
+"""What a row of the table of actions holds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from annotator.shell.window import MainWindow
+
+
+class Needs(Enum):
+    NOTHING = auto()
+    SET = auto()
+    """A set is open."""
+    LABEL_VIEW = auto()
+    """The Label view is in front. Elsewhere, the command's keys are left to the view."""
+
+
+@dataclass(frozen=True)
+class Command:
+    """Its menu item, toolbar button, keys and line in the `?` list all come from this."""
+
+    id: str
+    """The name under which rebound keys are stored."""
+    text: str
+    run: Callable[[MainWindow], object]
+    keys: tuple[str, ...] = ()
+    icon: str = ""
+    needs: Needs = Needs.LABEL_VIEW
+    enabled: Callable[[MainWindow], object] | None = None
+    """Asked only where `needs` is met, and after every edit, so it must be quick."""
+    checked: Callable[[MainWindow], object] | None = None
+    repeats: bool = False
+    """A held key runs it again and again."""
+    release: Callable[[MainWindow], object] | None = None
+    """Runs when the key comes up, for a command that lasts while its key is held."""
+
+    @property
+    def name(self) -> str:
+        return self.text.replace("&", "").removesuffix("…")
+
+
+@dataclass(frozen=True)
+class Menu:
+    title: str
+    entries: Sequence[Command | Menu | None]
+    """None is a separator."""
+
+    def commands(self) -> Iterator[Command]:
+        for entry in self.entries:
+            if isinstance(entry, Menu):
+                yield from entry.commands()
+            elif entry:
+                yield entry
