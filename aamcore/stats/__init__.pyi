@@ -1,0 +1,2 @@
+from .pca import Pca as Pca
+from .regression import ridge as ridge

@@ -1,0 +1,5 @@
+"""The console, `aamc`: one module a command, listed in `commands.py` and imported only when it is run."""
+
+from aamcore.cli.frame import main
+
+__all__ = ["main"]

@@ -1,0 +1,3 @@
+from aamcore.cli import main
+
+raise SystemExit(main())

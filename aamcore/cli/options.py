@@ -1,0 +1,32 @@
+"""Arguments that several commands share."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+
+from aamcore.errors import StorageError
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def add_out(parser: ArgumentParser, help: str, *, metavar: str = "DIR", required: bool = False) -> None:
+    parser.add_argument("--out", type=Path, metavar=metavar, required=required, help=help)
+
+
+def positive(word: str) -> int:
+    """An argument type."""
+    if not word.isdecimal() or int(word) < 1:
+        raise ArgumentTypeError(f"{word!r} is not a whole number above 0")
+    return int(word)
+
+
+def made(folder: Path) -> Path:
+    """The output folder, created if need be."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StorageError(folder, f"the folder could not be made: {error.strerror}") from error
+    return folder
