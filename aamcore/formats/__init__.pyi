@@ -1,0 +1,10 @@
+from .asf import MOST_ASF_BYTES as MOST_ASF_BYTES
+from .asf import AsfFile as AsfFile
+from .asf import format_asf as format_asf
+from .asf import parse_asf as parse_asf
+from .asf_files import find_host as find_host
+from .asf_files import label_name as label_name
+from .asf_files import read_asf as read_asf
+from .asf_files import read_shape as read_shape
+from .asf_files import write_results as write_results
+from .asf_files import write_shape as write_shape

@@ -1,0 +1,200 @@
+"""The AAM-API's shape file, as bytes: a count, a line for each point, and the host image's name.
+
+Coordinates are fractions of the image's size. What a label means (who stands behind it, and which points are not
+plainly placed) is free text on header line 3, because other readers count on the number of lines.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from aamcore.arrays import Array, Floats
+from aamcore.errors import FormatError, LimitError
+from aamcore.media import MICROSOFT_ASF_SIGNATURE
+from aamcore.shapes import MOST_POINTS, LandmarkPath, Origin, PointState, Scheme, Shape
+
+MOST_ASF_BYTES = 4 * 2**20
+
+_INSIDE, _ARTIFICIAL, _OPEN, _HOLE = 1, 2, 4, 8
+_NOWHERE = -1.0
+"""Both coordinates of a missing point, since other readers need numbers."""
+_VERSION = 1
+_MEANING = re.compile(r"written: AAM Workbench (\d{1,9})\b([^\n]*)")
+_RULE = "#" * 70
+_COLUMNS = "<path#> <type> <x rel.> <y rel.> <point#> <connects from> <connects to>"
+
+FilePath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class AsfFile:
+    relative: Shape
+    """With points as fractions of the image's width and height."""
+    host: str
+    """As the file gives it, which may be empty, stale or a Windows path."""
+
+    @property
+    def origin(self) -> Origin:
+        return self.relative.origin
+
+    def shape(self, size: tuple[int, int]) -> Shape:
+        """In the pixels of an image of this (width, height)."""
+        return replace(self.relative, points=self.relative.points * size)
+
+
+def parse_asf(data: bytes, path: FilePath) -> AsfFile:
+    """`path` only names the file in messages."""
+    if data.startswith(MICROSOFT_ASF_SIGNATURE):
+        raise FormatError(path, "is a Microsoft ASF video, not a shape file. Open it as a video.")
+    if len(data) > MOST_ASF_BYTES:
+        raise LimitError(path, f"is larger than the limit of {MOST_ASF_BYTES // 2**20} MB for a shape file.")
+    text = data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+    stripped = enumerate(map(str.strip, text.split("\n")), 1)
+    lines = [(number, line) for number, line in stripped if line and line[0] not in "#%"]
+    count = _count(lines, path)
+    table = _table(lines[1 : count + 1], path)
+    if len(table) < count:
+        raise FormatError(path, f"ends after {len(table)} of its {count} points.", lines[-1][0])
+    rest = lines[count + 1 :]
+    if len(rest) > 1 or (rest and _numbers(rest[0][1], at_least=7)):
+        raise FormatError(path, f"goes on after its {count} points, where only an image's name belongs.", rest[0][0])
+    scheme, odd_bits = _scheme(table[:, [0, 1, 5, 6]].astype(np.int64).tobytes())
+    points = table[:, 2:4]
+    origin, confidence, states = _meaning(text, points, path)
+    user_columns = table[:, 7:] if table.shape[1] > 7 else None
+    return AsfFile(
+        Shape(points, scheme, states, origin, confidence, user_columns, odd_bits), rest[0][1] if rest else ""
+    )
+
+
+def format_asf(shape: Shape, size: tuple[int, int], host: str) -> bytes:
+    """In the layout that other readers depend on, down to the space before each tab."""
+    scheme = shape.scheme
+    relative = np.where(shape.present[:, None], shape.points / size, _NOWHERE)
+    rows = zip(scheme.path_of.tolist(), (_type_bits(scheme) ^ shape.odd_bits).tolist(), strict=True)
+    lines = [
+        f"{path} \t{bits} \t{x:.8f} \t{y:.8f} \t{index} \t{before} \t{after}"
+        for index, ((path, bits), (x, y), (before, after)) in enumerate(
+            zip(rows, relative.tolist(), scheme.neighbours.tolist(), strict=True)
+        )
+    ]
+    columns = _COLUMNS
+    if shape.user_columns is not None:
+        columns += " <user1> <user2> <user3>"
+        values = ("".join(f"\t{value!r}" for value in row) for row in shape.user_columns.tolist())
+        lines = [line + user for line, user in zip(lines, values, strict=True)]
+    host = re.sub(r"[\r\n]", " ", f"./{host}" if host.startswith(("#", "%", " ")) else host)
+    header = (
+        f"{_RULE}\n#\n#    AAM Shape File  -  written: {_describe(shape)}\n#\n{_RULE}\n\n"
+        f"#\n# number of model points\n#\n{scheme.size}\n\n#\n# model points\n#\n# format: {columns}\n#"
+    )
+    return "\n".join([header, *lines, f"\n#\n# host image\n#\n{host}\n"]).encode("utf-8", "surrogateescape")
+
+
+def _count(lines: list[tuple[int, str]], path: FilePath) -> int:
+    if not lines:
+        raise FormatError(path, "is empty, or holds nothing but comments.")
+    number, line = lines[0]
+    if not re.fullmatch(r"[0-9]{1,18}", line):
+        raise FormatError(
+            path, f"is not an ASF shape file: the number of points belongs here, not {line[:40]!r}.", number
+        )
+    if int(line) > MOST_POINTS:
+        raise LimitError(path, f"has {int(line):,} points, and the limit is {MOST_POINTS:,}.", number)
+    return int(line)
+
+
+def _numbers(line: str, at_least: int = 0) -> list[float]:
+    """Empty unless the line is all numbers."""
+    try:
+        values = [float(field) for field in line.replace(",", ".").split()]
+    except ValueError:
+        return []
+    return values if len(values) >= at_least else []
+
+
+def _table(lines: list[tuple[int, str]], path: FilePath) -> Floats:
+    """(n, 7), or (n, 10) if any line has user columns."""
+    rows = [_numbers(line) for _, line in lines]
+    for (number, line), row in zip(lines, rows, strict=True):
+        if not 7 <= len(row) <= 10:
+            found = f"{len(row)}" if row else repr(line[:40])
+            raise FormatError(path, f"an ASF point is 7 or 10 numbers, but this line has {found}.", number)
+    width = 10 if any(len(row) > 7 for row in rows) else 7
+    table = np.array([row + [0.0] * (width - len(row)) for row in rows]).reshape(-1, width)
+    whole = table[:, [0, 1, 5, 6]]
+    wrong = ~((np.abs(whole) < 2**31) & (whole == np.rint(whole))).all(axis=1)
+    if wrong.any():
+        raise FormatError(path, "a point's path, type and links must be whole numbers.", lines[wrong.argmax()][0])
+    return table
+
+
+@lru_cache(maxsize=32)
+def _scheme(structure: bytes) -> tuple[Scheme, Array]:
+    """From rows of (path, type, from, to). The labels of a set have the same rows, and so share one scheme."""
+    numbers, types, _, links = np.frombuffer(structure, np.int64).reshape(-1, 4).T
+    ends = [0, *np.flatnonzero(np.diff(numbers)) + 1, len(numbers)] if len(numbers) else []
+    scheme = Scheme(tuple(_path(int(types[start]), links[start:stop] - start) for start, stop in pairwise(ends)))
+    return scheme, types ^ _type_bits(scheme)
+
+
+def _path(bits: int, links: Array) -> LandmarkPath:
+    """`links` gives each point's next. They decide what is drawn, where they and the type disagree."""
+    size = len(links)
+    in_order = bool((links[:-1] == np.arange(1, size)).all())
+    loose = not in_order and bool((links == np.arange(size)).all() or (links == links[0]).all())
+    closed = size > 1 and not loose and bool(links[-1] == 0 if in_order else not bits & _OPEN)
+    return LandmarkPath(size, closed, bool(bits & _INSIDE), bool(bits & _HOLE), bool(bits & _ARTIFICIAL), not loose)
+
+
+def _type_bits(scheme: Scheme) -> Array:
+    bits = [
+        _INSIDE * path.inside + _ARTIFICIAL * path.artificial + _OPEN * (not path.closed) + _HOLE * path.hole
+        for path in scheme.paths
+    ]
+    return np.array(bits, np.int64)[scheme.path_of]
+
+
+def _describe(shape: Shape) -> str:
+    """Such as `AAM Workbench 1; origin=proposal; confidence=0.93; occluded=3-5,9`."""
+    fields = [f"AAM Workbench {_VERSION}", f"origin={shape.origin.value}"]
+    if shape.confidence is not None and np.isfinite(shape.confidence):
+        fields.append(f"confidence={min(max(float(shape.confidence), 0.0), 1.0)!r}")
+    for state in map(PointState, np.unique(shape.states[~shape.placed]).tolist()):
+        indices = enumerate(np.flatnonzero(shape.states == state).tolist())
+        runs = ([index for _, index in run] for _, run in groupby(indices, lambda pair: pair[1] - pair[0]))
+        spans = (f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs)
+        fields.append(f"{state.name.lower()}={','.join(spans)}")
+    return "; ".join(fields)
+
+
+def _meaning(text: str, points: Floats, path: FilePath) -> tuple[Origin, float | None, Array]:
+    """The inverse of `_describe`. Another tool's file is a label whose points are all placed."""
+    states = np.zeros(len(points), np.uint8)
+    if not (match := _MEANING.search(text)):
+        return Origin.LABEL, None, states
+    line = text.count("\n", 0, match.start()) + 1
+    if int(match[1]) > _VERSION:
+        raise FormatError(path, "was written by a newer AAM Workbench. Upgrade to read it.", line)
+    fields = dict(re.findall(r"\b(\w+)=([^;\s]+)", match[2].lower()))
+    try:
+        for state in PointState:
+            for first, _, last in (
+                span.partition("-") for span in fields.get(state.name.lower(), "").split(",") if span
+            ):
+                states[int(first) : int(last or first) + 1] = state
+        origin = Origin(fields.get("origin", "label"))
+        confidence = float(fields["confidence"].replace(",", ".")) if "confidence" in fields else None
+        if confidence is not None and not 0 <= confidence <= 1:
+            raise ValueError(f"a confidence of {confidence} is not between 0 and 1")
+    except ValueError as error:
+        raise FormatError(path, f"the note on what the label means is damaged: {error}.", line) from error
+    # Another tool may have given a missing point a place, and kept the header.
+    states[(states == PointState.MISSING) & (points != _NOWHERE).any(axis=1)] = PointState.PLACED
+    return origin, confidence, states

@@ -1,0 +1,100 @@
+"""DICOM. Only pixels, spacing and timing are read, so no patient tag can reach a file that is written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pydicom
+from pydicom.pixels.processing import apply_color_lut, apply_modality_lut
+from pydicom.pixels.utils import pixel_array
+
+from aamcore.arrays import Image
+from aamcore.errors import AamError, MediaError
+from aamcore.media.limits import check_length, check_size
+
+_CENTIMETRES = 3
+
+
+@dataclass(frozen=True)
+class Header:
+    size: tuple[int, int]
+    pages: int
+    spacing: tuple[float, float] | None
+    fps: float | None
+
+
+def header(path: Path) -> Header:
+    with _reading(path):
+        tags = _tags(path)
+        milliseconds = float(tags.get("FrameTime") or 0)
+        fps = 1000 / milliseconds if milliseconds > 0 else float(tags.get("CineRate") or 0) or None
+        return Header((tags.Columns, tags.Rows), _pages(tags), _spacing(tags), fps)
+
+
+def read(path: Path, page: int = 0) -> Image:
+    """The scanner's values (such as Hounsfield units), with the polarity in which higher is brighter."""
+    with _reading(path):
+        tags = _tags(path)
+        stored = pixel_array(path, index=page)
+        if tags.PhotometricInterpretation == "PALETTE COLOR":
+            return np.ascontiguousarray(apply_color_lut(stored, tags)[..., :3])
+        if stored.ndim == 3:
+            return stored
+        if tags.PhotometricInterpretation == "MONOCHROME1":
+            # Mirrored within the stored range, so that it equals the same picture stored as MONOCHROME2.
+            stored = (-1 if tags.PixelRepresentation else 2**tags.BitsStored - 1) - stored
+        scale = _functional_group(tags, "PixelValueTransformationSequence", page)
+        if "ModalityLUTSequence" in scale or (scale.get("RescaleSlope", 1), scale.get("RescaleIntercept", 0)) != (1, 0):
+            return np.asarray(apply_modality_lut(stored, scale), np.float32)
+        return stored.astype(stored.dtype.newbyteorder("="), copy=False)
+
+
+def _tags(path: Path) -> pydicom.Dataset:
+    tags = pydicom.dcmread(path, stop_before_pixels=True)
+    if not tags.get("Rows") or not tags.get("Columns"):
+        raise MediaError(path, "is a DICOM file with no image in it.")
+    check_size(path, tags.Columns, tags.Rows)
+    check_length(path, _pages(tags))
+    return tags
+
+
+def _pages(tags: pydicom.Dataset) -> int:
+    return max(int(tags.get("NumberOfFrames") or 1), 1)
+
+
+def _functional_group(tags: pydicom.Dataset, name: str, page: int = 0) -> Any:
+    """Enhanced multi-frame files keep in these groups the tags that others have at the top."""
+    own = tags.get("PerFrameFunctionalGroupsSequence", [])[page : page + 1]
+    groups = [*own, *tags.get("SharedFunctionalGroupsSequence", [])]
+    return next((group.get(name)[0] for group in groups if group.get(name)), tags)
+
+
+def _spacing(tags: pydicom.Dataset) -> tuple[float, float] | None:
+    candidates = [
+        tuple(between_rows_then_columns)[::-1]
+        for between_rows_then_columns in (
+            _functional_group(tags, "PixelMeasuresSequence").get("PixelSpacing"),
+            tags.get("ImagerPixelSpacing"),
+        )
+        if isinstance(between_rows_then_columns, pydicom.multival.MultiValue)
+    ] + [
+        (10 * abs(region.PhysicalDeltaX), 10 * abs(region.PhysicalDeltaY))
+        for region in tags.get("SequenceOfUltrasoundRegions", [])
+        if region.get("PhysicalUnitsXDirection") == region.get("PhysicalUnitsYDirection") == _CENTIMETRES
+    ]
+    return next(((float(x), float(y)) for x, y, *_ in candidates if x and y and x > 0 and y > 0), None)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except AamError:
+        raise
+    except Exception as error:  # pydicom and its decoders raise errors of many classes on a damaged file
+        raise MediaError(path, f"cannot be read as DICOM: {' '.join(str(error).split())}") from error

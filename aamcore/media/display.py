@@ -1,0 +1,62 @@
+"""Pixels for people to look at: windowing, and shapes drawn over images."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from aamcore.arrays import Array, Image
+from aamcore.shapes import Origin, PointState, Shape
+
+_SAMPLES = 250_000
+_FRACTION_BITS = 4
+_LABEL_COLOUR, _PROPOSAL_COLOUR, _LOST_COLOUR = (70, 220, 120), (255, 190, 50), (255, 80, 80)
+
+
+def display_window(image: Image) -> tuple[float, float]:
+    """The values to show as black and white: all of 8 bits, or else all but the few most extreme pixels."""
+    if image.dtype == np.uint8:
+        return 0.0, 255.0
+    step = max(1, round((image.size / _SAMPLES) ** 0.5))
+    sample = image[::step, ::step]
+    sample = sample[np.isfinite(sample)].astype(np.float64)
+    low, high = np.percentile(sample, [0.1, 99.9]) if sample.size else (0, 0)
+    if low == high and sample.size:
+        low, high = np.nanmin(image), np.nanmax(image)
+    return float(low), float(high if high > low else low + 1)
+
+
+def to_display(image: Image, window: tuple[float, float] | None = None) -> Image:
+    """uint8, with `window`'s two values as black and white. An 8-bit image with no window is returned as it is."""
+    if window is None and image.dtype == np.uint8:
+        return image
+    low, high = window or display_window(image)
+    scaled = np.subtract(image, low, dtype=np.float32)
+    scaled *= 255 / ((high - low) or 1)
+    return cv2.convertScaleAbs(np.fmin(np.fmax(scaled, 0, out=scaled), 255, out=scaled))
+
+
+def draw_shape(image: Image, shape: Shape | None, colour: tuple[int, int, int] | None = None) -> Image:
+    """An RGB uint8 copy with the shape on it: green for a label, amber for a proposal, red where it was lost.
+
+    Points that are occluded or only estimated are rings.
+    """
+    shown = to_display(image)
+    canvas = cv2.cvtColor(shown, cv2.COLOR_GRAY2RGB) if shown.ndim == 2 else shown.copy()
+    if shape is None:
+        return canvas
+    colours = {Origin.PROPOSAL: _PROPOSAL_COLOUR, Origin.LOST: _LOST_COLOUR}
+    colour = colour or colours.get(shape.origin, _LABEL_COLOUR)
+    weight = max(1.0, max(canvas.shape[:2]) / 700)
+    points, present = _fixed_point(shape.points), shape.present
+    segments = shape.scheme.segments[present[shape.scheme.segments].all(axis=1)]
+    cv2.polylines(canvas, list(points[segments]), False, colour, round(weight), cv2.LINE_AA, _FRACTION_BITS)
+    radius = round(1.6 * weight * 2**_FRACTION_BITS)
+    for centre, state in zip(points[present].tolist(), shape.states[present], strict=True):
+        size, thickness = (radius, cv2.FILLED) if state == PointState.PLACED else (2 * radius, 1)
+        cv2.circle(canvas, centre, size, colour, thickness, cv2.LINE_AA, _FRACTION_BITS)
+    return canvas
+
+
+def _fixed_point(points: Array) -> Array:
+    return np.asarray(np.rint(np.nan_to_num(points) * 2**_FRACTION_BITS), np.int32)

@@ -1,0 +1,132 @@
+"""A folder of images, stacks or videos, with its subfolders, as one run of frames."""
+
+from __future__ import annotations
+
+import os
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate, groupby
+from pathlib import Path
+
+from aamcore.arrays import Image
+from aamcore.errors import MediaError
+from aamcore.media.frames import Frames
+from aamcore.media.images import image_size, pixel_spacing, read_image
+from aamcore.media.kinds import stem_of
+from aamcore.media.limits import check_length
+
+_DIGITS = re.compile(r"\d+")
+
+
+def natural_key(name: str) -> tuple[str, str]:
+    """Sorts f2 before f10, whatever the letter case, and keeps each folder's files together."""
+    return _DIGITS.sub(lambda digits: digits[0].zfill(20), stem_of(name).casefold()).replace("/", "\0"), name
+
+
+def list_files(folder: Path) -> list[str]:
+    """The paths from `folder` of all files below it, with forward slashes. Hidden files and folders are skipped."""
+    names: list[str] = []
+    pending, visited = [""], set()
+    while pending:
+        prefix = pending.pop()
+        try:
+            status = (folder / prefix).stat()
+            if (status.st_dev, status.st_ino) in visited:  # a link that leads back
+                continue
+            visited.add((status.st_dev, status.st_ino))
+            with os.scandir(folder / prefix) as entries:
+                for entry in entries:
+                    if entry.name.startswith(".") or entry.name == "__MACOSX":
+                        continue
+                    if entry.is_dir():
+                        pending.insert(0 if entry.is_symlink() else len(pending), f"{prefix}{entry.name}/")
+                    elif entry.is_file() or entry.is_symlink():
+                        names.append(prefix + entry.name)
+        except OSError as error:
+            if not prefix:
+                raise MediaError(folder, f"cannot be listed: {error.strerror}") from error
+        check_length(folder, len(names))
+    return names
+
+
+class Folder(Frames):
+    """`hosts` are the files in order, and `sequences` those of them that hold several frames."""
+
+    def __init__(self, path: Path, hosts: Sequence[str], sequences: Mapping[str, Frames | MediaError]) -> None:
+        super().__init__(path)
+        self._hosts = hosts
+        self._sequences = {name: frames for name, frames in sequences.items() if isinstance(frames, Frames)}
+        self._failures = {name: error for name, error in sequences.items() if isinstance(error, MediaError)}
+        lengths = (len(self._sequences[name]) if name in self._sequences else 1 for name in hosts)
+        self._starts = list(accumulate(lengths, initial=0))
+        self._current: Frames | None = None
+        check_length(path, len(self))
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    @property
+    def root(self) -> Path:
+        return self.path
+
+    def host_name(self, index: int) -> str:
+        return self._hosts[self._place(index)]
+
+    def frame_number(self, index: int) -> int | None:
+        sequence, number = self._within(index)
+        return number if sequence else None
+
+    def time(self, index: int) -> float:
+        sequence, number = self._within(index)
+        return sequence.time(number) if sequence else super().time(index)
+
+    def size(self, index: int) -> tuple[int, int]:
+        sequence, number = self._within(index)
+        return sequence.size(number) if sequence else image_size(self._still(index))
+
+    def spacing(self, index: int) -> tuple[float, float] | None:
+        return pixel_spacing(self.host(index))
+
+    def stream(self, indices: range, grey: bool = False) -> Iterator[tuple[int, Image]]:
+        for place, run in groupby(indices, self._place):
+            wanted, start = list(run), self._starts[place]
+            if sequence := self._sequences.get(self._hosts[place]):
+                numbers = range(wanted[0] - start, wanted[-1] - start + indices.step, indices.step)
+                yield from ((start + number, image) for number, image in sequence.stream(numbers, grey))
+            else:
+                yield from super().stream(range(start, start + 1), grey)
+
+    def close(self) -> None:
+        for sequence in self._sequences.values():
+            sequence.close()
+
+    def _read(self, index: int) -> Image:
+        sequence, number = self._within(index)
+        if not sequence:
+            return read_image(self._still(index))
+        previous, self._current = self._current, sequence
+        if previous and previous is not sequence:
+            previous.close()  # one video's cache at a time
+        return sequence[number]
+
+    def _place(self, index: int) -> int:
+        return bisect_right(self._starts, range(len(self))[index]) - 1
+
+    def _within(self, index: int) -> tuple[Frames | None, int]:
+        place = self._place(index)
+        return self._sequences.get(self._hosts[place]), int(index) % len(self) - self._starts[place]
+
+    def _still(self, index: int) -> Path:
+        if failure := self._failures.get(self.host_name(index)):
+            raise MediaError(failure.path, failure.cause)
+        return self.host(index)
+
+    def _shares_stem(self, host: str) -> bool:
+        return self._stem_counts[stem_of(host).casefold()] > 1
+
+    @cached_property
+    def _stem_counts(self) -> Counter[str]:
+        return Counter(stem_of(name).casefold() for name in self._hosts)

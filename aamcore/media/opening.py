@@ -1,0 +1,101 @@
+"""From a path to its frames."""
+
+from __future__ import annotations
+
+import os
+import re
+import struct
+from contextlib import suppress
+from pathlib import Path
+
+from aamcore.errors import FileError, MediaError
+from aamcore.media.folder import Folder, list_files, natural_key
+from aamcore.media.frames import Frames
+from aamcore.media.images import image_size
+from aamcore.media.kinds import (
+    DICOM_SUFFIXES,
+    IMAGE_SUFFIXES,
+    TIFF_SUFFIXES,
+    VIDEO_SUFFIXES,
+    is_dicom,
+    is_image,
+    is_microsoft_video,
+    stem_of,
+    suffix_of,
+)
+from aamcore.media.stack import Stack
+
+_FRAME_LABEL = re.compile(r"(.+)\.\d{4,}\.asf", re.IGNORECASE)
+_NUMBER_OF_FRAMES_TAG = re.compile(rb"\x28\x00\x08\x00|\x00\x28\x00\x08")
+
+
+def open_frames(path: str | os.PathLike[str]) -> Frames:
+    """A video, a stack, one image, or a folder with its subfolders.
+
+    A folder's videos are part of it if they have labels, or if it has no images. A folder that holds nothing but one
+    video or stack opens as that.
+    """
+    path = Path(os.path.abspath(path))  # noqa: PTH100 (labels go beside a link, not beside its target)
+    if path.is_dir():
+        return _open_folder(path)
+    if not path.is_file():
+        raise MediaError(path, "does not exist.")
+    if suffix_of(path.name) == ".asf" and not is_microsoft_video(path):
+        raise MediaError(path, "is not an image or a video. To see a label, open the folder that it is in.")
+    if is_image(path) or is_dicom(path):
+        return Stack(path)
+    from aamcore.media.video import Video
+
+    return Video(path)
+
+
+def host_size(path: Path) -> tuple[int, int]:
+    """The upright (width, height) of an image or video, without indexing the video."""
+    if is_image(path) or is_dicom(path):
+        return image_size(path)
+    from aamcore.media.video import Look, first_picture
+
+    return Look(first_picture(path)).size
+
+
+def _open_folder(folder: Path) -> Frames:
+    names = list_files(folder)
+    images = [name for name in names if is_image(f"{folder}/{name}")]
+    videos = [name for name in names if suffix_of(name) in VIDEO_SUFFIXES]
+    if images and videos:
+        labelled = {match[1] for match in map(_FRAME_LABEL.fullmatch, names) if match}
+        videos = [name for name in videos if name in labelled or stem_of(name) in labelled]
+    elif not images:
+        videos += [name for name in names if suffix_of(name) == ".asf" and is_microsoft_video(folder / name)]
+    if not images and not videos:
+        raise MediaError(folder, "holds no images or videos.")
+    if not images and len(videos) == 1:
+        return open_frames(folder / videos[0])
+
+    sequences: dict[str, Frames | MediaError] = {}
+    for name in videos + [name for name in images if _may_be_stack(f"{folder}/{name}")]:
+        try:
+            if (frames := open_frames(folder / name)).is_sequence:
+                sequences[name] = frames
+        except FileError as error:
+            sequences[name] = MediaError(error.path, error.cause)
+    hosts = sorted(images + videos, key=natural_key)
+    only = sequences.get(hosts[0]) if len(hosts) == 1 else None
+    return only if isinstance(only, Frames) else Folder(folder, hosts, sequences)
+
+
+def _may_be_stack(path: str) -> bool:
+    """A look at a few bytes, which spares parsing the header of each of 10,000 single images."""
+    suffix = suffix_of(path)
+    if suffix in IMAGE_SUFFIXES and suffix not in TIFF_SUFFIXES and suffix not in DICOM_SUFFIXES:
+        return False
+    with suppress(OSError, struct.error), open(path, "rb") as file:  # noqa: PTH123
+        if suffix not in TIFF_SUFFIXES:
+            return _NUMBER_OF_FRAMES_TAG.search(file.read(2**16)) is not None
+        order = "<" if file.read(2) == b"II" else ">"
+        version, directory = struct.unpack(f"{order}HI", file.read(6))
+        if version == 42:  # else BigTIFF
+            file.seek(directory)
+            file.seek(12 * struct.unpack(f"{order}H", file.read(2))[0], os.SEEK_CUR)
+            return any(file.read(4))  # where the next page is
+    return True

@@ -1,0 +1,118 @@
+"""Where each frame of a video is, found by reading its packets once, without decoding them.
+
+Headers give wrong counts and seeks land on wrong frames, so neither is believed. A packet's *ordinal* is its place
+in the file; a frame's *number* is its place on the screen. B-frames make the two differ.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import av
+import numpy as np
+
+from aamcore.arrays import Floats, Indices
+from aamcore.errors import MediaError
+from aamcore.media.frames import DEFAULT_FPS
+from aamcore.media.limits import MOST_FRAMES, MOST_PIXELS, check_length, check_size
+
+if TYPE_CHECKING:
+    from av.container import InputContainer
+
+    Packet = av.Packet[av.VideoStream]
+
+MOST_REORDERING = 32
+"""No codec moves a frame further than this between file order and screen order."""
+
+
+@dataclass(frozen=True)
+class Keyframe:
+    ordinal: int
+    number: int
+    pts: int | None
+    dts: int | None
+    position: int | None
+    size: int
+
+    def is_in(self, packet: Packet) -> bool:
+        if packet.size != self.size:
+            return False
+        if packet.pos is not None and self.position is not None:
+            return packet.pos == self.position
+        return packet.pts is not None and packet.pts == self.pts
+
+
+@dataclass(frozen=True)
+class VideoIndex:
+    numbers: Indices
+    """Each packet's frame number; -1 for one that is decoded but never shown."""
+    counted: bool
+    """The timestamps do not give the screen order (AVI, raw streams), so frames are counted as they are decoded."""
+    keyframes: list[Keyframe]
+    times: Floats
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (av.FFmpegError, OSError) as error:
+        cause = "it is damaged, cut off, or not a video" if isinstance(error, av.InvalidDataError) else error.strerror
+        raise MediaError(path, f"cannot be read as a video: {cause}.") from error
+
+
+def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
+    # A playlist under a video's name must not make FFmpeg fetch anything.
+    options = {"protocol_whitelist": "file", "max_pixels": str(MOST_PIXELS)}
+    container = av.open(f"file:{path}", options=options, metadata_errors="replace")
+    try:
+        stream = container.streams.best("video")
+        if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+            raise MediaError(path, "holds no video that can be decoded.")
+        check_size(path, stream.width, stream.height)
+    except BaseException:
+        container.close()
+        raise
+    return container, stream
+
+
+def packets(container: InputContainer, stream: av.VideoStream) -> Iterator[Packet]:
+    """From where the file stands, until it ends or breaks off."""
+    with suppress(av.InvalidDataError, av.EOFError):
+        yield from (packet for packet in container.demux(stream) if packet.size)
+
+
+def build_index(path: Path, first_ordinal: int) -> VideoIndex:
+    """`first_ordinal` is the packet of the first picture that decoding gives: a clip may begin in mid-sequence."""
+    container, stream = open_video(path)
+    with container:
+        stamps, hidden, keys, cut_off = [], [], [], False
+        for ordinal, packet in enumerate(packets(container, stream)):
+            if ordinal == MOST_FRAMES:
+                check_length(path, ordinal + 1)
+            stamps.append(packet.pts)
+            cut_off = packet.is_corrupt
+            if packet.is_discard:
+                hidden.append(ordinal)
+            if packet.is_keyframe or not ordinal:
+                keys.append((ordinal, packet.pts, packet.dts, packet.pos, packet.size))
+        if cut_off and len(stamps) > first_ordinal + 1:
+            stamps.pop()
+        seconds = np.array(stamps, np.float64) * float(stream.time_base or 0)
+        reorders, fps = stream.codec_context.has_b_frames, float(stream.guessed_rate or DEFAULT_FPS)
+
+    ordinals = np.arange(len(seconds))
+    order = np.argsort(seconds, kind="stable")
+    timed = bool((np.diff(seconds[order]) > 0).all() and np.abs(order - ordinals).max() <= MOST_REORDERING)
+    counted = bool(reorders and not hidden and (not timed or (order == ordinals).all()))
+    places = np.argsort(order) if timed else ordinals
+    shown = places >= (0 if counted else places[first_ordinal])
+    shown[[ordinal for ordinal in hidden if ordinal < len(shown)]] = False
+    shown_before = np.searchsorted(np.sort(places[shown]), places)
+    times = np.sort(seconds[shown]) if timed else np.arange(shown.sum()) / fps
+    keyframes = [Keyframe(key[0], int(shown_before[key[0]]), *key[1:]) for key in keys if key[0] < len(shown)]
+    return VideoIndex(np.where(shown, shown_before, -1), counted, keyframes, times - times[0])
