@@ -2,6 +2,8 @@ from .asf import MOST_ASF_BYTES as MOST_ASF_BYTES
 from .asf import AsfFile as AsfFile
 from .asf import format_asf as format_asf
 from .asf import parse_asf as parse_asf
+from .asf import path_bits as path_bits
+from .asf import peek_asf as peek_asf
 from .asf_files import find_host as find_host
 from .asf_files import label_name as label_name
 from .asf_files import read_asf as read_asf

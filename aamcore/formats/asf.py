@@ -54,7 +54,7 @@ def parse_asf(data: bytes, path: FilePath) -> AsfFile:
         raise FormatError(path, "is a Microsoft ASF video, not a shape file. Open it as a video.")
     if len(data) > MOST_ASF_BYTES:
         raise LimitError(path, f"is larger than the limit of {MOST_ASF_BYTES // 2**20} MB for a shape file.")
-    text = data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+    text = _text(data)
     stripped = enumerate(map(str.strip, text.split("\n")), 1)
     lines = [(number, line) for number, line in stripped if line and line[0] not in "#%"]
     count = _count(lines, path)
@@ -73,11 +73,23 @@ def parse_asf(data: bytes, path: FilePath) -> AsfFile:
     )
 
 
+def peek_asf(data: bytes) -> tuple[str, Origin, float | None, bool]:
+    """(host, origin, confidence, whether any point is estimated), without reading the points. Never raises."""
+    text = _text(data)
+    last = next((line for line in map(str.strip, reversed(text.split("\n"))) if line and line[0] not in "#%"), "")
+    host = "" if _numbers(last, at_least=7) else last
+    fields = _fields(match[2]) if (match := _MEANING.search(text)) else {}
+    try:
+        return host, *_standing(fields), "estimated" in fields
+    except ValueError:
+        return host, Origin.LABEL, None, False
+
+
 def format_asf(shape: Shape, size: tuple[int, int], host: str) -> bytes:
     """In the layout that other readers depend on, down to the space before each tab."""
     scheme = shape.scheme
     relative = np.where(shape.present[:, None], shape.points / size, _NOWHERE)
-    rows = zip(scheme.path_of.tolist(), (_type_bits(scheme) ^ shape.odd_bits).tolist(), strict=True)
+    rows = zip(scheme.path_of.tolist(), (path_bits(scheme) ^ shape.odd_bits).tolist(), strict=True)
     lines = [
         f"{path} \t{bits} \t{x:.8f} \t{y:.8f} \t{index} \t{before} \t{after}"
         for index, ((path, bits), (x, y), (before, after)) in enumerate(
@@ -95,6 +107,10 @@ def format_asf(shape: Shape, size: tuple[int, int], host: str) -> bytes:
         f"#\n# number of model points\n#\n{scheme.size}\n\n#\n# model points\n#\n# format: {columns}\n#"
     )
     return "\n".join([header, *lines, f"\n#\n# host image\n#\n{host}\n"]).encode("utf-8", "surrogateescape")
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _count(lines: list[tuple[int, str]], path: FilePath) -> int:
@@ -141,7 +157,7 @@ def _scheme(structure: bytes) -> tuple[Scheme, Array]:
     numbers, types, _, links = np.frombuffer(structure, np.int64).reshape(-1, 4).T
     ends = [0, *np.flatnonzero(np.diff(numbers)) + 1, len(numbers)] if len(numbers) else []
     scheme = Scheme(tuple(_path(int(types[start]), links[start:stop] - start) for start, stop in pairwise(ends)))
-    return scheme, types ^ _type_bits(scheme)
+    return scheme, types ^ path_bits(scheme)
 
 
 def _path(bits: int, links: Array) -> LandmarkPath:
@@ -153,7 +169,8 @@ def _path(bits: int, links: Array) -> LandmarkPath:
     return LandmarkPath(size, closed, bool(bits & _INSIDE), bool(bits & _HOLE), bool(bits & _ARTIFICIAL), not loose)
 
 
-def _type_bits(scheme: Scheme) -> Array:
+def path_bits(scheme: Scheme) -> Array:
+    """(n,): the type bits that each point's path gives it."""
     bits = [
         _INSIDE * path.inside + _ARTIFICIAL * path.artificial + _OPEN * (not path.closed) + _HOLE * path.hole
         for path in scheme.paths
@@ -182,19 +199,28 @@ def _meaning(text: str, points: Floats, path: FilePath) -> tuple[Origin, float |
     line = text.count("\n", 0, match.start()) + 1
     if int(match[1]) > _VERSION:
         raise FormatError(path, "was written by a newer AAM Workbench. Upgrade to read it.", line)
-    fields = dict(re.findall(r"\b(\w+)=([^;\s]+)", match[2].lower()))
+    fields = _fields(match[2])
     try:
         for state in PointState:
             for first, _, last in (
                 span.partition("-") for span in fields.get(state.name.lower(), "").split(",") if span
             ):
                 states[int(first) : int(last or first) + 1] = state
-        origin = Origin(fields.get("origin", "label"))
-        confidence = float(fields["confidence"].replace(",", ".")) if "confidence" in fields else None
-        if confidence is not None and not 0 <= confidence <= 1:
-            raise ValueError(f"a confidence of {confidence} is not between 0 and 1")
+        origin, confidence = _standing(fields)
     except ValueError as error:
         raise FormatError(path, f"the note on what the label means is damaged: {error}.", line) from error
     # Another tool may have given a missing point a place, and kept the header.
     states[(states == PointState.MISSING) & (points != _NOWHERE).any(axis=1)] = PointState.PLACED
     return origin, confidence, states
+
+
+def _fields(note: str) -> dict[str, str]:
+    return dict(re.findall(r"\b(\w+)=([^;\s]+)", note.lower()))
+
+
+def _standing(fields: dict[str, str]) -> tuple[Origin, float | None]:
+    origin = Origin(fields.get("origin", "label"))
+    confidence = float(fields["confidence"].replace(",", ".")) if "confidence" in fields else None
+    if confidence is not None and not 0 <= confidence <= 1:
+        raise ValueError(f"a confidence of {confidence} is not between 0 and 1")
+    return origin, confidence
