@@ -1,0 +1,6 @@
+from .features import Features as Features
+from .sampling import Pyramid as Pyramid
+from .sampling import cut as cut
+from .sampling import shrink as shrink
+from .sampling import to_grey as to_grey
+from .edges import snap_to_edges as snap_to_edges
