@@ -1,0 +1,1 @@
+"""Finding faulty labels, by what the other labels and the images say of each."""

@@ -1,0 +1,117 @@
+"""The audit: every label judged by the others, and ranked."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from aamcore.arrays import Image, Indices
+from aamcore.errors import FileError, ModelError
+from aamcore.evaluation.auditing.findings import SUSPECT, Evidence, Fault, Finding
+from aamcore.evaluation.auditing.image_evidence import image_evidence
+from aamcore.evaluation.auditing.shape_evidence import shape_evidence
+from aamcore.geometry import diagonal
+from aamcore.model import Model
+from aamcore.progress import Progress
+from aamcore.shapes import Example, Scheme
+from aamcore.training import suggest_mirror_pairs, train
+
+FEWEST_LABELS = 3
+"""Of two labels that disagree, nothing says which is right."""
+
+_UNUSABLE = 100.0
+_WORTH_A_REASON = 0.6
+
+
+def audit(
+    examples: Iterable[Example], *, model: Model | None = None, progress: Progress | None = None
+) -> list[Finding]:
+    """A finding for each example, worst first. Nothing is changed.
+
+    A small model reproduces its own mistakes, so each label is judged only by the others, and not by its own group.
+    Give the set's current `model`, and its settings and inherited exemplars are used, and its images are not read again.
+    """
+    examples, progress = list(examples), progress or Progress()
+    if len(examples) < FEWEST_LABELS:
+        raise ModelError(f"An audit compares labels, and needs at least {FEWEST_LABELS}. This set has {len(examples)}.")
+    layout = Counter(example.shape.scheme.layout for example in examples).most_common(1)[0][0]
+    scheme = next(example.shape.scheme for example in examples if example.shape.scheme.layout == layout)
+    verdicts = {index: found for index, e in enumerate(examples) if (found := _unusable(e, scheme))}
+    while usable := [index for index in range(len(examples)) if index not in verdicts]:
+        try:
+            judged = _judge([_watched(examples[index], index) for index in usable], scheme, model, progress)
+            verdicts.update(zip(usable, judged, strict=True))
+        except _UnreadableError as failure:
+            for index in progress.over([i for i in usable if i >= failure.index], "Checking the images"):
+                try:
+                    examples[index].pixels()
+                except FileError as error:
+                    verdicts[index] = Evidence(_UNUSABLE, Fault.UNUSABLE, f"Its image cannot be read: {error.cause}")
+            verdicts.setdefault(failure.index, Evidence(_UNUSABLE, Fault.UNUSABLE, "Its image cannot be read."))
+    findings = [Finding(**vars(v), index=index, name=examples[index].name) for index, v in sorted(verdicts.items())]
+    return sorted(findings, key=lambda finding: -finding.score)
+
+
+class _UnreadableError(Exception):
+    def __init__(self, index: int) -> None:
+        self.index = index
+
+
+def _watched(example: Example, index: int) -> Example:
+    def read() -> Image:
+        try:
+            return example.pixels()
+        except FileError as error:
+            raise _UnreadableError(index) from error
+
+    return replace(example, image=read)
+
+
+def _unusable(example: Example, scheme: Scheme) -> Evidence | None:
+    shape = example.shape
+    if shape.scheme.size != scheme.size:
+        reason = f"It has {shape.scheme.size} points, where most labels have {scheme.size}."
+    elif shape.scheme.layout != scheme.layout:
+        reason = "Its points are joined differently from those of most labels."
+    elif not shape.placed.any():
+        return Evidence(0.0, Fault.NONE, "It has no confirmed points to check.")
+    elif shape.placed.sum() > 1 and diagonal(shape.points[shape.placed]) < 1e-6:
+        reason = "All of its points are in one place."
+    else:
+        return None
+    return Evidence(_UNUSABLE, Fault.UNUSABLE, reason)
+
+
+def _judge(examples: Sequence[Example], scheme: Scheme, current: Model | None, progress: Progress) -> list[Evidence]:
+    model = train(examples, settings=current.settings if current else None, reuse=current, progress=progress)
+    if current and current.scheme.layout == scheme.layout:
+        model = model.retrained([*(e for e in current.exemplars if e.inherited), *model.exemplars])
+    if not scheme.mirror_pairs:
+        scheme = replace(scheme, mirror_pairs=suggest_mirror_pairs(model))
+    by_shape = shape_evidence([example.shape for example in examples], scheme, _folds(examples, 12), progress)
+    scores = np.array([evidence.score for evidence in by_shape])
+    by_image = image_evidence(examples, model, _folds(examples, 8 if len(examples) < 60 else 4), scores, progress)
+    return [_combine(*pair) for pair in zip(by_shape, by_image, strict=True)]
+
+
+def _folds(examples: Sequence[Example], count: int) -> Indices:
+    """Deal the groups into folds. An example that has no group, or shares it with all, is its own."""
+    several = len({example.group for example in examples}) > 1
+    numbers: dict[str | int, int] = {}
+    groups = [example.group if several and example.group else index for index, example in enumerate(examples)]
+    return np.array([numbers.setdefault(group, len(numbers)) % count for group in groups], np.intp)
+
+
+def _combine(by_shape: Evidence, by_image: Evidence) -> Evidence:
+    """A wrong order also sets a label against its image, so a fault of shape that has a remedy gives the reason."""
+    score = max(by_shape.score, by_image.score)
+    if score < _WORTH_A_REASON * SUSPECT:
+        return Evidence(score, Fault.NONE, "Nothing unusual.", (), by_image.suggestion)
+    explains = by_shape.fault is not Fault.UNUSUAL and by_shape.suspect
+    if by_shape.fault is Fault.STRAY:
+        explains = explains and 1.5 * by_shape.score > by_image.score
+    best = by_shape if explains or (by_shape.score > by_image.score and not by_image.suspect) else by_image
+    return replace(best, score=score, suggestion=by_image.suggestion if best.suggestion is None else best.suggestion)

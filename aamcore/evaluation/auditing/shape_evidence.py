@@ -1,0 +1,185 @@
+"""What the other labels say of each label's shape."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from aamcore.arrays import Array, Floats, Indices, Mask
+from aamcore.evaluation.auditing.findings import SUSPECT, Evidence, Fault, fence, name_points
+from aamcore.evaluation.auditing.norm import ShapeNorm
+from aamcore.evaluation.auditing.reorderings import Reordering, path_reorderings, swap
+from aamcore.geometry import as_complex, as_points
+from aamcore.progress import Progress
+from aamcore.shapes import Scheme, Shape
+
+FEWEST_POINTS = 3
+"""Any two points have the same shape."""
+
+_CONVINCING = 5.0  # σ by which a reordering must fit better than the label
+_SWAP_CANDIDATES = 5
+_MOST_REPAIRS = 4
+_COMPARED_ON_ACCEPT = 24
+
+
+def looks_reversed(labels: Iterable[Shape], shape: Shape) -> tuple[int, ...]:
+    """The paths of `shape` that would fit the other `labels` far better if traced the other way.
+
+    One other label is enough, and it takes a few milliseconds.
+    """
+    others = [label for label in labels if label.scheme.layout == shape.scheme.layout and _has_shape(label)]
+    if not others or not _has_shape(shape):
+        return ()
+    others = others[:: -(-len(others) // _COMPARED_ON_ACCEPT)]
+    norm = ShapeNorm.learn(*_stacked(others), robust=True)
+    reversals = [way for way in path_reorderings(shape.scheme) if way.fault is Fault.REVERSED]
+    repair = _Repair(norm, as_complex(shape.points), shape.placed)
+    ways = repair.reorder(reversals, least=0.0)
+    convincing = ways and repair.gain >= 2 * _CONVINCING
+    return tuple(sorted({way.path for way, gain in ways if way.path is not None and gain > 0.1})) if convincing else ()
+
+
+def shape_evidence(shapes: Sequence[Shape], scheme: Scheme, folds: Indices, progress: Progress) -> list[Evidence]:
+    """Judge each shape by the sound shapes of the other folds.
+
+    Which are sound is not known at first, and two like faults would vouch for each other. So the first round
+    trusts only the median shape, and each later one learns from those that the round before cleared.
+    """
+    evidence = [Evidence(0.0, Fault.NONE, "")] * len(shapes)
+    judged = np.flatnonzero([_has_shape(shape) for shape in shapes])
+    if len(set(folds[judged])) < 2:
+        return evidence
+    points, known = _stacked([shapes[index] for index in judged])
+    folds, scores = folds[judged], np.zeros(len(judged))
+    for round_ in range(3):
+        cases: dict[int, _Case] = {}
+        for fold in progress.over(np.unique(folds), f"Comparing shapes, round {round_ + 1} of 3"):
+            teachers = soundest(scores, folds != fold)
+            norm = ShapeNorm.learn(points[teachers], known[teachers], robust=round_ == 0)
+            for row in np.flatnonzero(folds == fold):
+                progress.check()
+                cases[row] = _examine(norm, scheme, points[row], known[row])
+        limits = (
+            fence(np.array([c.oddness for c in cases.values()])),
+            fence(np.array([c.stray for c in cases.values()])),
+        )
+        for row, case in cases.items():
+            evidence[judged[row]] = _verdict(case, scheme, *limits)
+            scores[row] = evidence[judged[row]].score
+    return evidence
+
+
+def soundest(scores: Floats, among: Mask) -> Indices:
+    """Those that are not suspect, and at least the better half."""
+    return np.flatnonzero(among & ((scores < SUSPECT) | (scores <= np.median(scores[among]))))
+
+
+def _has_shape(shape: Shape) -> bool:
+    return int(shape.placed.sum()) >= FEWEST_POINTS
+
+
+def _stacked(shapes: Sequence[Shape]) -> tuple[Array, Mask]:
+    return as_complex(np.array([shape.points for shape in shapes])), np.array([shape.placed for shape in shapes])
+
+
+class _Repair:
+    """A label that is put right step by step, each time in the way that helps most."""
+
+    def __init__(self, norm: ShapeNorm, points: Array, known: Mask) -> None:
+        self.norm, self.points, self.known = norm, points, known
+        self.first_cost = self.cost = float(norm.costs(points[None], known)[0])
+
+    @property
+    def gain(self) -> float:
+        """The improvement in σ, where a shape that stays odd is taken to be that much noisier."""
+        noisier = max(self.cost / (2 * int(self.known.sum()) - 3), 0.5)
+        return float(np.sqrt(max(self.first_cost - self.cost, 0) / noisier))
+
+    def reorder(self, ways: Sequence[Reordering], least: float) -> list[tuple[Reordering, float]]:
+        """Apply those that help by `least` or more. Returns each with the share of the cost that it removed."""
+        applied: list[tuple[Reordering, float]] = []
+        if not ways:
+            return applied
+        orders = np.vstack([way.orders for way in ways])
+        owners = np.repeat(np.arange(len(ways)), [len(way.orders) for way in ways])
+        for _ in range(_MOST_REPAIRS):
+            costs = self._costs(orders)
+            best = int(np.argmin(costs))
+            if self.cost - costs[best] <= least + 1e-6 * self.cost:
+                break
+            applied.append((ways[owners[best]], 1 - costs[best] / self.cost))
+            self.points, self.known, self.cost = self.points[orders[best]], self.known[orders[best]], float(costs[best])
+        return applied
+
+    def _costs(self, orders: Indices) -> Floats:
+        if self.known.all():
+            return self.norm.costs(self.points[orders], self.known)
+        costs = np.empty(len(orders))
+        masks, which = np.unique(self.known[orders], axis=0, return_inverse=True)
+        for index, mask in enumerate(masks):
+            costs[which == index] = self.norm.costs(self.points[orders[which == index]], mask)
+        return costs
+
+
+@dataclass(frozen=True, eq=False)
+class _Case:
+    """One label's measures, which mean something only beside those of the others."""
+
+    norm: ShapeNorm
+    points: Array
+    known: Mask
+    oddness: float
+    stray: float
+    stray_point: int
+    stray_cost: float
+    """What is left without the stray point."""
+    repair: _Repair
+    ways: list[tuple[Reordering, float]]
+    reflected_cost: float
+
+
+def _examine(norm: ShapeNorm, scheme: Scheme, points: Array, known: Mask) -> _Case:
+    repair = _Repair(norm, points, known)
+    cost, freedom = repair.cost, 2 * int(known.sum()) - 3
+    worst = np.argsort(-norm.point_costs(points, known))[: min(_SWAP_CANDIDATES, int(known.sum()))]
+    # A point that is very far off spoils the alignment, and with it the cost of each point.
+    farthest = int(np.argmax(np.where(known, np.abs(points - points[known].mean()), 0)))
+    without = {
+        int(point): float(norm.costs(points[None], known & (np.arange(len(known)) != point))[0])
+        for point in {worst[0], farthest}
+    }
+    stray_point = min(without, key=without.__getitem__)
+    pairs = combinations(sorted({*worst.tolist(), farthest}), 2)
+    ways = repair.reorder([*path_reorderings(scheme), *(swap(scheme, *pair) for pair in pairs)], least=_CONVINCING)
+    stray = np.sqrt(max(cost - without[stray_point], 0) / np.sqrt(max(without[stray_point] / freedom, 0.25)))
+    reflected_cost = float(norm.costs(-points.conj()[None], known)[0])
+    oddness = np.sqrt(max(cost, 0) / freedom)
+    return _Case(norm, points, known, oddness, stray, stray_point, without[stray_point], repair, ways, reflected_cost)
+
+
+def _verdict(case: _Case, scheme: Scheme, most_odd: float, most_stray: float) -> Evidence:
+    oddness, stray = case.oddness / max(most_odd, 1.0), case.stray / max(most_stray, _CONVINCING)
+    repair, cost = case.repair, case.repair.first_cost
+    score = float(max(oddness, stray, repair.gain / _CONVINCING))
+    if case.reflected_cost < min(repair.cost / 1.5, cost / 4, case.stray_cost):
+        return Evidence(max(score, 2 * SUSPECT), Fault.MIRRORED, "It is a mirror image of the other labels.")
+    if case.ways and repair.cost < case.stray_cost + 0.25 * (cost - case.stray_cost) and repair.gain > _CONVINCING / 2:
+        moved = tuple(np.flatnonzero((repair.points != case.points) & case.known).tolist())
+        reason = (
+            " ".join(dict.fromkeys(way.reason for way, share in case.ways if share > 0.1)) or case.ways[0][0].reason
+        )
+        return Evidence(score, case.ways[0][0].fault, reason, moved, as_points(repair.points))
+    if stray >= oddness or case.stray_cost < cost / 2:
+        others = case.known & (np.arange(scheme.size) != case.stray_point)
+        mended = case.points.copy()
+        mended[case.stray_point] = case.norm.completed(case.points, others)[case.stray_point]
+        distance = abs(mended[case.stray_point] - case.points[case.stray_point])
+        reason = f"{name_points(scheme, (case.stray_point,))} lies {distance:,.0f} px from where the rest would put it."
+        return Evidence(score, Fault.STRAY, reason, (case.stray_point,), as_points(mended))
+    worst = tuple(sorted(np.argsort(-case.norm.point_costs(case.points, case.known))[:3].tolist()))
+    return Evidence(
+        score, Fault.UNUSUAL, f"The shape is unlike the others. {name_points(scheme, worst)} differ most.", worst
+    )
