@@ -1,6 +1,14 @@
+from .appearance import KINDS as KINDS
+from .appearance import AppearanceModel as AppearanceModel
+from .appearance import Instance as Instance
+from .appearance import Parameters as Parameters
+from .appearance_settings import NO_COMBINED_PCA as NO_COMBINED_PCA
 from .appearance_settings import AppearanceSettings as AppearanceSettings
 from .exemplar import Exemplar as Exemplar
 from .file import load_model as load_model
 from .file import save_model as save_model
 from .model import Model as Model
 from .settings import Settings as Settings
+from .shape_model import ShapeModel as ShapeModel
+from .shape_model import mesh_of as mesh_of
+from .texture_model import has_colour as has_colour
