@@ -1,5 +1,10 @@
 from .edges import snap_to_edges as snap_to_edges
 from .features import Features as Features
+from .flow import FLOW_PATCH as FLOW_PATCH
+from .flow import DenseFlow as DenseFlow
+from .flow import likeness as likeness
+from .flow import match_patches as match_patches
+from .flow import read_at as read_at
 from .sampling import Pyramid as Pyramid
 from .sampling import cut as cut
 from .sampling import shrink as shrink

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from aamcore.arrays import Points
 from aamcore.errors import ShapeError
 from aamcore.shapes.change import NEW, SchemeChange, Spacing
 from aamcore.shapes.scheme import Landmark, LandmarkPath, Scheme
@@ -136,6 +137,26 @@ def space_evenly(shape: Shape, path: int, anchors: Iterable[int], counts: Sequen
         landmarks[index] = replace(landmarks[index], spaced=change.sources[index] == NEW)
     spacing = Spacing(path, tuple(anchor - span.start for anchor in kept), tuple(counts))
     return replace(change, scheme=replace(change.scheme, landmarks=tuple(landmarks)), spacing=spacing)
+
+
+def evened_out(shape: Shape, paths: Iterable[int]) -> Points:
+    """The shape's points, with the evenly spaced ones on these paths slid along until they are even again."""
+    points, scheme = shape.points.copy(), shape.scheme
+    for number in paths:
+        span, closed = scheme.spans[number], scheme.paths[number].closed
+        anchors = anchors_of(scheme, number)
+        steps = np.diff([*anchors, anchors[0] + len(span)] if closed else anchors)
+        spacing = Spacing(number, tuple(anchor - span.start for anchor in anchors), tuple((steps - 1).tolist()))
+        in_turn = np.roll(span, span.start - anchors[0])
+        points[in_turn[~np.isin(in_turn, anchors)]] = spacing.locate(shape)[0]
+    return np.where(shape.present[:, None], points, np.nan)
+
+
+def anchors_of(scheme: Scheme, path: int) -> list[int]:
+    """The path's points that are not evenly spaced. An open path's ends always count, and there is at least one."""
+    span = scheme.spans[path]
+    ends = () if scheme.paths[path].closed else (span[0], span[-1])
+    return [index for index in span if index in ends or not scheme.landmarks[index].spaced] or [span[0]]
 
 
 def describe_paths(shape: Shape, paths: Iterable[int], title: str, **fields: Any) -> SchemeChange:

@@ -1,0 +1,116 @@
+"""The sign for each kind of point. Each differs in form, and not only in colour."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from enum import Enum
+from functools import lru_cache
+
+from aamcore.shapes import PointState, Scheme, Shape
+from annotator.qt import Qt, QtCore, QtGui
+from annotator.theme import PATH_COLOURS
+
+MARK_SIZE = 20
+"""The side of the square that any mark fits in."""
+INK = QtGui.QColor(8, 10, 14, 215)
+"""The dark edge that keeps a mark clear on a bright image."""
+WHITE = "#ffffff"
+
+
+class Mark(Enum):
+    """Each value says what the mark means."""
+
+    PLACED = "placed"
+    SPACED = "evenly spaced"
+    PROPOSED = "proposed"
+    PINNED = "pinned"
+    OCCLUDED = "occluded"
+    ESTIMATED = "estimated"
+    MISSING = "missing"
+    SELECTED = "selected"
+
+
+_OF_STATE = {
+    int(PointState.OCCLUDED): Mark.OCCLUDED,
+    int(PointState.ESTIMATED): Mark.ESTIMATED,
+    int(PointState.MISSING): Mark.MISSING,
+}
+
+
+def marks_of(shape: Shape, pins: Collection[int] = ()) -> list[Mark]:
+    proposed = shape.origin.is_machine_output
+    plain = [
+        Mark.PROPOSED if proposed else Mark.SPACED if each.spaced else Mark.PLACED for each in shape.scheme.landmarks
+    ]
+    for index in pins:
+        plain[index] = Mark.PINNED
+    return [_OF_STATE.get(state, mark) for state, mark in zip(shape.states.tolist(), plain, strict=True)]
+
+
+def path_colour(scheme: Scheme, number: int) -> str:
+    """Isolated points share one colour, since a different one for each would mean nothing."""
+    path = scheme.paths[number]
+    return path.colour or PATH_COLOURS[number % len(PATH_COLOURS) if path.size > 1 else 1]
+
+
+def point_colour(scheme: Scheme, index: int) -> str:
+    return scheme.landmarks[index].colour or path_colour(scheme, int(scheme.path_of[index]))
+
+
+@lru_cache(maxsize=512)
+def mark_image(mark: Mark, colour: str, ratio: float, scale: float = 1.0) -> QtGui.QImage:
+    """A square picture with the mark at its centre. Copying it is many times quicker than drawing the mark."""
+    side = round(MARK_SIZE * ratio) | 1
+    image = QtGui.QImage(side, side, QtGui.QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
+    outline, width, filled = _outline(mark)
+    with QtGui.QPainter(image) as painter:
+        painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
+        painter.translate(side / 2, side / 2)
+        painter.scale(ratio * scale, ratio * scale)
+        painter.strokePath(outline, pen(INK, width + 2))
+        if filled:
+            painter.fillPath(outline, QtGui.QColor(colour))
+        if width:
+            painter.strokePath(outline, pen(WHITE if mark is Mark.PINNED else colour, width))
+    image.setDevicePixelRatio(ratio)
+    return image
+
+
+def pen(colour: str | QtGui.QColor, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QtGui.QPen:
+    return QtGui.QPen(QtGui.QColor(colour), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def _outline(mark: Mark) -> tuple[QtGui.QPainterPath, float, bool]:
+    """The mark's form, the width of its line, and whether it is filled."""
+    path = QtGui.QPainterPath()
+    if mark is Mark.PINNED:
+        path.addRect(-3.7, -3.7, 7.4, 7.4)
+        return path, 1.4, True
+    if mark is Mark.ESTIMATED:
+        path.addPolygon(QtGui.QPolygonF(QtCore.QPointF(x, y) for x, y in ((0, -6), (6, 0), (0, 6), (-6, 0), (0, -6))))
+        return path, 1.6, False
+    if mark in (Mark.OCCLUDED, Mark.MISSING):
+        for rise in (-3.4, 3.4) if mark is Mark.OCCLUDED else (0,):
+            path.moveTo(-3.4, -rise)
+            path.lineTo(3.4, rise)
+        return path, 1.8, False
+    radius, width = {
+        Mark.PLACED: (3.2, 0),
+        Mark.SPACED: (2.1, 0),
+        Mark.PROPOSED: (2.9, 1.4),
+        Mark.SELECTED: (7.2, 1.4),
+    }[mark]
+    path.addEllipse(QtCore.QPointF(), radius, radius)
+    return path, width, not width
+
+
+@lru_cache(maxsize=128)
+def mark_icon(mark: Mark, colour: str) -> QtGui.QIcon:
+    """For lists and legends."""
+    icon = QtGui.QIcon()
+    for ratio in 1.0, 2.0:
+        pixmap = QtGui.QPixmap.fromImage(mark_image(mark, colour, ratio))
+        for mode in QtGui.QIcon.Mode.Normal, QtGui.QIcon.Mode.Selected:
+            icon.addPixmap(pixmap, mode)
+    return icon

@@ -1,0 +1,65 @@
+"""The words on the canvas: what is under the pointer, how long the selection is, and what a click would do."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from aamcore.arrays import Array, Floats
+from aamcore.geometry import arc_lengths
+from aamcore.shapes import Scheme, Shape
+from annotator.canvas.marks import Mark
+from annotator.tools import Editor, Mode, path_line
+
+Spacing = tuple[float, float] | None
+"""The millimetres across and down a pixel, where the image says."""
+
+SEPARATOR = "   ·   "
+
+
+def describe_pixel(at: Floats, value: Array | None) -> str:
+    place = f"x {at[0]:z.1f}   y {at[1]:z.1f}"
+    if value is None:
+        return place
+    numbers = " ".join(f"{each:.5g}" if isinstance(each, float) else str(each) for each in value.tolist())
+    return f"{place}{SEPARATOR}{'RGB' if len(value) == 3 else 'value'} {numbers}"
+
+
+def describe_point(scheme: Scheme, index: int, mark: Mark | None = None) -> str:
+    name = scheme.landmarks[index].name or scheme.paths[scheme.path_of[index]].name
+    text = f"{index}  {name}" if name else f"point {index}"
+    return f"{text} ({mark.value})" if mark in (Mark.PINNED, Mark.OCCLUDED, Mark.ESTIMATED) else text
+
+
+def measure(shape: Shape, selection: Sequence[int], spacing: Spacing) -> str:
+    """The distance between two selected points, or the length and area of a selected path."""
+    scale, unit = (spacing, "mm") if spacing else ((1.0, 1.0), "px")
+    if len(selection) < 2 or not shape.present[list(selection)].all():
+        return ""
+    if len(selection) == 2:
+        return f"distance {arc_lengths(shape.points[list(selection)] * scale)[-1]:.1f} {unit}"
+    number = int(shape.scheme.path_of[selection[0]])
+    path = shape.scheme.paths[number]
+    if not path.connected or sorted(selection) != list(shape.scheme.spans[number]):
+        return f"{len(selection)} points"
+    line = path_line(shape, number) * scale
+    length = f"length {arc_lengths(line)[-1]:.1f} {unit}"
+    area = abs(float(np.sum(line[:-1, 0] * line[1:, 1] - line[1:, 0] * line[:-1, 1]))) / 2
+    return f"{length}{SEPARATOR}area {area:.1f} {unit}²" if path.closed else length
+
+
+def advice(editor: Editor) -> str:
+    """What a click does with the tool in hand."""
+    shape, selection = editor.structure.shape, editor.document.selection
+    if editor.mode is Mode.PATH and editor.path_tool.drawing:
+        return "Click to add a point. Click the first point to close the path, or the last to leave it open."
+    if editor.mode is Mode.PATH:
+        more = ", an end to extend it, or a line to insert a point" if shape.scheme.size else ""
+        return f"Click to start a path{more}."
+    if editor.mode is Mode.POINT:
+        return "Each click adds a point of its own, with no line."
+    if len(selection) == 1 and (editor.mode is Mode.PLACE or not shape.present[selection[0]]):
+        name = shape.scheme.landmarks[selection[0]].name
+        return f"Click where {f'“{name}”' if name else f'point {selection[0]}'} belongs."
+    return "Choose the point to place from the list." if editor.mode is Mode.PLACE else ""

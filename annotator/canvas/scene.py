@@ -1,0 +1,179 @@
+"""The frame that is on the screen, and the order in which its layers are painted."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from aamcore.arrays import Floats, Indices, Points
+from aamcore.errors import AamError
+from aamcore.geometry import Similarity, diagonal
+from aamcore.shapes import Origin, Scheme, Shape
+from annotator import theme
+from annotator.canvas import overlay
+from annotator.canvas.display import Display, Layer
+from annotator.canvas.marks import INK, WHITE, pen, point_colour
+from annotator.canvas.picture import Picture
+from annotator.canvas.readout import Spacing
+from annotator.canvas.viewport import Viewport
+from annotator.document import Document, Shown
+from annotator.qt import Qt, QtCore, QtGui
+
+GHOST_COLOURS = {-1: "#ff8a65", 1: "#82b1ff"}
+"""Of the frame before, and of the frame after."""
+
+_LOST_COLOUR = "#ff6f6f"
+_LOUPE_RADIUS = 76
+_LOUPE_POWER = 3.0
+_LOUPE_ZOOMS = 2.0, 24.0
+_EDGE = 12.0
+
+
+class Scene:
+    """While the next image loads, it keeps the last one with its own shape, so that the two always belong together."""
+
+    def __init__(self, document: Document, viewport: Viewport, display: Display) -> None:
+        self._document, self._viewport, self._display = document, viewport, display
+        self.picture: Picture | None = None
+        self.shown: Shown | None = None
+        self.suggestion: Shape | None = None
+        self._index = -1
+        self._host: Path | None = None
+        self.spacing: Spacing = None
+        self._followed: tuple[int, float] | None = None
+        """The frame on whose shape the view last centred, and that shape's size."""
+        self._mesh: tuple[Scheme, Indices] | None = None
+
+    @property
+    def current(self) -> bool:
+        """It shows the document's frame, and so may be edited."""
+        return self.picture is not None and self._document.image is not None
+
+    def refresh(self) -> None:
+        document, image = self._document, self._document.image
+        if image is None:
+            if document.labels.problem(document.index):
+                self.picture = self.shown = None
+            return
+        if self.picture is None or image is not self.picture.image or self._index != document.index:
+            host = document.frames.host(document.index)
+            # The frames of one video or stack share a range, or its brightness would flicker.
+            shared = self.picture.full_range if self.picture and host == self._host else None
+            if shared is None:
+                self.spacing = None
+                with suppress(AamError):
+                    self.spacing = document.frames.spacing(document.index)
+            self.picture, self._index, self._host = Picture(image, shared), document.index, host
+            self._viewport.set_image_size(*self.picture.size)
+        self.shown = document.shown
+        self._follow()
+
+    def strays(self) -> tuple[Indices, Points]:
+        """The points that are off the image and out of view, and where on the widget's edge they are pointed to."""
+        if self.shown is None or self.picture is None:
+            return np.empty(0, np.intp), np.empty((0, 2))
+        points, viewport = self.shown.shape.points, self._viewport
+        off_image = ((points < -0.5) | (points > np.subtract(self.picture.size, 0.5))).any(axis=1)
+        indices = np.flatnonzero(off_image & ~viewport.shows(points))
+        return indices, np.clip(viewport.view(points[indices]), _EDGE, viewport.size - _EDGE)
+
+    def paint(self, painter: QtGui.QPainter, area: QtCore.QRectF, preview: Shape | None) -> None:
+        """`preview` stands in for the shown shape while a path is being added to it."""
+        painter.fillRect(area, QtGui.QColor(theme.colours().stage))
+        if self.picture:
+            self.picture.paint(painter, self._viewport.view, area, self._display.tone)
+        painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
+        if self.picture and not self._display.overlay_hidden:
+            self._paint_ghosts(painter)
+            if preview:
+                overlay.paint_shape(painter, preview, self._viewport.view)
+            elif self.shown:
+                self._paint_shown(painter, self.shown)
+
+    def paint_loupe(self, painter: QtGui.QPainter, focus: Floats, area: QtCore.QRectF) -> None:
+        """Beside the point, and never over it. Its own mark is left out, since that would hide what it lies on."""
+        viewport, radius = self._viewport, _LOUPE_RADIUS
+        if not (self.picture and self.shown) or viewport.zoom > _LOUPE_ZOOMS[1] / 2:
+            return
+        place, away = viewport.view(focus), radius + 26
+        centre = np.round(place + np.where(place < away + radius + 4, away, -away))
+        centre = np.clip(centre, radius, np.maximum(viewport.size - radius, radius))
+        zoom = float(np.clip(viewport.zoom * _LOUPE_POWER, *_LOUPE_ZOOMS))
+        view = Similarity(zoom, complex(*centre) - zoom * complex(*focus))
+        bounds = QtCore.QRectF(*(centre - radius), 2 * radius, 2 * radius)
+        painter.save()
+        painter.setClipRegion(QtGui.QRegion(bounds.toRect(), QtGui.QRegion.RegionType.Ellipse))
+        painter.fillRect(bounds, QtGui.QColor(theme.colours().stage))
+        self.picture.paint(painter, view, bounds & area, self._display.tone, keep=False)
+        for arm in np.array([[1, 0], [-1, 0], [0, 1], [0, -1]]):
+            overlay.stroke(painter, centre + arm * np.array([[4], [16]]), WHITE, shadow=True)
+        painter.restore()
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for ring in pen(INK, 4), pen(WHITE, 1.5):
+            painter.setPen(ring)
+            painter.drawEllipse(bounds)
+
+    def _paint_ghosts(self, painter: QtGui.QPainter) -> None:
+        view = self._viewport.view
+        for step, colour in GHOST_COLOURS.items() if Layer.GHOSTS in self._display.layers else ():
+            near = self._index + step
+            if 0 <= near < len(self._document.frames) and (neighbour := self._document.shown_at(near)):
+                overlay.paint_ghost(painter, neighbour.shape, view, colour)
+        for shape in self.shown and self.shown.beneath, self.suggestion:
+            if shape:
+                overlay.paint_ghost(painter, shape, view, WHITE)
+
+    def _paint_shown(self, painter: QtGui.QPainter, shown: Shown) -> None:
+        layers, view, shape = self._display.layers, self._viewport.view, shown.shape
+        scheme, places = shape.scheme, view(shape.points)
+        selection = self._document.selection if self.current else ()
+        if Layer.MESH in layers:
+            overlay.paint_mesh(painter, places, self._edges(shape))
+        if Layer.UNCERTAINTY in layers and shown.uncertainty is not None:
+            radii = shown.uncertainty * view.scale
+            radii[list(shown.pins)] = 0
+            overlay.paint_uncertainty(painter, places, radii)
+        colour = _LOST_COLOUR if shape.origin is Origin.LOST else ""
+        lines = Layer.LINES in layers
+        overlay.paint_shape(painter, shape, view, pins=shown.pins, selection=selection, colour=colour, lines=lines)
+        if lines and len(selection) > 2 and scheme.path_of[min(selection)] == scheme.path_of[max(selection)]:
+            overlay.paint_direction(painter, shape, int(scheme.path_of[selection[0]]), view)
+        numbers, names = Layer.NUMBERS in layers, Layer.NAMES in layers
+        if numbers or names:
+            texts = [
+                f"{index if numbers else ''} {each.name * names}".strip() for index, each in enumerate(scheme.landmarks)
+            ]
+            overlay.paint_texts(painter, places, texts)
+        for index, edge in zip(*self.strays(), strict=True):
+            overlay.paint_arrowhead(
+                painter, complex(*edge), complex(*places[index] - edge), point_colour(scheme, index)
+            )
+
+    def _edges(self, shape: Shape) -> Indices:
+        """Found once for a scheme, as the model's are, so that a fold in one frame shows as crossing lines."""
+        from aamcore.model import mesh_of
+
+        if self._mesh is None or self._mesh[0] != shape.scheme:
+            if not shape.present.all() or shape.scheme.size < 3:
+                return np.empty((0, 2), np.intp)
+            self._mesh = shape.scheme, mesh_of(shape.points, shape.scheme).edges
+        return self._mesh[1]
+
+    def _follow(self) -> None:
+        """Centre on each frame's shape once, so that the view holds still while it is edited."""
+        if not self._display.locked:
+            self._followed = None
+        elif (
+            self.shown and self.shown.shape.present.any() and not (self._followed and self._followed[0] == self._index)
+        ):
+            points, viewport = self.shown.shape.points, self._viewport
+            size, zoom = diagonal(points), viewport.zoom
+            if self._followed is None and viewport.fitted:
+                viewport.frame(points)
+                zoom = viewport.zoom
+            elif self._followed and self._followed[1] and size and not self._document.frames.is_sequence:
+                zoom *= self._followed[1] / size
+            viewport.look_at(np.nanmean(points, axis=0), zoom)
+            self._followed = self._index, size

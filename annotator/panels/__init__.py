@@ -1,0 +1,13 @@
+"""The panels on either side of the canvas."""
+
+from annotator.panels.display import DisplayPanel
+from annotator.panels.points import PointsPanel
+from annotator.panels.reference import ReferenceInset
+from annotator.panels.thumbnails import ThumbnailsPanel
+
+__all__ = [
+    "DisplayPanel",
+    "PointsPanel",
+    "ReferenceInset",
+    "ThumbnailsPanel",
+]

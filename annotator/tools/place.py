@@ -1,0 +1,81 @@
+"""The tool that asks for points by name: the missing ones in turn, or the few that bring a proposal home."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aamcore.shapes import Shape
+from annotator.document import Document, Kind, Shown
+from annotator.tools.drags import as_moves, carried_by_pins
+from annotator.tools.pointer import Pointer, Tool
+from annotator.tools.selection import blank
+
+MOST_PINS = 3
+
+
+class PlaceTool(Tool):
+    """The point that is asked for is the selected one, so the inset shows it and the list can choose another."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    @property
+    def wanted(self) -> int | None:
+        selection = self._document.selection
+        return selection[0] if len(selection) == 1 and self._document.shown else None
+
+    def begin(self) -> None:
+        document = self._document
+        if document.shown is None and document.scheme and document.scheme.size:
+            document.set_draft(blank(document.scheme), "Start a shape")
+        if document.shown and not self._ask(document.shown, -1) and self.wanted is None:
+            document.select(farthest_from_pins(document.shown))
+
+    def click(self, pointer: Pointer) -> None:
+        document, point = self._document, self.wanted
+        gesture = None if point is None else document.begin_gesture()
+        if point is None or gesture is None:
+            return
+        moves, start = as_moves([point], pointer.at[None]), gesture.start
+        gesture.drag(moves, rest=carried_by_pins(start, moves) if _is_guess(start) else None)
+        gesture.finish("Place point")
+        if document.shown and not self._ask(document.shown, point):
+            document.select([])
+
+    def skip(self) -> None:
+        """Leave this point as it is, and ask for another."""
+        shown, point = self._document.shown, self.wanted
+        if shown and point is not None:
+            following = _missing_after(shown.shape, point) if not shown.shape.present.all() else [point + 1]
+            self._document.select([index % shown.shape.scheme.size for index in following])
+
+    def _ask(self, shown: Shown, after: int) -> bool:
+        wanted = _missing_after(shown.shape, after)
+        if not wanted and _is_guess(shown) and len(shown.pins) < MOST_PINS:
+            wanted = farthest_from_pins(shown)
+        if wanted:
+            self._document.select(wanted)
+        return bool(wanted)
+
+
+def farthest_from_pins(shown: Shown) -> list[int]:
+    """The free point that would say most about where the shape is. Evenly spaced points cannot be told by eye."""
+    shape = shown.shape
+    free = shape.present.copy()
+    free[list(shown.pins)] = False
+    anchors = free & np.array([not landmark.spaced for landmark in shape.scheme.landmarks], bool)
+    candidates = np.flatnonzero(anchors if anchors.any() else free)
+    if not len(candidates):
+        return []
+    known = shape.points[list(shown.pins)] if shown.pins else np.nanmean(shape.points, axis=0, keepdims=True)
+    distances = np.linalg.norm(shape.points[candidates, None] - known, axis=2).min(axis=1)
+    return [int(candidates[distances.argmax()])]
+
+
+def _is_guess(shown: Shown) -> bool:
+    return shown.kind in (Kind.PROPOSAL, Kind.LOST)
+
+
+def _missing_after(shape: Shape, point: int) -> list[int]:
+    missing = np.flatnonzero(~shape.present)
+    return [*missing[missing > point].tolist(), *missing[missing < point].tolist()][:1]

@@ -1,0 +1,152 @@
+"""Commands that move or mark the points of this frame alone."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from aamcore.arrays import Indices, Points
+from aamcore.shapes import Origin, PointState, Shape, editing
+from annotator.document import Document, Kind
+from annotator.tools.drags import as_moves
+from annotator.tools.selection import positioned, selected_paths, shown_shape
+
+_SNAP_REACH = 14.0
+"""In screen pixels, so that zooming in makes it finer."""
+_FINEST_REACH = 2.5
+"""In image pixels."""
+
+
+class Positions:
+    """With nothing selected, `even_out` and `confirm` act on the whole shape."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.copied: tuple[Shape, list[int]] | None = None
+
+    def forget_copy(self) -> None:
+        """Once points are numbered anew, an earlier copy would put them in the wrong places."""
+        self.copied = None
+
+    def nudge(self, step: tuple[float, float]) -> None:
+        if shape := shown_shape(self._document):
+            indices = positioned(shape, self._document.selection)
+            self._move(shape, indices, shape.points[indices] + step, "Nudge", merge=True)
+
+    def snap(self, zoom: float) -> None:
+        from aamcore.imaging import snap_to_edges
+
+        shape, image = shown_shape(self._document), self._document.image
+        if shape and image is not None:
+            indices = positioned(shape, self._document.selection)
+            before, after = shape.points[shape.scheme.neighbours[indices].T]
+            reach = float(np.clip(_SNAP_REACH / zoom, _FINEST_REACH, max(image.shape) / 20 + _FINEST_REACH))
+            snapped = snap_to_edges(image, shape.points[indices], after - before, reach)
+            if not self._move(shape, indices, snapped, "Snap to edge"):
+                self._document.message.emit("There is no other edge nearby. Zoom out to look further.")
+
+    def even_out(self) -> None:
+        """Slide the evenly spaced points along their paths, until they are even again."""
+        if shape := shown_shape(self._document):
+            points = editing.evened_out(shape, selected_paths(shape.scheme, self._chosen(shape)))
+            indices = positioned(shape, range(len(points)))
+            self._move(shape, indices, points[indices], "Even out spacing")
+
+    def are(self, state: PointState) -> bool:
+        """Whether all the selected points are in this state."""
+        shape, selection = shown_shape(self._document), list(self._document.selection)
+        return bool(shape and selection and (shape.states[selection] == state).all())
+
+    def toggle_occluded(self) -> None:
+        if shape := shown_shape(self._document):
+            indices = positioned(shape, self._document.selection)
+            occluded = (shape.states[indices] == PointState.OCCLUDED).all()
+            self._document.set_state(indices, PointState.PLACED if occluded else PointState.OCCLUDED)
+
+    def confirm(self) -> None:
+        """Say that estimated points are right where they are."""
+        if shape := shown_shape(self._document):
+            estimates = [index for index in self._chosen(shape) if shape.states[index] == PointState.ESTIMATED]
+            self._document.set_state(estimates, PointState.PLACED)
+
+    def pin(self) -> None:
+        """Hold the selected points of a proposal where they are."""
+        if shape := shown_shape(self._document):
+            indices = positioned(shape, self._document.selection)
+            self._document.move_points(as_moves(indices, shape.points[indices]), "Pin")
+
+    def reverse(self) -> None:
+        """Mend paths that were traced backwards on this frame."""
+        if shape := shown_shape(self._document):
+            order = np.arange(shape.scheme.size)
+            for path in selected_paths(shape.scheme, self._document.selection):
+                order[shape.scheme.spans[path]] = editing.reversed_order(shape.scheme, path)
+            self._exchange(shape, order, "Reverse path here")
+
+    def swap(self) -> None:
+        """The two selected points change places."""
+        if shape := shown_shape(self._document):
+            order, selection = np.arange(shape.scheme.size), list(self._document.selection)
+            order[selection] = selection[::-1]
+            self._exchange(shape, order, "Swap points")
+
+    def swap_sides(self) -> None:
+        shape = shown_shape(self._document)
+        if shape and shape.scheme.mirror_order is not None:
+            self._exchange(shape, shape.scheme.mirror_order, "Swap left and right")
+
+    def copy(self) -> None:
+        """Several selected points, or else the whole shape: one point is selected after every drag."""
+        if shape := shown_shape(self._document):
+            selection = list(self._document.selection)
+            part = selection if 1 < len(selection) < shape.scheme.size else []
+            self.copied = shape, part
+            self._document.message.emit(f"Copied {len(part)} points." if part else "Copied the shape.")
+
+    def paste(self) -> None:
+        if self.copied:
+            self._paste(*self.copied, "Paste")
+
+    def copy_previous(self) -> None:
+        """Paste the shape of the nearest earlier frame that has one, passing over lost frames."""
+        from aamcore.labelset import Status
+
+        document = self._document
+        earlier = np.flatnonzero(~np.isin(document.labels.status[: document.index], (Status.EMPTY, Status.LOST)))
+        previous = document.shown_at(int(earlier[-1])) if len(earlier) else None
+        if previous:
+            self._paste(previous.shape, [], "Copy from the previous frame")
+        else:
+            document.message.emit("No earlier frame has a shape.")
+
+    def _paste(self, copied: Shape, part: list[int], title: str) -> None:
+        document, here = self._document, shown_shape(self._document)
+        if part and here and here.scheme.layout == copied.scheme.layout:
+            points, states = here.points.copy(), here.states.copy()
+            points[part], states[part] = copied.points[part], copied.states[part]
+            copied = replace(here, points=points, states=states)
+        if document.scheme and document.scheme.layout == copied.scheme.layout:
+            copied = replace(copied, scheme=document.scheme)
+        document.set_draft(replace(copied, origin=Origin.LABEL, confidence=None), title)
+
+    def _chosen(self, shape: Shape) -> Sequence[int]:
+        return self._document.selection or range(shape.scheme.size)
+
+    def _move(self, shape: Shape, indices: list[int], points: Points, title: str, *, merge: bool = False) -> bool:
+        """False if nothing would move. Moving the whole of a proposal pins nothing."""
+        moved = np.abs(points - shape.points[indices]).max(axis=1, initial=0) > 1e-6
+        if not moved.any():
+            return False
+        shown = self._document.shown
+        if shown and shown.kind in (Kind.PROPOSAL, Kind.LOST) and not shown.pins and len(indices) == shape.scheme.size:
+            self._document.set_shape(shape.with_points(points), title, merge=merge)
+        else:
+            self._document.move_points(
+                as_moves(np.compress(moved, indices).tolist(), points[moved]), title, merge=merge
+            )
+        return True
+
+    def _exchange(self, shape: Shape, order: Indices, title: str) -> None:
+        self._document.set_shape(replace(shape, points=shape.points[order], states=shape.states[order]), title)
