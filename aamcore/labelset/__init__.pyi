@@ -1,0 +1,15 @@
+from .edit import Edit as Edit
+from .label_set import ChangedOutside as ChangedOutside
+from .label_set import LabelSet as LabelSet
+from .operations import accept as accept
+from .operations import accept_range as accept_range
+from .operations import change_scheme as change_scheme
+from .operations import clear_range as clear_range
+from .operations import restore as restore
+from .records import Access as Access
+from .records import Flag as Flag
+from .records import Marks as Marks
+from .records import Pins as Pins
+from .records import Proposal as Proposal
+from .records import Status as Status
+from .records import Version as Version

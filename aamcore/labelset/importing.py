@@ -1,0 +1,251 @@
+"""Another tool's annotations, brought into a set as one edit."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from aamcore.errors import FileError
+from aamcore.formats import Annotation, Annotations, Matcher, Unmatched, point_names, read_annotations
+from aamcore.labelset.edit import Edit
+from aamcore.labelset.label_set import LabelSet
+from aamcore.labelset.left_out import LeftOut
+from aamcore.labelset.records import Proposal
+from aamcore.progress import Progress
+from aamcore.shapes import Origin, Scheme, Shape
+
+EXTRAS = "imported"
+"""The key under which a set remembers each frame's `Annotation.extras`."""
+LARGEST = "largest"
+
+Choice = int | str | None
+"""Among the objects of an image: a place from 1, a name, or `LARGEST`."""
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What an import does. Nothing has changed until `edit` is applied."""
+
+    format: str
+    edit: Edit
+    extras: Mapping[str, Mapping[str, str]]
+    replaced: int
+    left_out: LeftOut
+    failures: list[FileError]
+    objects: list[str]
+    """What there is to choose from, where an image has several objects: their names, or else their places."""
+    odd: int
+    """Labels whose points are not those of the set. They are kept as they are."""
+
+    @property
+    def count(self) -> int:
+        return len(self.edit.labels) + len(self.edit.proposals)
+
+    @property
+    def amount(self) -> str:
+        counts = (len(self.edit.labels), "label"), (len(self.edit.proposals), "proposal")
+        return " and ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in counts if count) or "nothing"
+
+    def remarks(self) -> list[str]:
+        lines = [f"{self.replaced:,} in place of a label that was there."] if self.replaced else []
+        lines += [f"{self.odd:,} with other points than the rest of the set, kept as they are."] if self.odd else []
+        return lines + self.left_out.lines()
+
+    def remember_extras(self, labels: LabelSet) -> None:
+        if self.extras:
+            labels.remember(EXTRAS, {**labels.recall(EXTRAS, {}), **self.extras})
+
+
+def import_labels(
+    labels: LabelSet,
+    source: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    choice: Choice = None,
+    proposals: bool = False,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> Imported:
+    """Read a file, or a folder of files, into the set. The arguments are those of `plan_import`."""
+    annotations = read_annotations(source, format, progress)
+    imported = plan_import(
+        labels, annotations, choice=choice, proposals=proposals, overwrite=overwrite, progress=progress
+    )
+    if imported.count:
+        labels.apply(imported.edit)
+        imported.remember_extras(labels)
+    return imported
+
+
+def plan_import(
+    labels: LabelSet,
+    annotations: Annotations,
+    *,
+    choice: Choice = None,
+    proposals: bool = False,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> Imported:
+    """Work out an import without making it.
+
+    Without a `choice`, images that have several objects are left out. `proposals` makes every shape a proposal, as
+    those marked as predictions always are. Without `overwrite`, a frame that has a label keeps it.
+    """
+    frames, left_out = labels.frames, LeftOut()
+    candidates = _by_frame(labels, annotations.found, left_out)
+    shapes, extras, labelled = dict[int, Shape](), {}, set(labels.labelled)
+    for index, objects in (progress or Progress()).over(candidates.items(), "Matching"):
+        try:
+            size = frames.size(index)
+            annotation = _choose(objects, choice)
+            if annotation.size not in (None, size):
+                raise Unmatched("made on an image of another size, or turned another way")
+            shape = annotation.shape_on(size)
+            if proposals and not shape.origin.is_machine_output:
+                shape = replace(shape, origin=Origin.PROPOSAL)
+            if index in labelled and shape.origin.is_machine_output:
+                raise Unmatched("there is a label, which a proposal never replaces")
+            if not overwrite and (index in labelled or (labels.problem(index) and labels.label_path(index).exists())):
+                raise Unmatched("there is a label, and replacing was not asked for")
+            if not shape.present.any():
+                raise Unmatched("no point has a position")
+        except (Unmatched, FileError) as error:
+            left_out["the image cannot be read" if isinstance(error, FileError) else str(error)].append(
+                frames.name(index)
+            )
+            continue
+        shapes[index] = shape
+        if annotation.extras:
+            extras[frames.name(index)] = dict(annotation.extras)
+        others = (f"{frames.name(index)} #{place}" for place, other in enumerate(objects, 1) if other is not annotation)
+        for name in others:
+            left_out["other objects on the same image"].append(name)
+
+    scheme = _scheme_after(labels, shapes)
+    new_labels, new_proposals, odd = _conformed(
+        labels, shapes, scheme, left_out, as_is=annotations.format.name == "asf"
+    )
+    changed = {*new_labels, *new_proposals}
+    edit = Edit(
+        labels=new_labels,
+        proposals=new_proposals,
+        pins={index: {} for index in changed if labels.pins(index)},
+        scheme=scheme if changed and scheme != labels.scheme else None,
+    )
+    replaced = len(labelled & set(new_labels))
+    return Imported(
+        annotations.format.name, edit, extras, replaced, left_out, annotations.failures, _options(candidates), odd
+    )
+
+
+def _by_frame(labels: LabelSet, found: list[Annotation], left_out: LeftOut) -> dict[int, list[Annotation]]:
+    """Where different names lead to one frame, only the closest is believed."""
+    matcher, by_name = Matcher(labels.frames), defaultdict(list)
+    for annotation in found:
+        by_name[annotation.image or "", annotation.frame].append(annotation)
+    claims = defaultdict(list)
+    for (image, frame), objects in by_name.items():
+        name = image if frame is None else f"{image}:{frame:04d}"
+        try:
+            match = matcher.find(image, frame)
+            claims[match.index].append((match.closeness, name, objects))
+        except Unmatched as cause:
+            left_out[str(cause)].append(name)
+    candidates = {}
+    for index, rivals in sorted(claims.items()):
+        rivals.sort(key=lambda rival: rival[0], reverse=True)
+        if len(rivals) == 1 or rivals[0][0] > rivals[1][0]:
+            candidates[index] = rivals.pop(0)[2]
+        for _, name, _ in rivals:
+            left_out["another name in the import leads to the same image"].append(name)
+    return candidates
+
+
+def _choose(objects: list[Annotation], choice: Choice) -> Annotation:
+    if choice == LARGEST:
+        return max(
+            objects,
+            key=lambda found: (
+                np.ptp(found.shape.points[found.shape.present], axis=0).prod() if found.shape.present.any() else 0
+            ),
+        )
+    if isinstance(choice, int):
+        objects = objects[choice - 1 : choice]
+    elif choice is not None:
+        objects = [found for found in objects if found.name.casefold() == choice.casefold()]
+    if len(objects) != 1:
+        raise Unmatched(
+            "several objects on the image, so one must be chosen" if objects else f"there is no object {choice}"
+        )
+    return objects[0]
+
+
+def _options(candidates: Mapping[int, list[Annotation]]) -> list[str]:
+    names = [[found.name for found in objects] for objects in candidates.values() if len(objects) > 1]
+    if all(all(row) and len(set(row)) == len(row) and not "".join(row).isdecimal() for row in names):
+        return list(dict.fromkeys(name for row in names for name in row))
+    return [str(place + 1) for place in range(max(map(len, names)))]
+
+
+def _scheme_after(labels: LabelSet, shapes: Mapping[int, Shape]) -> Scheme | None:
+    """The set keeps its scheme, and takes from the import only what it lacks."""
+    distinct = {id(shape.scheme): shape.scheme for shape in shapes.values()}  # hashing each one would be slow
+    counts = Counter[Scheme]()
+    for key, count in Counter(id(shape.scheme) for shape in shapes.values()).items():
+        counts[distinct[key]] += count
+    usual, ours = counts.most_common(1)[0][0] if counts else None, labels.scheme
+    if ours and usual and ours.size == usual.size and not any(landmark.name for landmark in ours.landmarks):
+        named = zip(ours.landmarks, usual.landmarks, strict=True)
+        return replace(ours, landmarks=tuple(replace(own, name=other.name) for own, other in named))
+    return ours or usual
+
+
+def _conformed(
+    labels: LabelSet, shapes: Mapping[int, Shape], scheme: Scheme | None, left_out: LeftOut, as_is: bool
+) -> tuple[dict[int, Shape], dict[int, Proposal], int]:
+    """(labels, proposals, how many labels stay odd), with the set's scheme wherever their points are the set's."""
+    new_labels, new_proposals, odd = {}, {}, 0
+    schemes = {id(shape.scheme): shape.scheme for shape in shapes.values()}
+    order_of = cache(lambda key: _order(schemes[key], scheme or Scheme(), as_is))
+    for index, shape in shapes.items():
+        try:
+            order = order_of(id(shape.scheme))
+            if order is None and shape.origin.is_machine_output:
+                raise Unmatched("a proposal must have the points of the set")
+        except Unmatched as cause:
+            left_out[str(cause)].append(labels.frames.name(index))
+            continue
+        if order is None or scheme is None:
+            odd += 1
+        elif not as_is:
+            points = np.vstack([shape.points, [np.nan, np.nan]])[order]
+            shape = Shape(points, scheme, np.append(shape.states, 0)[order], shape.origin, shape.confidence)
+        if shape.origin.is_machine_output:
+            new_proposals[index] = Proposal(shape)
+        else:
+            new_labels[index] = shape
+    return new_labels, new_proposals, odd
+
+
+def _order(theirs: Scheme, ours: Scheme, as_is: bool) -> list[int] | None:
+    """For each point of ours, its index among theirs or -1. None if they are other points."""
+    if as_is:
+        return list(range(ours.size)) if theirs.layout == ours.layout else None
+    their_names, our_names = (
+        {name.casefold(): index for index, name in enumerate(point_names(scheme))} for scheme in (theirs, ours)
+    )
+    named = any(landmark.name for landmark in theirs.landmarks) and len(our_names) == ours.size
+    if named and len(their_names) == theirs.size and their_names.keys() <= our_names.keys():
+        return [their_names.get(name, -1) for name in our_names]
+    if theirs.size != ours.size:
+        return None
+    if named and any(
+        our_names.get(name, index) != index for name, index in their_names.items() if not name.isdecimal()
+    ):
+        raise Unmatched("some points have the set's names but in another order, and the rest have other names")
+    return list(range(ours.size))

@@ -1,0 +1,78 @@
+"""Which frame an ASF file belongs to, by the rules of `find_host`, but with no call to the disk for each file."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from aamcore.media import Frames, stem_of
+
+_NUMBERED = re.compile(r"(.+)\.(\d{4,9})")
+
+
+class Matcher:
+    def __init__(self, frames: Frames) -> None:
+        self._frames = frames
+        self.is_folder = frames.path == frames.root
+        self._first: dict[str, int] = {}
+        for index in range(len(frames) if self.is_folder else 1):
+            self._first.setdefault(frames.host_name(index), index)
+        self._hosts: dict[str, list[str]] = {}
+        for host in self._first:
+            for key in {host.casefold(), stem_of(host).casefold()}:
+                self._hosts.setdefault(key, []).append(host)
+
+    def concerns(self, name: str) -> bool:
+        """A video or a single image shares its folder with other sets, whose files are not even read."""
+        return self.is_folder or any(stem.casefold() in self._hosts for stem in _stems(name[:-4]))
+
+    def is_namesakes(self, host_line: str) -> bool:
+        """True for clip.0001.asf in the set of clip.mp4, if it says that it describes clip.avi, which is there."""
+        own, given = self._frames.path, _given(host_line).rpartition("/")[2]
+        return (
+            not self.is_folder
+            and given.casefold() != own.name.casefold()
+            and stem_of(given).casefold() == stem_of(own.name).casefold()
+            and own.with_name(given).is_file()
+        )
+
+    def frame_of(self, name: str, host_line: str) -> tuple[int, int] | None:
+        """The frame, and how far-fetched the match is, for when several files claim one frame."""
+        folder, _, stem = name[:-4].rpartition("/")
+        given = _given(host_line)
+        named = given.rpartition("/")[2]
+        wanted = [*_stems(stem), named, stem_of(named)]
+        keys = [posixpath.join(folder, key) for key in wanted if key]
+        if "/" in given:
+            keys.append(posixpath.normpath(posixpath.join(folder, given)))
+        if folder:
+            keys += [posixpath.join(posixpath.dirname(folder), key) for key in wanted if key]
+        for rank, key in enumerate(keys):
+            if hosts := self._hosts.get(key.casefold()):
+                # Letter case counts only where it tells two images apart, and the host line after the file's own name.
+                doubts = [
+                    (key not in (host, stem_of(host)), host.rpartition("/")[2].casefold() != named.casefold(), host)
+                    for host in hosts
+                ]
+                other_case, other_name, host = min(doubts)
+                frame = self._frame_within(host, stem)
+                return None if frame is None else (frame, 4 * rank + 2 * other_name + other_case)
+        return None
+
+    def _frame_within(self, host: str, stem: str) -> int | None:
+        frames, first, numbered = self._frames, self._first[host], _NUMBERED.fullmatch(stem)
+        if frames.frame_number(first) is None:
+            # Frame 12 of a video that no longer opens is not the label of the one frame that stands for it.
+            base = host.rpartition("/")[2].casefold()
+            return None if numbered and numbered[1].casefold() in (base, stem_of(base)) else first
+        index = first + int(numbered[2]) if numbered else len(frames)
+        return index if index < len(frames) and frames.host_name(index) == host else None
+
+
+def _stems(stem: str) -> list[str]:
+    numbered = _NUMBERED.fullmatch(stem)
+    return [stem, numbered[1]] if numbered else [stem]
+
+
+def _given(host_line: str) -> str:
+    return host_line.replace("\\", "/")

@@ -1,0 +1,85 @@
+"""Where a set's labels and workspace are, and who may write to them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from aamcore import atomic
+from aamcore.errors import FileError, MediaError
+from aamcore.formats import find_host, read_asf
+from aamcore.media import Frames, open_frames
+
+HIDDEN_FOLDER = ".aam"
+_RECORD = "images.json"
+_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Place:
+    frames: Frames
+    folder: Path
+    """Holds the ASF files. It is the images' own folder, unless that cannot be written."""
+
+    @classmethod
+    def find(cls, path: str | os.PathLike[str]) -> Place:
+        try:
+            frames = open_frames(path)
+        except MediaError:
+            folder = Path(path).absolute()
+            if not _images_are_in_parent(folder):
+                raise
+            return cls(open_frames(folder.resolve().parent), folder)
+        chosen = _read_record(_record(frames.path)).get("labels")
+        return cls(frames, Path(chosen) if chosen and Path(chosen).is_dir() else frames.root)
+
+    @property
+    def home(self) -> Path:
+        """The hidden folder of this set. Each video of a folder is a set of its own."""
+        hidden = self.folder / HIDDEN_FOLDER
+        return hidden if self.frames.path == self.frames.root else hidden / self.frames.path.name
+
+    @property
+    def workspace(self) -> Path:
+        return self.home / "workspace.sqlite"
+
+    @property
+    def is_vacant(self) -> bool:
+        return not self.workspace.exists() and next(self.folder.rglob("*.[aA][sS][fF]"), None) is None
+
+    @property
+    def was_chosen(self) -> bool:
+        """Whether this set's labels have been kept here before."""
+        return _read_record(self.home / _RECORD).get("set") == str(self.frames.path)
+
+    def choose(self) -> None:
+        """Have this user's later openings of the set look for its labels here."""
+        fields = {"version": _VERSION, "set": str(self.frames.path), "labels": str(self.folder)}
+        for record in (self.home / _RECORD, _record(self.frames.path)):
+            with atomic.replacing(record) as scratch:
+                scratch.parent.mkdir(parents=True, exist_ok=True)
+                scratch.write_text(json.dumps(fields))
+
+
+def _record(source: Path) -> Path:
+    key = hashlib.sha256(os.fsencode(source.resolve())).hexdigest()[:32]
+    return platformdirs.user_data_path("aam-workbench", appauthor=False) / "label-folders" / f"{key}.json"
+
+
+def _read_record(record: Path) -> dict[str, str]:
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads(record.read_bytes()))
+    return {}
+
+
+def _images_are_in_parent(folder: Path) -> bool:
+    for label in folder.glob("*.[aA][sS][fF]"):
+        with suppress(FileError):
+            return find_host(label, read_asf(label).host).parent.resolve() == folder.resolve().parent
+    return False
