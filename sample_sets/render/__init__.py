@@ -1,0 +1,21 @@
+"""Renders synthetic heads and hearts with exact landmarks. The same numbers always give the same picture."""
+
+from sample_sets.render.clips import FPS, talking_clip, turn_clip
+from sample_sets.render.heart import HEART, heart_slice
+from sample_sets.render.landmarks import FACE
+from sample_sets.render.person import Expression
+from sample_sets.render.studio import Picture, Pose, Studio, portrait
+
+__all__ = [
+    "FACE",
+    "FPS",
+    "HEART",
+    "Expression",
+    "Picture",
+    "Pose",
+    "Studio",
+    "heart_slice",
+    "portrait",
+    "talking_clip",
+    "turn_clip",
+]
