@@ -49,17 +49,12 @@ def measure(shape: Shape, selection: Sequence[int], spacing: Spacing) -> str:
     return f"{length}{SEPARATOR}area {area:.1f} {unit}²" if path.closed else length
 
 
-def advice(editor: Editor) -> str:
-    """What a click does with the tool in hand."""
+def request(editor: Editor) -> str:
+    """Names the point that the next click will place, if there is one."""
     shape, selection = editor.structure.shape, editor.document.selection
-    if editor.mode is Mode.PATH and editor.path_tool.drawing:
-        return "Click to add a point. Click the first point to close the path, or the last to leave it open."
-    if editor.mode is Mode.PATH:
-        more = ", an end to extend it, or a line to insert a point" if shape.scheme.size else ""
-        return f"Click to start a path{more}."
-    if editor.mode is Mode.POINT:
-        return "Each click adds a point of its own, with no line."
-    if len(selection) == 1 and (editor.mode is Mode.PLACE or not shape.present[selection[0]]):
+    if len(selection) != 1 or not shape.scheme.size:
+        return ""
+    if editor.mode is Mode.PLACE or (editor.mode is Mode.SELECT and not shape.present[selection[0]]):
         name = shape.scheme.landmarks[selection[0]].name
-        return f"Click where {f'“{name}”' if name else f'point {selection[0]}'} belongs."
-    return "Choose the point to place from the list." if editor.mode is Mode.PLACE else ""
+        return f"Click where “{name}” belongs" if name else f"Click where point {selection[0]} belongs"
+    return ""

@@ -266,8 +266,8 @@ class Canvas(QtWidgets.QWidget):
             problem = self.document.labels.problem(self.document.index)
             furniture.paint_caption(painter, problem or "Opening the image…", area, Qt.Alignment(_Align.AlignCenter))
             return
-        if self._editable and (advice := readout.advice(self.editor)):
-            furniture.paint_caption(painter, advice, area, _Align.AlignHCenter | _Align.AlignTop)
+        if self._editable and (request := readout.request(self.editor)):
+            furniture.paint_caption(painter, request, area, _Align.AlignHCenter | _Align.AlignTop)
         parts = [f"{self.viewport.zoom * self.devicePixelRatioF():.0%}"]
         if isinstance(self._drag, Windowing) and self._drag.moved:
             low, high = self.display.tone.limits(picture.full_range)

@@ -88,10 +88,7 @@ class PointsPanel(QtWidgets.QStackedWidget):
         self.setCurrentIndex(int(scheme.size > 0))
         if not self.isVisible():
             return
-        if shown:
-            marks = marks_of(shown.shape, shown.pins)
-        else:
-            marks = [Mark.PROPOSED] * scheme.size
+        marks = marks_of(shown.shape, shown.pins) if shown else [Mark.PROPOSED] * scheme.size
         if scheme.spans != self._scheme.spans:
             self._rebuild(scheme)
         restyled = scheme != self._scheme or not self._marks
