@@ -92,7 +92,8 @@ def main(names: Sequence[str]) -> None:
         if target.exists():
             shutil.rmtree(target)
         target.mkdir(parents=True)
-        _RECIPES[target.name](target)
+        with np.errstate(invalid="raise"):
+            _RECIPES[target.name](target)
 
 
 if __name__ == "__main__":

@@ -62,6 +62,8 @@ def copy(name: str, to: str | os.PathLike[str] | None = None) -> Path:
 
 def _install(name: str, target: Path) -> None:
     """The set appears whole or not at all, so that an interrupted copy is never taken for an edited one."""
+    from aamcore.labelset import Edit, LabelSet  # listing the sets should not wait for this
+
     if target.exists() and any(target.iterdir()):
         raise StorageError(target, "holds other files. A sample set needs a new or empty folder.")
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -70,6 +72,8 @@ def _install(name: str, target: Path) -> None:
         fresh.mkdir()
         for file in folder(name).iterdir():
             shutil.copyfile(file, fresh / file.name)  # without the permissions, which may forbid writing
+        with LabelSet.open(fresh) as labels:
+            labels.apply(Edit(scheme=scheme(name)))
         if target.exists():
             target.rmdir()
         fresh.rename(target)

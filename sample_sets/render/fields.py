@@ -41,7 +41,7 @@ def noise(random: Generator, shape: tuple[int, ...], across: float, down: float 
 
 def look_up(grid: Array, places: Array) -> Array:
     """Interpolate a grid at (h, w, 2) places, each a column and a row."""
-    return cv2.remap(grid, np.asarray(places, np.float32), np.empty(0), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    return cv2.remap(grid, np.asarray(places, np.float32), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
 
 def vector(*values: float) -> Array:
