@@ -16,6 +16,7 @@ class Command(NamedTuple):
 
 
 COMMANDS = (
+    Command("demo", "demo", "train, propagate and score on the sample clip"),
     # The AAM-API's modes
     Command("debug", "debug", "report versions and the environment, for a bug report", "d"),
 )

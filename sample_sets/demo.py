@@ -1,0 +1,124 @@
+"""The whole job on the sample clip, with no window: train, propagate, write the results, and score them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+import PIL.Image
+import PIL.ImageDraw
+
+from aamcore.arrays import Floats, Image
+from aamcore.atomic import write_bytes
+from aamcore.errors import StorageError
+from aamcore.formats import write_results
+from aamcore.geometry import diagonal
+from aamcore.labelset import LabelSet
+from aamcore.media import draw_shape, write_image, write_video
+from aamcore.model import KINDS, Model
+from aamcore.progress import Progress
+from aamcore.shapes import Origin, Shape
+from aamcore.tracking import propagate
+from aamcore.training import train
+from sample_sets import catalogue
+
+_SET = "talking"
+_MODES, _SIGMAS = 2, (-3, 0, 3)
+_TILE, _CAPTION = 200, 24
+
+
+@dataclass(frozen=True)
+class Score:
+    """Distances from the truth, on the frames that are neither keyframes nor covered, lost ones included."""
+
+    frames: int
+    mean_pixels: float
+    worst_frame_pixels: float
+    mean_percent: float
+    """Of the diagonal of the face."""
+
+
+@dataclass(frozen=True)
+class Demo:
+    frames: int
+    keyframes: list[int]
+    covered: list[int]
+    lost: list[int]
+    error: Score
+    training_seconds: float
+    tracking_seconds: float
+    clip: Path
+    overlay: Path
+    modes: Path
+    labels_kept: list[Path]
+    """Labels that were in the folder already, and so took no result."""
+
+
+def run_demo(out: Path, progress: Progress | None = None) -> Demo:
+    """Into the folder `out` go the clip, an ASF file for each frame, an overlay video and a picture of the modes."""
+    progress = progress or Progress()
+    with LabelSet.open(catalogue.folder(_SET), read_only=True) as labels:
+        frames, keyframes = labels.frames, labels.keyframes()
+        clip = _copy_host(frames.path, out)
+        overlay, modes = out / f"{_SET}-overlay.mp4", out / f"{_SET}-modes.png"
+        began = perf_counter()
+        model = train(labels.examples(), progress=progress)
+        trained = perf_counter()
+        fits = dict(propagate(frames, keyframes, model, progress=progress))
+        tracked = perf_counter()
+
+        shapes = {index: fit.as_shape(model.scheme) for index, fit in sorted(fits.items())} | keyframes
+        kept = write_results(out, frames, progress.over(shapes.items(), "Writing shapes"))
+        images = progress.over(frames.stream(range(len(frames))), "Drawing the overlay", len(frames))
+        write_video(overlay, (draw_shape(image, shapes[index]) for index, image in images), frames.fps)
+        write_image(modes, picture_of_modes(model))
+    covered = catalogue.covered(_SET)
+    return Demo(
+        frames=len(shapes),
+        keyframes=sorted(keyframes),
+        covered=covered,
+        lost=[index for index, shape in shapes.items() if shape.origin is Origin.LOST],
+        error=_score({index: shapes[index] for index in shapes.keys() - keyframes.keys() - set(covered)}),
+        training_seconds=trained - began,
+        tracking_seconds=tracked - trained,
+        clip=clip,
+        overlay=overlay,
+        modes=modes,
+        labels_kept=kept,
+    )
+
+
+def _copy_host(clip: Path, out: Path) -> Path:
+    """ASF coordinates are fractions of the host's size, so the results need the clip beside them."""
+    target, content = out / clip.name, clip.read_bytes()
+    if not target.exists():
+        write_bytes(target, content, durable=False)
+    elif target.stat().st_size != len(content) or target.read_bytes() != content:
+        raise StorageError(target, "is not the sample clip, and is left alone. Give the demo another folder.")
+    return target
+
+
+def _score(shapes: Mapping[int, Shape]) -> Score:
+    truth = catalogue.truth(_SET)
+    pixels: Floats = np.array(
+        [np.linalg.norm(shape.points - truth[index].points, axis=1).mean() for index, shape in shapes.items()]
+    )
+    percent = 100 * pixels / [diagonal(truth[index].points) for index in shapes]
+    return Score(len(shapes), float(pixels.mean()), float(pixels.max()), float(percent.mean()))
+
+
+def picture_of_modes(model: Model) -> Image:
+    """A row for each kind of mode, with its first modes at -3σ, the mean and +3σ."""
+    sheet = PIL.Image.new("RGB", (_MODES * len(_SIGMAS) * _TILE, len(KINDS) * (_TILE + _CAPTION)), (24, 24, 24))
+    for row, kind in enumerate(KINDS):
+        for mode in range(min(_MODES, len(model.appearance.pca(kind)))):
+            for column, sigma in enumerate(_SIGMAS, mode * len(_SIGMAS)):
+                left, top = column * _TILE, row * (_TILE + _CAPTION)
+                tile = PIL.Image.fromarray(model.appearance.instance(kind, [0] * mode + [sigma]).render((_TILE, _TILE)))
+                sheet.paste(tile, (left, top + _CAPTION), tile)
+                caption = f"{kind} {mode + 1}: {f'{sigma:+} sd' if sigma else 'mean'}"
+                PIL.ImageDraw.Draw(sheet).text((left + _TILE / 2, top + 8), caption, anchor="mt", font_size=14)
+    return np.asarray(sheet)
