@@ -1,7 +1,7 @@
 """Curves through landmarks: smoothing, even spacing and distance.
 
-The smooth curve is the centripetal Catmull-Rom spline, which never loops within a segment (Yuksel, Schaefer and
-Keyser 2011). Moving one point changes only the two segments on either side of it.
+The smooth curve is a Catmull-Rom spline by chord length, which keeps an arc round however unevenly it was clicked.
+Moving one point changes only the two segments on either side of it.
 """
 
 from __future__ import annotations
@@ -40,7 +40,7 @@ def trace(points: Points, *, closed: bool = False, smooth: bool = False) -> Poin
     if not smooth or len(knots) < 2:
         return knots
     chords = np.diff(knots, axis=0)
-    times = np.sqrt(np.maximum(np.hypot(*chords.T), 1e-12))[:, None]
+    times = np.maximum(np.hypot(*chords.T), 1e-12)[:, None]
     tangents = _tangents(chords / times, times, closed)
     controls = np.stack([knots[:-1], tangents[:-1] * times, knots[1:], tangents[1:] * times], axis=1)
     return np.concatenate([(_HERMITE @ controls).reshape(-1, 2), knots[-1:]])

@@ -37,8 +37,8 @@ def test_twelve_points_give_a_circle_to_within_half_a_percent(closed):
 def test_resampling_a_circle_gives_even_angles_and_wraps_past_the_first_point():
     angles = np.radians([0, 15, 50, 70, 90, 120, 140, 175, 200, 235, 270, 300, 335])
     first, second = resample(ring(angles), [4, 10], [2, 5], closed=True, smooth=True)
-    np.testing.assert_allclose(first, ring(np.radians([150, 210])), atol=1.5)
-    np.testing.assert_allclose(second, ring(np.radians([300, 330, 0, 30, 60])), atol=1.5)
+    np.testing.assert_allclose(first, ring(np.radians([150, 210])), atol=0.5)
+    np.testing.assert_allclose(second, ring(np.radians([300, 330, 0, 30, 60])), atol=0.5)
 
 
 def test_resampling_a_straight_path_goes_round_its_corner():
