@@ -2,7 +2,7 @@
 
 import os
 
-from PyQt5 import QtCore, QtGui, QtWidgets, sip
+from PyQt5 import QtCore, QtGui, QtSvg, QtWidgets, sip
 from PyQt5.QtCore import Qt
 from PyQt5.QtCore import pyqtSignal as Signal
 
@@ -13,4 +13,4 @@ import pyqtgraph as pg
 
 pg.setConfigOptions(imageAxisOrder="row-major", mouseRateLimit=0, exitCleanup=False)
 
-__all__ = ["Qt", "QtCore", "QtGui", "QtWidgets", "Signal", "pg", "sip"]
+__all__ = ["Qt", "QtCore", "QtGui", "QtSvg", "QtWidgets", "Signal", "pg", "sip"]

@@ -17,6 +17,9 @@ class Command(NamedTuple):
 
 COMMANDS = (
     Command("demo", "demo", "train, propagate and score on the sample clip"),
+    Command("import", "import_", "bring in landmarks from PTS, TPS, dlib, COCO, DeepLabCut, LJSON or CSV"),
+    Command("export", "export", "write the labels in another tool's format, as masks, or as an overlay"),
     # The AAM-API's modes
     Command("debug", "debug", "report versions and the environment, for a bug report", "d"),
+    Command("audit", "audit", "rank the labels of a set, worst first, and say what is wrong"),
 )

@@ -37,7 +37,7 @@ class Console:
             self._clear()
             print(_printable(text))
 
-    def report(self, figures: Mapping[str, Any], text: str) -> None:
+    def report(self, figures: Mapping[str, Any] | Sequence[Any], text: str) -> None:
         """The command's result: `figures` under `--json`, and otherwise `text`. Arrays and paths are welcome."""
         self._clear()
         print(json.dumps(_plain(figures), indent=2) if self.json else _printable(text))

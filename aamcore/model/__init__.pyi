@@ -12,3 +12,4 @@ from .settings import Settings as Settings
 from .shape_model import ShapeModel as ShapeModel
 from .shape_model import mesh_of as mesh_of
 from .texture_model import has_colour as has_colour
+from .appearance_settings import PARALLEL_ANALYSIS as PARALLEL_ANALYSIS

@@ -7,8 +7,8 @@ from enum import Enum
 
 import numpy as np
 
-from aamcore.arrays import Floats, Points
-from aamcore.shapes import Scheme
+from aamcore.arrays import Floats
+from aamcore.shapes import Scheme, Shape
 
 SUSPECT = 1.0
 """Every score is a measure divided by the most that sound labels reach."""
@@ -41,7 +41,7 @@ class Evidence:
     reason: str
     points: tuple[int, ...] = ()
     """The points concerned; none where it is the whole shape."""
-    suggestion: Points | None = None
+    suggestion: Shape | None = None
     """The label as it would be without the fault."""
 
     @property
@@ -54,7 +54,7 @@ class Finding(Evidence):
     """The audit's verdict on one example."""
 
     index: int
-    """Its place among the examples given."""
+    """Its place among the examples given, or its frame in a label set."""
     name: str
 
 
@@ -70,7 +70,7 @@ def fence(measures: Floats) -> float:
 
 
 def name_points(scheme: Scheme, points: tuple[int, ...]) -> str:
-    """ "Point 3", or "Points 3, 4 and chin", to begin a sentence."""
+    """To begin a sentence: "Point 3", or "Points 3, 4 and chin"."""
     names = [scheme.point_name(index) for index in points[:_NAMED_POINTS]]
     if len(points) > _NAMED_POINTS:
         names.append(f"{len(points) - _NAMED_POINTS} more")

@@ -36,6 +36,10 @@ class _Sighting:
         return np.asarray((self.found.points - self.label.points)[self.label.placed] / self.size)
 
     @property
+    def suggestion(self) -> Shape:
+        return self.label.with_points(np.where(self.label.present[:, None], self.found.points, np.nan))
+
+    @property
     def size(self) -> float:
         return max(diagonal(self.found.points), 1.0)
 
@@ -119,7 +123,7 @@ def _verdicts(seen: Sequence[_Sighting], examples: Sequence[Example]) -> list[Ev
         twin = min(twins[sighting.label.points.round(2).tobytes()], key=lambda other: scores[other])
         if distances[index] > 1.5 * distances[twin] and distances[index] > _LEAST_DISTANCE:
             reason = f"It is a copy of the label of {examples[twin].name or f'example {twin}'}, which it fits better."
-            verdicts.append(Evidence(2 * float(scores[index]), Fault.OTHER_IMAGE, reason, (), sighting.found.points))
+            verdicts.append(Evidence(2 * float(scores[index]), Fault.OTHER_IMAGE, reason, (), sighting.suggestion))
         else:
             verdicts.append(_verdict(sighting, float(scores[index]), float(np.median(distances))))
     return verdicts
@@ -128,14 +132,14 @@ def _verdicts(seen: Sequence[_Sighting], examples: Sequence[Example]) -> list[Ev
 def _verdict(seen: _Sighting, score: float, usual_distance: float) -> Evidence:
     if seen.found.lost:
         return Evidence(score, Fault.OFF_IMAGE, "The model does not recognise what lies under the label.")
-    gaps, suggestion = seen.gaps, seen.found.points
+    gaps, suggestion = seen.gaps, seen.suggestion
     shift = gaps.mean(axis=0)
     rest = float(np.linalg.norm(gaps - shift, axis=1).mean())
     if rest < 0.7 * seen.distance and rest < 1.6 * usual_distance:
         across, down = shift * seen.size
         ways = [(abs(across), "left" if across > 0 else "right"), (abs(down), "high" if down > 0 else "low")]
         told = " and ".join(f"{px:,.0f} px too {'far ' * (way in 'left right')}{way}" for px, way in ways if px >= 0.5)
-        moved = seen.label.points + shift * seen.size
+        moved = seen.label.with_points(seen.label.points + shift * seen.size)
         return Evidence(score, Fault.SHIFTED, f"The whole shape seems to be {told or 'slightly off'}.", (), moved)
     lengths = np.linalg.norm(gaps, axis=1)
     if np.median(lengths) > 3 * usual_distance:

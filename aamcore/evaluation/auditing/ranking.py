@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +14,7 @@ from aamcore.evaluation.auditing.findings import SUSPECT, Evidence, Fault, Findi
 from aamcore.evaluation.auditing.image_evidence import image_evidence
 from aamcore.evaluation.auditing.shape_evidence import shape_evidence
 from aamcore.geometry import diagonal
+from aamcore.labelset import Flag, LabelSet
 from aamcore.model import Model
 from aamcore.progress import Progress
 from aamcore.shapes import Example, Scheme
@@ -24,6 +25,7 @@ FEWEST_LABELS = 3
 
 _UNUSABLE = 100.0
 _WORTH_A_REASON = 0.6
+_UNDISCOUNTED = 2
 
 
 def audit(
@@ -52,7 +54,41 @@ def audit(
                     verdicts[index] = Evidence(_UNUSABLE, Fault.UNUSABLE, f"Its image cannot be read: {error.cause}")
             verdicts.setdefault(failure.index, Evidence(_UNUSABLE, Fault.UNUSABLE, "Its image cannot be read."))
     findings = [Finding(**vars(v), index=index, name=examples[index].name) for index, v in sorted(verdicts.items())]
+    return _worst_first(_discount_repeats(_worst_first(findings)))
+
+
+def audit_set(labels: LabelSet, *, model: Model | None = None, progress: Progress | None = None) -> list[Finding]:
+    """Audit the labels that train a model, and list those that cannot be used. Each `index` is a frame."""
+    examples = labels.examples()
+    frames = {labels.frames.name(index): index for index in range(len(labels))}
+    findings = [replace(found, index=frames[found.name]) for found in audit(examples, model=model, progress=progress)]
+    judged = {finding.index for finding in findings}
+    for index in np.flatnonzero(labels.flags & Flag.PROBLEM).tolist():
+        if index not in judged and labels.label_path(index).exists() and not labels.marks(index).excluded:
+            reason = labels.problem(index) or ""
+            findings.append(Finding(_UNUSABLE, Fault.UNUSABLE, reason, index=index, name=labels.frames.name(index)))
+    return _worst_first(findings)
+
+
+def _worst_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: -finding.score)
+
+
+def _discount_repeats(findings: Sequence[Finding]) -> Iterator[Finding]:
+    """Many labels with the very same fault are one habit, which should not bury the other faults.
+
+    Its worst cases keep their scores. The rest sink, though never so far that they cease to be suspect.
+    """
+    repeatable = [f for f in findings if f.suspect and f.points]
+    totals, seen = Counter((f.fault, f.points) for f in repeatable), Counter[tuple[Fault, tuple[int, ...]]]()
+    for finding in findings:
+        key = finding.fault, finding.points
+        if finding.suspect and totals[key] > _UNDISCOUNTED:
+            seen[key] += 1
+            score = finding.score ** min(1, _UNDISCOUNTED / seen[key])
+            yield replace(finding, score=score, reason=f"{finding.reason} {totals[key] - 1} other labels share this.")
+        else:
+            yield finding
 
 
 class _UnreadableError(Exception):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -67,7 +67,7 @@ def shape_evidence(shapes: Sequence[Shape], scheme: Scheme, folds: Indices, prog
             fence(np.array([c.stray for c in cases.values()])),
         )
         for row, case in cases.items():
-            evidence[judged[row]] = _verdict(case, scheme, *limits)
+            evidence[judged[row]] = _verdict(case, shapes[judged[row]], *limits)
             scores[row] = evidence[judged[row]].score
     return evidence
 
@@ -90,6 +90,7 @@ class _Repair:
 
     def __init__(self, norm: ShapeNorm, points: Array, known: Mask) -> None:
         self.norm, self.points, self.known = norm, points, known
+        self.order = np.arange(len(points))
         self.first_cost = self.cost = float(norm.costs(points[None], known)[0])
 
     @property
@@ -111,7 +112,8 @@ class _Repair:
             if self.cost - costs[best] <= least + 1e-6 * self.cost:
                 break
             applied.append((ways[owners[best]], 1 - costs[best] / self.cost))
-            self.points, self.known, self.cost = self.points[orders[best]], self.known[orders[best]], float(costs[best])
+            self.points, self.known, self.order = (a[orders[best]] for a in (self.points, self.known, self.order))
+            self.cost = float(costs[best])
         return applied
 
     def _costs(self, orders: Indices) -> Floats:
@@ -160,25 +162,26 @@ def _examine(norm: ShapeNorm, scheme: Scheme, points: Array, known: Mask) -> _Ca
     return _Case(norm, points, known, oddness, stray, stray_point, without[stray_point], repair, ways, reflected_cost)
 
 
-def _verdict(case: _Case, scheme: Scheme, most_odd: float, most_stray: float) -> Evidence:
+def _verdict(case: _Case, label: Shape, most_odd: float, most_stray: float) -> Evidence:
     oddness, stray = case.oddness / max(most_odd, 1.0), case.stray / max(most_stray, _CONVINCING)
-    repair, cost = case.repair, case.repair.first_cost
+    scheme, repair, cost = label.scheme, case.repair, case.repair.first_cost
     score = float(max(oddness, stray, repair.gain / _CONVINCING))
     if case.reflected_cost < min(repair.cost / 1.5, cost / 4, case.stray_cost):
         return Evidence(max(score, 2 * SUSPECT), Fault.MIRRORED, "It is a mirror image of the other labels.")
     if case.ways and repair.cost < case.stray_cost + 0.25 * (cost - case.stray_cost) and repair.gain > _CONVINCING / 2:
-        moved = tuple(np.flatnonzero((repair.points != case.points) & case.known).tolist())
+        moved = tuple(np.flatnonzero(repair.order != np.arange(scheme.size)).tolist())
         reason = (
             " ".join(dict.fromkeys(way.reason for way, share in case.ways if share > 0.1)) or case.ways[0][0].reason
         )
-        return Evidence(score, case.ways[0][0].fault, reason, moved, as_points(repair.points))
+        reordered = replace(label, points=label.points[repair.order], states=label.states[repair.order])
+        return Evidence(score, case.ways[0][0].fault, reason, moved, reordered)
     if stray >= oddness or case.stray_cost < cost / 2:
         others = case.known & (np.arange(scheme.size) != case.stray_point)
         mended = case.points.copy()
         mended[case.stray_point] = case.norm.completed(case.points, others)[case.stray_point]
         distance = abs(mended[case.stray_point] - case.points[case.stray_point])
         reason = f"{name_points(scheme, (case.stray_point,))} lies {distance:,.0f} px from where the rest would put it."
-        return Evidence(score, Fault.STRAY, reason, (case.stray_point,), as_points(mended))
+        return Evidence(score, Fault.STRAY, reason, (case.stray_point,), label.with_points(as_points(mended)))
     worst = tuple(sorted(np.argsort(-case.norm.point_costs(case.points, case.known))[:3].tolist()))
     return Evidence(
         score, Fault.UNUSUAL, f"The shape is unlike the others. {name_points(scheme, worst)} differ most.", worst

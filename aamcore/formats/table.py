@@ -1,0 +1,107 @@
+"""CSV as spreadsheets save it, and as is safe to open in one."""
+
+from __future__ import annotations
+
+import csv
+import math
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from aamcore.atomic import replacing
+from aamcore.errors import FormatError
+
+Row = tuple[int, list[str]]
+
+NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
+
+_TITLE_ROWS = 30
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_PERHAPS_THOUSANDS = re.compile(r"-?[1-9]\d?,\d{3}")
+_SPELLINGS = str.maketrans({"−": "-", " ": "", "\u00a0": "", "\u202f": "", "'": "", "’": ""})
+
+
+def write_table(path: str | os.PathLike[str], rows: Iterable[Iterable[object]]) -> None:
+    """CSV, with the mark by which Excel knows UTF-8."""
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+        for row in rows:
+            fields = (cell(value) if isinstance(value, str) else "" if value is None else str(value) for value in row)
+            file.write(",".join(fields) + "\n")
+
+
+def cell(text: str) -> str:
+    """Text as a CSV field. An apostrophe, which `text_of` removes, stops a spreadsheet from running it."""
+    text = f"'{text}" if _FORMULA.match(text) else text
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
+
+
+def text_of(field: str) -> str:
+    field = field.strip()
+    return field[1:] if field.startswith("'") and _FORMULA.match(field) else field
+
+
+def rows_from(text: str, path: Path, is_header: Callable[[list[str]], bool], header: str) -> Iterator[Row]:
+    """(line, fields) of each row that is not empty, from the header on. The separator is the one that reveals it."""
+    for separator in ",;\t|":
+        rows = _rows(text, path, separator)
+        for row in islice(rows, _TITLE_ROWS):
+            if is_header([field.strip().lower() for field in row[1]]):
+                return chain([row], rows)
+    raise FormatError(path, f"has no header row with {header}.")
+
+
+class Numbers:
+    """Reads one file's numbers. Call `settle` after the last."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._doubtful: tuple[str, int] | None = None
+        self._comma_is_decimal = False
+
+    def read(self, field: str, line: int) -> float:
+        try:
+            return float(field)
+        except ValueError:
+            return self._read_spelled(field, line)
+
+    def whole(self, field: str, line: int) -> int | None:
+        if math.isnan(value := self.read(field, line)):
+            return None
+        if not value.is_integer() or value < 0:
+            raise FormatError(self._path, f"a whole number belongs here, not {field[:40]!r}.", line)
+        return int(value)
+
+    def settle(self) -> None:
+        """`1,234` was read as a decimal. That stands only if another number shows that commas are decimal marks."""
+        if self._doubtful and not self._comma_is_decimal:
+            word, line = self._doubtful
+            cause = f"the comma in {word} may mark decimals or thousands. Save the table without thousands separators."
+            raise FormatError(self._path, cause, line)
+
+    def _read_spelled(self, field: str, line: int) -> float:
+        word = field.strip().translate(_SPELLINGS)
+        if word.lower() in NO_VALUE:
+            return math.nan
+        if _PERHAPS_THOUSANDS.fullmatch(word):
+            self._doubtful = self._doubtful or (word, line)
+        elif word.rfind(",") > word.rfind("."):
+            self._comma_is_decimal = True
+        try:
+            return float(
+                word.replace(".", "").replace(",", ".") if word.rfind(",") > word.rfind(".") else word.replace(",", "")
+            )
+        except ValueError:
+            raise FormatError(self._path, f"a number belongs here, not {field[:40]!r}.", line) from None
+
+
+def _rows(text: str, path: Path, separator: str) -> Iterator[Row]:
+    reader = csv.reader((line[0] for line in _LINE.finditer(text)), delimiter=separator, skipinitialspace=True)
+    try:
+        for fields in reader:
+            if "".join(fields).strip():
+                yield reader.line_num, fields
+    except csv.Error as error:
+        raise FormatError(path, f"is not a table: {error}.", reader.line_num) from error

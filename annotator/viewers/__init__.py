@@ -1,0 +1,21 @@
+"""The views that look at a model and its labels. They only draw: aamcore does the computing."""
+
+from annotator.viewers.modes.view import ModesView
+from annotator.viewers.parts.cards import Card, ChartCard, Choice
+from annotator.viewers.parts.pages import Page, PagedView
+from annotator.viewers.parts.playback import Playback
+from annotator.viewers.parts.scene import Scene, SceneView
+from annotator.viewers.review.view import ReviewView
+
+__all__ = [
+    "Card",
+    "ChartCard",
+    "Choice",
+    "ModesView",
+    "Page",
+    "PagedView",
+    "Playback",
+    "ReviewView",
+    "Scene",
+    "SceneView",
+]

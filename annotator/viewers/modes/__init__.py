@@ -1,0 +1,1 @@
+"""The Modes view: what the model has learnt."""

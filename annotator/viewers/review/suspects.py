@@ -1,0 +1,215 @@
+"""The page that works through the audit's list. It changes a label only when a button says so."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aamcore.arrays import Image
+from aamcore.evaluation import FEWEST_LABELS, Finding, audit_set
+from aamcore.labelset import Edit
+from aamcore.shapes import Shape
+from annotator import theme
+from annotator.qt import Qt, QtCore, QtGui, QtWidgets
+from annotator.viewers.parts.cards import Card
+from annotator.viewers.parts.pages import Page
+from annotator.viewers.parts.scene import Scene, SceneView
+from annotator.viewers.review.findings_list import FindingDelegate, FindingsModel
+from annotator.workflows import Workflows
+
+_CLOSE_UP = 0.22  # the least extent of the close-up, as a share of the shape's
+
+
+class SuspectsPage(Page):
+    def __init__(self, workflows: Workflows) -> None:
+        start = theme.button("Check the labels", lambda: self.check(), primary=True)
+        super().__init__(workflows, "clipboard-check-outline", start)
+        self.start, self._labels = start, self.document.labels
+        self._audited: dict[int, Shape | None] = {}
+        """Each label as it was when it was judged."""
+        self._pixels: tuple[int, Image] | None = None
+        self.model, self.list = FindingsModel(self._outcome, self), QtWidgets.QListView()
+        self.list.setModel(self.model)
+        self.list.setItemDelegate(FindingDelegate(self.list))
+        self.list.setUniformItemSizes(True)
+        self.list.setAccessibleName("Labels, worst first")
+        self.view, self.close_up = SceneView(zoomable=True), SceneView(zoomable=True)
+        self.title, self.reason = theme.ElidedLabel(role="title"), theme.Label(wrap=True)
+        self.key, self.status = theme.ElidedLabel(role="muted"), theme.ElidedLabel(role="muted")
+        self.again = theme.button("Check again", self.check, "refresh", tip="Judge the labels as they are now")
+        self.edit = theme.button("Open in the editor", self._edit, "pencil", primary=True)
+        self.adopt = theme.button("Use the suggestion", self._adopt, "auto-fix", tip="Make the pink ghost the label")
+        self.exclude = theme.button("Exclude", lambda: self._mark("excluded"), "cancel", tip="Keep it out of training")
+        self.approve = theme.button(
+            "Unusual but right", lambda: self._mark("unusual"), "check", tip="Stop asking about it"
+        )
+        for button in self.exclude, self.approve:
+            button.setCheckable(True)
+        self._lay_out()
+        selection = self.list.selectionModel()
+        assert selection
+        selection.currentChanged.connect(self._load)
+        self.list.doubleClicked.connect(self._edit)
+        self.list.installEventFilter(self)
+        self.document.frames_edited.connect(self._labels_edited)
+        self.document.scheme_changed.connect(self.invalidate)
+
+    @property
+    def finding(self) -> Finding | None:
+        row = self.list.currentIndex().row()
+        return self.model.findings[row] if row >= 0 else None
+
+    def refresh(self) -> None:
+        if self.has_content:
+            self._describe()
+        elif not self.computing:
+            self.check()
+
+    def check(self) -> None:
+        self.start.hide()
+        if len(self._labels.keyframes()) < FEWEST_LABELS:
+            advice = f"Each label is judged by the others, which takes at least {FEWEST_LABELS}. Make more in the Label view."
+            self.say("Too few labels to compare", advice)
+            return
+        labels, model = self._labels, self.document.model
+        audited = {index: labels.label(index) for index in labels.labelled}
+        self.compute(
+            "Checking the labels",
+            lambda progress: audit_set(labels, model=model, progress=progress),
+            lambda findings: self._receive(findings, audited),
+        )
+
+    def say_stopped(self) -> None:
+        self.say("Stopped", "The check takes a few seconds, and changes nothing.")
+        self.start.show()
+
+    def eventFilter(self, watched: QtCore.QObject | None, event: QtCore.QEvent | None) -> bool:
+        pressed = isinstance(event, QtGui.QKeyEvent) and event.type() == QtCore.QEvent.Type.KeyPress and event.key()
+        if pressed in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._edit()
+            return True
+        return False
+
+    def showEvent(self, event: QtGui.QShowEvent | None) -> None:
+        super().showEvent(event)
+        QtCore.QTimer.singleShot(0, self.list.setFocus)
+
+    def _lay_out(self) -> None:
+        self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        controls = theme.row(self.status, self.again, gap=theme.MARGIN)
+        controls.setStretch(0, 1)
+        self.controls.setLayout(controls)
+        self.again.setEnabled(False)
+        self.content_shown.connect(self.again.setEnabled)
+        self._list_card = Card("Worst first", self.list)
+        self._list_card.setFixedWidth(300)
+        actions = theme.row(self.edit, self.adopt, None, self.exclude, self.approve)
+        self._detail = Card("", self.title, self.reason, theme.row(self.view, self.close_up), self.key, actions)
+        self.content.setLayout(theme.row(self._list_card, self._detail))
+
+    def _receive(self, findings: list[Finding], audited: dict[int, Shape | None]) -> None:
+        self._audited = audited
+        self.model.show(sorted(findings, key=lambda finding: self._labels.marks(finding.index).unusual))
+        self.show_content()
+        self.list.setCurrentIndex(self.model.index(0))
+        if self.isVisible():
+            self.list.setFocus()
+
+    def _changed(self, finding: Finding) -> bool:
+        return self._labels.label(finding.index) != self._audited.get(finding.index)
+
+    def _outcome(self, finding: Finding) -> str:
+        marks = self._labels.marks(finding.index)
+        if marks.excluded or marks.unusual:
+            return "Excluded" if marks.excluded else "Unusual but right"
+        return "Changed since the check" if self._changed(finding) else ""
+
+    def _labels_edited(self) -> None:
+        if self.has_content or not self.start.isVisibleTo(self):
+            self.invalidate()
+
+    def _load(self) -> None:
+        self._describe()
+        if finding := self.finding:
+            self.workflows.jobs.run(
+                "Reading the image",
+                lambda _: self.workflows.images.read(finding.index),
+                lambda image: self._loaded(finding.index, image),
+                on_error=lambda error: self.key.setText(str(error)),
+                key="review image",
+                quiet=True,
+            )
+
+    def _loaded(self, index: int, image: Image) -> None:
+        self._pixels = index, image
+        self._describe()
+
+    def _describe(self) -> None:
+        suspects = [finding for finding in self.model.findings if finding.suspect]
+        waiting = sum(not self._outcome(finding) for finding in suspects)
+        summary = f"{len(suspects)} suspect, {waiting} still to look at" if suspects else "none is suspect"
+        self.status.setText(f"{len(self.model.findings):,} labels checked: {summary}")
+        self.list.doItemsLayout()
+        if not (finding := self.finding):
+            return
+        label, marks = self._labels.label(finding.index), self._labels.marks(finding.index)
+        suggestion = None if self._changed(finding) else finding.suggestion
+        self._detail.set_title(
+            f"Score {finding.score:.1f}: {'suspect' if finding.suspect else 'normal, as it is below 1'}"
+        )
+        self.title.setText(f"{finding.name}: {finding.fault.value}")
+        self.reason.setText("The label has changed since it was judged." if self._changed(finding) else finding.reason)
+        self.key.setText(_key(label, suggestion))
+        self.adopt.setEnabled(suggestion is not None and self._labels.writable)
+        for button, down in (self.exclude, marks.excluded), (self.approve, marks.unusual):
+            button.setChecked(down)
+            button.setEnabled(self._labels.writable)
+        self._draw(finding, label, suggestion)
+
+    def _draw(self, finding: Finding, label: Shape | None, suggestion: Shape | None) -> None:
+        if self._pixels is None or self._pixels[0] != finding.index:
+            for view in self.view, self.close_up:
+                view.show_scene(None)
+            return
+        image = self._pixels[1]
+        marked = finding.points if label and max(finding.points, default=0) < label.scheme.size else ()
+        shapes = [shape for shape in (label, suggestion) if shape]
+        whole = np.vstack([shape.points for shape in shapes]) if shapes else None
+        local = bool(marked) and whole is not None and 2 * len(marked) <= shapes[0].scheme.size
+        self.close_up.setVisible(local)
+        self.view.show_scene(Scene(image, label, suggestion, marked, focus=whole, named=not local))
+        if local and whole is not None:
+            near = np.vstack([shape.points[list(marked)] for shape in shapes])
+            reach = _CLOSE_UP / 2 * (np.nanmax(whole, axis=0) - np.nanmin(whole, axis=0))
+            focus = np.vstack([near, np.nanmean(near, axis=0) + np.array([-reach, reach])])
+            self.close_up.show_scene(Scene(image, label, suggestion, marked, focus=focus))
+
+    def _edit(self) -> None:
+        if finding := self.finding:
+            self.open_image(finding.name, () if self._changed(finding) else finding.points)
+
+    def _adopt(self) -> None:
+        finding = self.finding
+        if finding and self.document.apply(Edit(labels={finding.index: finding.suggestion}), "Use the suggestion"):
+            self._go_on()
+
+    def _mark(self, mark: str) -> None:
+        if finding := self.finding:
+            wanted = not getattr(self._labels.marks(finding.index), mark)
+            if self.document.set_marks(finding.index, **{mark: wanted}) and wanted:
+                self._go_on()
+            self._describe()
+
+    def _go_on(self) -> None:
+        """To the next suspect that nothing has been done about."""
+        later = enumerate(self.model.findings)
+        here = self.list.currentIndex().row()
+        row = next((row for row, found in later if row > here and found.suspect and not self._outcome(found)), here)
+        self.list.setCurrentIndex(self.model.index(row))
+
+
+def _key(label: Shape | None, suggestion: Shape | None) -> str:
+    if label is None or suggestion is None:
+        return ""
+    if np.array_equal(np.sort(label.points, axis=0), np.sort(suggestion.points, axis=0), equal_nan=True):
+        return "The suggestion keeps every place, and only renumbers the points."
+    return "The pink ghost is the suggestion."
