@@ -6,6 +6,8 @@ from .fitting import follow as follow
 from .formats import read_shape as read_shape
 from .formats import write_shape as write_shape
 from .labelset import LabelSet as LabelSet
+from .labelset import export_labels as export_labels
+from .labelset import import_labels as import_labels
 from .media import open_frames as open_frames
 from .media import read_image as read_image
 from .model import Model as Model

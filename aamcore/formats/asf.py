@@ -6,6 +6,7 @@ plainly placed) is free text on header line 3, because other readers count on th
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from dataclasses import dataclass, replace
@@ -110,7 +111,7 @@ def format_asf(shape: Shape, size: tuple[int, int], host: str) -> bytes:
 
 
 def _text(data: bytes) -> str:
-    return data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+    return data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _count(lines: list[tuple[int, str]], path: FilePath) -> int:

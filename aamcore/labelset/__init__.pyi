@@ -1,4 +1,11 @@
 from .edit import Edit as Edit
+from .exporting import Exported as Exported
+from .exporting import export_labels as export_labels
+from .importing import LARGEST as LARGEST
+from .importing import Choice as Choice
+from .importing import Imported as Imported
+from .importing import import_labels as import_labels
+from .importing import plan_import as plan_import
 from .label_set import ChangedOutside as ChangedOutside
 from .label_set import LabelSet as LabelSet
 from .operations import accept as accept

@@ -13,7 +13,7 @@ from aamcore.formats import Format, format_named, write_annotations
 from aamcore.labelset.importing import EXTRAS
 from aamcore.labelset.label_set import LabelSet
 from aamcore.labelset.left_out import LeftOut
-from aamcore.labelset.records import Status
+from aamcore.labelset.records import Flag, Status
 from aamcore.progress import Progress
 from aamcore.shapes import Origin, PointState, Shape
 
@@ -58,8 +58,8 @@ def export_labels(
     """
     kind, progress = format_named(format), progress or Progress()
     shapes, left_out = {}, LeftOut()
-    wanted = np.flatnonzero(labels.status != Status.EMPTY).tolist() if proposals else labels.labelled
-    for index in progress.over(wanted, "Reading labels"):
+    wanted = (labels.status >= (Status.PROPOSED if proposals else Status.ACCEPTED)) | (labels.flags & Flag.PROBLEM > 0)
+    for index in progress.over(np.flatnonzero(wanted).tolist(), "Reading labels"):
         shape = labels.label(index)
         if shape is None and proposals and (proposal := labels.proposal(index)):
             shape = proposal.shape

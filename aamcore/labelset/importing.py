@@ -15,7 +15,7 @@ from aamcore.formats import Annotation, Annotations, Matcher, Unmatched, point_n
 from aamcore.labelset.edit import Edit
 from aamcore.labelset.label_set import LabelSet
 from aamcore.labelset.left_out import LeftOut
-from aamcore.labelset.records import Proposal
+from aamcore.labelset.records import Proposal, Status
 from aamcore.progress import Progress
 from aamcore.shapes import Origin, Scheme, Shape
 
@@ -77,8 +77,9 @@ def import_labels(
         labels, annotations, choice=choice, proposals=proposals, overwrite=overwrite, progress=progress
     )
     if imported.count:
-        labels.apply(imported.edit)
+        labels.stage(labels.prepare(imported.edit, progress), "Import")
         imported.remember_extras(labels)
+        labels.save()
     return imported
 
 
@@ -127,15 +128,13 @@ def plan_import(
             left_out["other objects on the same image"].append(name)
 
     scheme = _scheme_after(labels, shapes)
-    new_labels, new_proposals, odd = _conformed(
-        labels, shapes, scheme, left_out, as_is=annotations.format.name == "asf"
-    )
+    new_labels, new_proposals, odd = _conformed(labels, shapes, scheme, left_out, as_is=annotations.format.native)
     changed = {*new_labels, *new_proposals}
     edit = Edit(
         labels=new_labels,
         proposals=new_proposals,
         pins={index: {} for index in changed if labels.pins(index)},
-        scheme=scheme if changed and scheme != labels.scheme else None,
+        scheme=scheme if changed else None,
     )
     replaced = len(labelled & set(new_labels))
     return Imported(
@@ -199,6 +198,8 @@ def _scheme_after(labels: LabelSet, shapes: Mapping[int, Shape]) -> Scheme | Non
     for key, count in Counter(id(shape.scheme) for shape in shapes.values()).items():
         counts[distinct[key]] += count
     usual, ours = counts.most_common(1)[0][0] if counts else None, labels.scheme
+    if ours and usual and ours.size != usual.size and not (labels.status >= Status.PROPOSED).any():
+        return usual  # left over from labels that have all been deleted
     if ours and usual and ours.size == usual.size and not any(landmark.name for landmark in ours.landmarks):
         named = zip(ours.landmarks, usual.landmarks, strict=True)
         return replace(ours, landmarks=tuple(replace(own, name=other.name) for own, other in named))

@@ -1,6 +1,7 @@
 from .display import display_window as display_window
 from .display import draw_shape as draw_shape
 from .display import to_display as to_display
+from .folder import IGNORE_MARK as IGNORE_MARK
 from .folder import list_files as list_files
 from .folder import natural_key as natural_key
 from .frames import Frames as Frames
@@ -10,10 +11,13 @@ from .images import read_image as read_image
 from .kinds import IMAGE_SUFFIXES as IMAGE_SUFFIXES
 from .kinds import MICROSOFT_ASF_SIGNATURE as MICROSOFT_ASF_SIGNATURE
 from .kinds import VIDEO_SUFFIXES as VIDEO_SUFFIXES
+from .kinds import is_dicom as is_dicom
 from .kinds import is_image as is_image
 from .kinds import stem_of as stem_of
 from .kinds import suffix_of as suffix_of
 from .opening import host_size as host_size
 from .opening import open_frames as open_frames
+from .pictures import PLAIN_SUFFIXES as PLAIN_SUFFIXES
+from .pictures import is_plain as is_plain
 from .pictures import write_image as write_image
 from .video_writer import write_video as write_video

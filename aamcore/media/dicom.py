@@ -12,6 +12,7 @@ import numpy as np
 import pydicom
 from pydicom.pixels.processing import apply_color_lut, apply_modality_lut
 from pydicom.pixels.utils import pixel_array
+from pydicom.uid import DeflatedExplicitVRLittleEndian, ExplicitVRLittleEndian, ImplicitVRLittleEndian, JPEGBaseline8Bit
 
 from aamcore.arrays import Image
 from aamcore.errors import AamError, MediaError
@@ -40,9 +41,14 @@ def read(path: Path, page: int = 0) -> Image:
     """The scanner's values (such as Hounsfield units), with the polarity in which higher is brighter."""
     with _reading(path):
         tags = _tags(path)
-        stored = pixel_array(path, index=page)
+        # From a path, pydicom reads just the one frame, but only from files of the usual kinds.
+        usual = tags.preamble is not None and tags.file_meta.TransferSyntaxUID != DeflatedExplicitVRLittleEndian
+        source = path if usual and _pages(tags) > 1 else _tags(path, pixels=True)
+        quickest = "pillow" if tags.file_meta.TransferSyntaxUID == JPEGBaseline8Bit else ""
+        stored = pixel_array(source, index=page, decoding_plugin=quickest)
         if tags.PhotometricInterpretation == "PALETTE COLOR":
-            return np.ascontiguousarray(apply_color_lut(stored, tags)[..., :3])
+            colours = apply_color_lut(stored, tags)[..., :3]
+            return (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)
         if stored.ndim == 3:
             return stored
         if tags.PhotometricInterpretation == "MONOCHROME1":
@@ -54,8 +60,12 @@ def read(path: Path, page: int = 0) -> Image:
         return stored.astype(stored.dtype.newbyteorder("="), copy=False)
 
 
-def _tags(path: Path) -> pydicom.Dataset:
-    tags = pydicom.dcmread(path, stop_before_pixels=True)
+def _tags(path: Path, pixels: bool = False) -> pydicom.FileDataset:
+    tags = pydicom.dcmread(path, stop_before_pixels=not pixels, force=True)
+    if "TransferSyntaxUID" not in tags.file_meta:  # an old scanner's file, with no header
+        tags.file_meta.TransferSyntaxUID = (
+            ImplicitVRLittleEndian if tags.original_encoding[0] else ExplicitVRLittleEndian
+        )
     if not tags.get("Rows") or not tags.get("Columns"):
         raise MediaError(path, "is a DICOM file with no image in it.")
     check_size(path, tags.Columns, tags.Rows)

@@ -18,6 +18,9 @@ from aamcore.media.images import image_size, pixel_spacing, read_image
 from aamcore.media.kinds import stem_of
 from aamcore.media.limits import check_length
 
+IGNORE_MARK = ".aam-ignore"
+"""A subfolder that holds a file of this name is not part of the set."""
+
 _DIGITS = re.compile(r"\d+")
 
 
@@ -37,6 +40,8 @@ def list_files(folder: Path) -> list[str]:
             if (status.st_dev, status.st_ino) in visited:  # a link that leads back
                 continue
             visited.add((status.st_dev, status.st_ino))
+            if prefix and os.path.exists(folder / prefix / IGNORE_MARK):  # noqa: PTH110
+                continue
             with os.scandir(folder / prefix) as entries:
                 for entry in entries:
                     if entry.name.startswith(".") or entry.name == "__MACOSX":

@@ -30,7 +30,8 @@ def stem_of(name: str) -> str:
 
 
 def is_dicom(path: str | os.PathLike[str]) -> bool:
-    return _holds(path, 128, b"DICM")
+    """By its signature, or for old files that have none, by its suffix and the group of its first tag."""
+    return _holds(path, 128, b"DICM") or (suffix_of(os.fspath(path)) in DICOM_SUFFIXES and _holds(path, 0, b"\x08\x00"))
 
 
 def is_microsoft_video(path: str | os.PathLike[str]) -> bool:

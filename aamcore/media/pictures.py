@@ -10,16 +10,21 @@ from pathlib import Path
 
 import numpy as np
 import PIL.Image
-from PIL import ExifTags, ImageOps
+import PIL.ImageFile
+from PIL import ExifTags
 
 from aamcore.arrays import Image
 from aamcore.atomic import replacing
 from aamcore.errors import AamError, LimitError, MediaError, StorageError
 from aamcore.media.limits import MOST_PIXELS, check_size
+from aamcore.media.orientation import Orientation
 
 # Pillow knows many more, and hands some of them (EPS) to other programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF", "GIF", "WEBP")
-_SIDEWAYS = (5, 6, 7, 8)
+_HARMLESS_TAGS = ("jfif", "adobe", "progress", "dpi", "aspect", "gamma", "srgb", "chromaticity", "icc_", "compression")
+
+PLAIN_SUFFIXES = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".bmp": "BMP"}
+"""What nearly every program can open."""
 
 # `check_size` refuses large images. Pillow would warn of those that are half as large.
 warnings.filterwarnings("ignore", category=PIL.Image.DecompressionBombWarning)
@@ -27,22 +32,32 @@ warnings.filterwarnings("ignore", category=PIL.Image.DecompressionBombWarning)
 
 def read(path: Path, page: int = 0) -> Image:
     with _opened(path, page) as picture:
-        ImageOps.exif_transpose(picture, in_place=True)
-        return _pixels(picture)
+        if not page and _is_deep_colour(picture):
+            return _orientation(picture).upright(_deep_colour(path, picture))
+        orientation = Orientation() if picture.format == "TIFF" else _orientation(picture)
+        return orientation.upright(_pixels(picture))
 
 
 def size(path: Path, page: int = 0) -> tuple[int, int]:
     with _opened(path, page) as picture:
-        width, height = picture.size
-        # Pillow turns a TIFF's size itself. It would decode all of a PNG to look for a tag after the pixels.
-        if picture.format != "TIFF" and "exif" in picture.info:
-            return (height, width) if picture.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS else (width, height)
-        return width, height
+        return picture.size if picture.format == "TIFF" else _orientation(picture).size(*picture.size)
 
 
 def page_count(path: Path) -> int:
     with _opened(path) as picture:
         return int(getattr(picture, "n_frames", 1)) if picture.format == "TIFF" else 1
+
+
+def is_plain(path: Path) -> bool:
+    """True for an 8-bit PNG, JPEG or BMP file that is what its suffix says, and has no tags to turn it or to leak."""
+    with _opened(path) as picture:
+        if picture.format == "PNG":
+            picture.load()  # text may follow the pixels
+        return (
+            PLAIN_SUFFIXES.get(path.suffix.lower()) == picture.format
+            and picture.mode in ("L", "P", "RGB")
+            and all(tag.startswith(_HARMLESS_TAGS) for tag in map(str, picture.info))
+        )
 
 
 def write_image(path: str | os.PathLike[str], image: Image) -> None:
@@ -55,9 +70,10 @@ def write_image(path: str | os.PathLike[str], image: Image) -> None:
 
 
 @contextmanager
-def _opened(path: Path, page: int = 0) -> Iterator[PIL.Image.Image]:
+def _opened(path: Path, page: int = 0) -> Iterator[PIL.ImageFile.ImageFile]:
     try:
-        with PIL.Image.open(path, formats=_FORMATS) as picture:
+        # Given a name, Pillow maps a TIFF into memory, and then shears it if its tag turns it sideways.
+        with path.open("rb") as file, PIL.Image.open(file, formats=_FORMATS) as picture:
             if page:
                 picture.seek(page)
             check_size(path, *picture.size)
@@ -73,13 +89,36 @@ def _opened(path: Path, page: int = 0) -> Iterator[PIL.Image.Image]:
         raise MediaError(path, f"cannot be read: {getattr(error, 'strerror', None) or error}") from error
 
 
+def _orientation(picture: PIL.Image.Image) -> Orientation:
+    """Pillow applies a TIFF's itself. The base class's method reads the header alone, where PNG's decodes it all."""
+    return Orientation.from_exif(PIL.Image.Image.getexif(picture).get(ExifTags.Base.Orientation))
+
+
+def _is_deep_colour(picture: PIL.ImageFile.ImageFile) -> bool:
+    """16 bits a channel, which Pillow would cut to 8."""
+    layout = picture.tile[0].args if picture.tile and picture.mode in ("RGB", "RGBA") else ""
+    if picture.format == "PPM":
+        return isinstance(layout, tuple) and layout[1] > 255
+    return picture.format in ("PNG", "TIFF") and ";16" in str(layout)
+
+
+def _deep_colour(path: Path, picture: PIL.Image.Image) -> Image:
+    import av
+
+    decoder = av.CodecContext.create(str(picture.format).lower(), "r")
+    assert isinstance(decoder, av.VideoCodecContext)
+    return decoder.decode(av.Packet(path.read_bytes()))[0].to_ndarray(format="rgb48le")
+
+
 def _pixels(picture: PIL.Image.Image) -> Image:
     if picture.mode in ("I", "F") or picture.mode.startswith("I;16"):
         values = np.asarray(picture)
-        return values.astype(values.dtype.newbyteorder("="))
+        return values.astype(
+            np.uint16 if picture.format == "PPM" and picture.mode == "I" else values.dtype.newbyteorder("=")
+        )
     if picture.mode in ("1", "LA") or (picture.mode == "P" and _has_grey_palette(picture)):
         picture = picture.convert("L")
-    return np.array(picture if picture.mode in ("L", "RGB") else picture.convert("RGB"))
+    return np.asarray(picture if picture.mode in ("L", "RGB") else picture.convert("RGB"))
 
 
 def _has_grey_palette(picture: PIL.Image.Image) -> bool:

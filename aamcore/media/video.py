@@ -9,7 +9,6 @@ from contextlib import closing
 from pathlib import Path
 
 import av
-import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
@@ -17,10 +16,10 @@ from aamcore.arrays import Image
 from aamcore.errors import MediaError
 from aamcore.media.frames import DEFAULT_FPS, Frames
 from aamcore.media.limits import CACHE_BYTES
+from aamcore.media.orientation import Orientation
 from aamcore.media.video_decoder import Decoder, decode
 from aamcore.media.video_index import VideoIndex, build_index, open_video, packets, reading
 
-_TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 _STEP = 12
 """A request this close behind the last one is taken for stepping backwards, rather than a jump."""
 
@@ -29,8 +28,10 @@ class Look:
     """How a video's pictures become images. The first picture decides for all."""
 
     def __init__(self, first: av.VideoFrame) -> None:
-        self._width, self._height, self._turn = first.width, first.height, round(first.rotation) % 360
-        self.size = (first.height, first.width) if self._turn in (90, 270) else (first.width, first.height)
+        self._width, self._height = first.width, first.height
+        matrix = first.side_data.get("DISPLAYMATRIX")
+        self._orientation = Orientation.from_matrix(np.frombuffer(matrix, np.int32)) if matrix else Orientation()
+        self.size = self._orientation.size(first.width, first.height)
         self.bytes = sum(plane.buffer_size for plane in first.planes)
         bits = first.format.components[0].bits
         is_grey = first.format.name.startswith(("gray", "ya", "mono"))
@@ -41,9 +42,9 @@ class Look:
         layout = self._grey if grey else self._full
         converted = converter.reformat(picture, self._width, self._height, layout)
         plane, dtype = converted.planes[0], np.dtype("u1" if layout in ("gray", "rgb24") else "<u2")
-        rows = np.frombuffer(plane, dtype).reshape(self._height, -1)
+        rows = np.frombuffer(memoryview(plane), dtype).reshape(self._height, -1)
         pixels = rows[:, : 3 * self._width].reshape(self._height, -1, 3) if "rgb" in layout else rows[:, : self._width]
-        return cv2.rotate(pixels, _TURNS[self._turn]) if self._turn in _TURNS else pixels.copy()
+        return self._orientation.upright(pixels)
 
 
 class Reader:

@@ -28,6 +28,11 @@ if TYPE_CHECKING:
 MOST_REORDERING = 32
 """No codec moves a frame further than this between file order and screen order."""
 
+# A playlist under a video's name must not make FFmpeg open other files or addresses.
+_CONTAINERS = ",".join(
+    av.formats_available - {"concat", "dash", "hls", "imf", "sdp", "rtp", "rtsp", "lavfi", "image2", "tty"}
+)
+
 
 @dataclass(frozen=True)
 class Keyframe:
@@ -39,11 +44,10 @@ class Keyframe:
     size: int
 
     def is_in(self, packet: Packet) -> bool:
-        if packet.size != self.size:
-            return False
-        if packet.pos is not None and self.position is not None:
-            return packet.pos == self.position
-        return packet.pts is not None and packet.pts == self.pts
+        """Neither alone will do: packets can share a position, and timestamps can repeat."""
+        placed = packet.pos == self.position or None in (packet.pos, self.position)
+        timed = (self.pts is not None and packet.pts == self.pts) or (self.dts is not None and packet.dts == self.dts)
+        return packet.size == self.size and placed and timed
 
 
 @dataclass(frozen=True)
@@ -61,13 +65,12 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except (av.FFmpegError, OSError) as error:
-        cause = "it is damaged, cut off, or not a video" if isinstance(error, av.InvalidDataError) else error.strerror
+        cause = error.strerror if isinstance(error, OSError) else "it is damaged, cut off, or not a video"
         raise MediaError(path, f"cannot be read as a video: {cause}.") from error
 
 
 def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
-    # A playlist under a video's name must not make FFmpeg fetch anything.
-    options = {"protocol_whitelist": "file", "max_pixels": str(MOST_PIXELS)}
+    options = {"protocol_whitelist": "file", "format_whitelist": _CONTAINERS, "max_pixels": str(MOST_PIXELS)}
     container = av.open(f"file:{path}", options=options, metadata_errors="replace")
     try:
         stream = container.streams.best("video")

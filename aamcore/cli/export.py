@@ -1,0 +1,44 @@
+"""Write a set's confirmed labels in another tool's format, as masks, or drawn over the frames.
+
+Formats whose readers expect image files get an upright 8-bit image of each frame beside them.
+An export replaces only what an earlier export wrote.
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from aamcore.cli.console import Console
+from aamcore.cli.options import add_json
+from aamcore.formats import FORMATS
+from aamcore.labelset import LabelSet, export_labels
+
+EXAMPLE = "aamc export heads heads-coco --format coco"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("set", type=Path, metavar="DIR", help="the folder or video that has the labels")
+    parser.add_argument("out", type=Path, metavar="OUT", help="the folder to write to")
+    parser.add_argument(
+        "--format", required=True, type=str.lower, choices=FORMATS, metavar="NAME", help=", ".join(FORMATS)
+    )
+    parser.add_argument("--proposals", action="store_true", help="include the proposals of frames that have no label")
+    parser.add_argument("--no-images", action="store_true", help="write the annotation files alone")
+    add_json(parser)
+
+
+def run(args: Namespace, console: Console) -> None:
+    with LabelSet.open(args.set, read_only=True) as labels:
+        done = export_labels(
+            labels,
+            args.out,
+            args.format,
+            proposals=args.proposals,
+            images=not args.no_images,
+            progress=console.progress,
+        )
+        for path, cause in labels.strays.items():
+            console.warn(f"{path} was left out: {cause}")
+    figures = {"labels": done.labels, "proposals": done.proposals, "files": done.files, "left_out": done.left_out}
+    console.report(figures, "\n".join(done.lines()))

@@ -1,0 +1,127 @@
+"""From a file or folder of unknown format to its annotations."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from aamcore.errors import FileError, FormatError, LimitError
+from aamcore.formats.exchange.records import Annotation, Format
+from aamcore.formats.exchange.registry import FORMATS, format_named
+from aamcore.media import list_files, natural_key, suffix_of
+from aamcore.progress import Progress
+
+MOST_ANNOTATION_BYTES = 512 * 2**20
+
+_SHARED_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".xml")
+"""These say nothing of what a file is for, so its text must."""
+_READERS = [row for row in FORMATS.values() if row.read]
+ANNOTATION_SUFFIXES = tuple(dict.fromkeys([*(row.suffix for row in _READERS), *_SHARED_SUFFIXES]))
+
+
+@dataclass
+class Annotations:
+    format: Format
+    found: list[Annotation] = field(default_factory=list)
+    """Each with an `image`."""
+    failures: list[FileError] = field(default_factory=list)
+    """The files of a folder that could not be read."""
+
+
+def read_annotations(
+    source: str | os.PathLike[str], format: str | None = None, progress: Progress | None = None
+) -> Annotations:
+    """Everything in a file, or in the files below a folder. `format` is needed only where they are of several."""
+    source, progress = Path(source), progress or Progress()
+    wanted = format_named(format) if format else None
+    if wanted and not wanted.read:
+        raise FormatError(source, f"cannot be imported as {wanted.name}, which is only exported.")
+    if source.is_dir():
+        return _read_folder(source, wanted, progress)
+    text = _read_text(source)
+    if not (kind := wanted or _recognise(source.name, text) or _suggested(source.name)):
+        raise FormatError(source, f"is not in a format that can be imported ({', '.join(r.name for r in _READERS)}).")
+    return Annotations(kind, _parse(kind, text, source, source.name, progress))
+
+
+def _read_folder(folder: Path, wanted: Format | None, progress: Progress) -> Annotations:
+    names = sorted((name for name in list_files(folder) if suffix_of(name) in ANNOTATION_SUFFIXES), key=natural_key)
+    # ASF files beside another tool's are the set's own labels, or the results of an earlier import.
+    others, labels = ([name for name in names if (suffix_of(name) == ".asf") == own] for own in (False, True))
+    readings = _read_files(folder, others, wanted, progress) or _read_files(folder, labels, wanted, progress)
+    if not readings:
+        raise FormatError(folder, f"holds no {wanted.name if wanted else 'annotation'} files.")
+    readings = [reading for reading in readings if reading.found] or readings[:1]
+    if len(readings) > 1:
+        kinds = " and ".join(reading.format.name for reading in readings)
+        raise FormatError(folder, f"holds {kinds} files. Choose one format, or one file.")
+    if not readings[0].found:
+        raise readings[0].failures[0]
+    return readings[0]
+
+
+def _read_files(folder: Path, names: list[str], wanted: Format | None, progress: Progress) -> list[Annotations]:
+    found: defaultdict[Format, list[Annotation]] = defaultdict(list)
+    failures: defaultdict[Format, list[FileError]] = defaultdict(list)
+    for name in progress.over(names, "Reading"):
+        kind = _suggested(name)
+        try:
+            text = _read_text(folder / name)
+            kind = _recognise(name, text)
+            kind = wanted if wanted and kind and kind.signature == wanted.signature else kind
+            if kind and wanted in (None, kind):
+                found[kind] += _parse(kind, text, folder / name, name, progress)
+        except FileError as error:
+            if kind and wanted in (None, kind):
+                failures[kind].append(error)
+    return [Annotations(kind, found[kind], failures[kind]) for kind in {**found, **failures}]
+
+
+def _parse(kind: Format, text: str, path: Path, name: str, progress: Progress) -> list[Annotation]:
+    assert kind.read
+    found = []
+    for annotation in kind.read(text, path):
+        progress.check()
+        found.append(
+            annotation if annotation.image is not None else replace(annotation, image=name.rpartition(".")[0] or name)
+        )
+    if not found:
+        raise FormatError(path, "holds no landmarks.")
+    return found
+
+
+def _suggested(name: str) -> Format | None:
+    """The format that the suffix alone suggests. Its reader can say best what is wrong with a damaged file."""
+    return next((row for row in _READERS if row.suffix == suffix_of(name)), None)
+
+
+def _recognise(name: str, text: str) -> Format | None:
+    suffix = suffix_of(name)
+    rows = sorted(_READERS, key=lambda row: row.suffix != suffix)
+    if rows[0].suffix == suffix and suffix not in _SHARED_SUFFIXES:
+        return rows[0]
+    # JSON keeps its keys in any order. The others show what they are near the top.
+    sample = text if text[:99].lstrip().startswith(("{", "[")) else text[:100_000]
+    return next((row for row in rows if re.search(row.signature, sample, re.IGNORECASE | re.MULTILINE)), None)
+
+
+def _read_text(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    try:
+        if path.stat().st_size > MOST_ANNOTATION_BYTES:
+            raise LimitError(path, f"is larger than the limit of {MOST_ANNOTATION_BYTES // 2**20} MB.")
+        if not path.is_file():
+            raise FormatError(path, "is not an ordinary file.")
+        content = path.read_bytes()
+    except OSError as error:
+        raise FormatError(path, f"cannot be read: {error.strerror}.") from error
+    text = from_bytes(
+        content, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
+    ).best()
+    if text is None:
+        raise FormatError(path, "is not a text file.")
+    return str(text).replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,195 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import av
+import numpy as np
+import pytest
+
+from aamcore.errors import MediaError
+from aamcore.media import host_size, open_frames, write_video
+from tests.aamcore.media.makers import number_on, numbered, write_clip
+
+COUNT = 70
+B_FRAMES = {"x264-params": "keyint=16:bframes=3:b-adapt=0:scenecut=0"}
+OPEN_GOP = {"x264-params": "keyint=15:bframes=3:b-adapt=0:scenecut=0:open-gop=1"}
+UNEVEN = np.cumsum(np.random.default_rng(0).integers(5, 200, COUNT))
+CLIPS = {
+    "b.mp4": {"options": B_FRAMES},
+    "open.mp4": {"options": OPEN_GOP},
+    "uneven.mov": {"options": B_FRAMES, "stamps": UNEVEN},
+    "uneven.mkv": {"options": B_FRAMES, "stamps": UNEVEN},
+    "b.avi": {"options": B_FRAMES},
+    "open.avi": {"options": OPEN_GOP},
+    "b.ts": {"options": B_FRAMES},
+    "raw.h264": {"options": B_FRAMES},
+    "b.flv": {"options": B_FRAMES},
+    "xvid.avi": {"codec": "mpeg4", "options": {"bf": "2", "g": "12"}},
+    "two.mpg": {"codec": "mpeg2video", "options": {"bf": "2", "g": "12"}},
+    "hevc.mp4": {"codec": "libx265", "options": {"preset": "ultrafast", "x265-params": "keyint=15:log-level=none"}},
+    "nine.webm": {"codec": "libvpx-vp9", "options": {"g": "20", "deadline": "realtime", "cpu-used": "8"}},
+    "motion.avi": {"codec": "mjpeg", "layout": "yuvj420p"},
+    "microsoft.asf": {"codec": "wmv2"},
+}
+
+
+def clip(tmp_path, name="b.mp4", **changes):
+    return write_clip(tmp_path / name, map(numbered, range(COUNT)), **CLIPS[name] | changes)
+
+
+def decoded_in_order(path):
+    with av.open(str(path)) as container:
+        return [number_on(picture.to_ndarray(format="gray")) for picture in container.decode(video=0)]
+
+
+def assert_exact(frames, expected):
+    assert len(frames) == len(expected)
+    for index in np.random.default_rng(1).permutation(len(frames))[:40]:
+        frames.close()  # so that no cached picture hides a bad seek
+        assert number_on(frames[index]) == expected[index]
+    for index in np.random.default_rng(2).permutation(len(frames)):
+        assert number_on(frames[index]) == expected[index]
+    for indices in (
+        range(len(frames)),
+        range(len(frames) - 1, -1, -1),
+        range(3, len(frames), 17),
+        range(len(frames) - 1, 0, -19),
+    ):
+        streamed = [(index, number_on(image)) for index, image in frames.stream(indices, grey=True)]
+        assert streamed == [(index, expected[index]) for index in indices]
+
+
+@pytest.mark.parametrize("name", CLIPS)
+def test_any_order_gives_the_frames_that_were_encoded(tmp_path, name):
+    assert_exact(open_frames(clip(tmp_path, name)), range(COUNT))
+
+
+def test_awkward_videos(real_data):
+    paths = sorted((real_data / "awkward-video").iterdir())
+    assert paths
+    for path in paths:
+        frames = open_frames(path)
+        for index in np.random.default_rng(0).permutation(120):
+            assert ((frames[index][32, 8::16, 0] > 127) << np.arange(8)).sum() == index
+
+
+def test_a_header_that_claims_twice_the_frames_is_not_believed(real_data):
+    frames = open_frames(real_data / "clips" / "lips" / "002_cal" / "002_cal.avi")
+    assert (len(frames), round(frames.fps), frames[-1].shape) == (364, 60, (240, 320, 3))
+
+
+def test_times_follow_a_variable_frame_rate(tmp_path):
+    frames = open_frames(clip(tmp_path, "uneven.mov"))
+    np.testing.assert_allclose([frames.time(index) for index in range(COUNT)], (UNEVEN - UNEVEN[0]) / 1000, atol=1e-6)
+
+
+def test_frames_that_a_trimmed_phone_clip_hides_are_not_counted(tmp_path):
+    path = clip(tmp_path, stamps=40 * np.arange(-6, COUNT - 6))
+    assert decoded_in_order(path)[0] == 6
+    assert_exact(open_frames(path), range(6, COUNT))
+
+
+@pytest.mark.parametrize("name", ["b.mp4", "uneven.mkv", "b.avi"])
+def test_a_video_with_its_tail_cut_off_has_its_true_count(tmp_path, name):
+    path = clip(tmp_path, name, muxing={"movflags": "faststart"} if name == "b.mp4" else {})
+    with av.open(str(path)) as container:
+        packet = list(container.demux(video=0))[49]
+        cut = packet.pos + packet.size // 2
+    path.write_bytes(path.read_bytes()[:cut])
+    assert_exact(open_frames(path), range(49))
+
+
+@pytest.mark.parametrize("name", ["b.ts", "two.mpg"])
+def test_a_stream_that_begins_in_mid_sequence(tmp_path, name):
+    path = clip(tmp_path, name)
+    path.write_bytes(path.read_bytes()[188 * 12 if name == "b.ts" else 2048 :])
+    expected = [number_on(image) for image in open_frames(path)]
+    assert 0 < expected[0] < COUNT - 20
+    assert_exact(open_frames(path), range(expected[0], COUNT))
+
+
+def test_recordings_joined_end_to_end_repeat_their_timestamps(tmp_path):
+    path = clip(tmp_path, "b.ts")
+    second = write_clip(tmp_path / "second.ts", map(numbered, range(COUNT, 2 * COUNT)), options=B_FRAMES)
+    path.write_bytes(path.read_bytes() + second.read_bytes())
+    assert_exact(open_frames(path), range(2 * COUNT))
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+def test_a_tagged_clip_is_turned_once(tmp_path, rotation, mirrored):
+    stored = np.zeros((32, 64), np.uint8)
+    stored[:16, :16] = 255
+    path = write_clip(tmp_path / "phone.mp4", [stored] * 2, rotation=rotation, mirrored=mirrored)
+    upright = np.rot90(stored, rotation // 90)[:, :: -1 if mirrored else 1]
+    frames = open_frames(path)
+    np.testing.assert_allclose(frames[1][..., 0], upright, atol=20)
+    np.testing.assert_allclose(next(frames.stream(range(1), grey=True))[1], upright, atol=20)
+    assert frames.size(0) == host_size(path) == upright.shape[::-1]
+
+
+@pytest.mark.parametrize("bits", [10, 12, 16])
+def test_deep_grey_video_keeps_its_values(tmp_path, bits):
+    images = np.random.default_rng(0).integers(2**bits, size=(3, 18, 33), dtype=np.uint16)
+    frames = open_frames(write_clip(tmp_path / "deep.mkv", images, "ffv1", f"gray{bits}le"))
+    np.testing.assert_array_equal(list(frames), images)
+
+
+def test_ten_bit_colour_is_not_cut_to_eight(tmp_path):
+    image = np.full((32, 34, 3), (200, 100, 50), np.uint8)
+    frames = open_frames(write_clip(tmp_path / "hdr.mp4", [image], layout="yuv420p10le"))
+    assert frames[0].dtype == np.uint16
+    np.testing.assert_allclose(frames[0] / 257, image, atol=3)
+
+
+def test_grey_streaming_matches_the_colour_frames(tmp_path):
+    image = np.full((32, 64, 3), (250, 240, 230), np.uint8)
+    image[:, :32] = 10, 60, 30
+    frames = open_frames(write_clip(tmp_path / "a.mp4", [image]))
+    np.testing.assert_allclose(
+        next(frames.stream(range(1), grey=True))[1][9, [9, 50]], frames[0][9, [9, 50]] @ [0.299, 0.587, 0.114], atol=2.5
+    )
+
+
+def test_threads_share_a_video(tmp_path):
+    frames, order = open_frames(clip(tmp_path)), np.random.default_rng(0).integers(COUNT, size=200).tolist()
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda index: number_on(frames[index]), order)) == order
+
+
+def test_the_cache_is_capped(tmp_path, monkeypatch):
+    monkeypatch.setattr("aamcore.media.video.CACHE_BYTES", 50_000)
+    frames = open_frames(clip(tmp_path))
+    assert [number_on(frames[index]) for index in reversed(range(COUNT))] == list(reversed(range(COUNT)))
+    assert sum(plane.buffer_size for picture in frames._reader._cache.values() for plane in picture.planes) <= 50_000
+
+
+def test_a_video_that_cannot_open_says_so(tmp_path):
+    path = clip(tmp_path)
+    path.write_bytes(path.read_bytes()[:900])
+    with pytest.raises(MediaError, match=r"b\.mp4.*cut off"):
+        open_frames(path)
+
+
+def test_a_playlist_under_a_videos_name_is_not_followed(tmp_path):
+    clip(tmp_path)
+    (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile b.mp4\n")
+    with pytest.raises(MediaError):
+        open_frames(tmp_path / "list.mp4")
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".avi", ".gif"])
+def test_a_written_video_reads_back(tmp_path, suffix):
+    write_video(tmp_path / f"a{suffix}", (numbered(number, height=33) for number in range(9)), 20)
+    frames = open_frames(tmp_path / f"a{suffix}")
+    assert [number_on(image) for image in frames] == list(range(9))
+    assert frames.fps == pytest.approx(20)
+
+
+def test_a_failed_video_leaves_the_old_file(tmp_path):
+    def failing():
+        yield numbered(1)
+        raise MediaError("source", "broke")
+
+    (tmp_path / "a.mp4").write_bytes(b"old")
+    with pytest.raises(MediaError):
+        write_video(tmp_path / "a.mp4", failing(), 25)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
