@@ -31,7 +31,8 @@ def paint_selection_box(painter: QtGui.QPainter, box: SelectionBox, view: Simila
             painter.drawEllipse(QtCore.QPointF(*place), 5, 5)
         else:
             half = 4 if handle is Handle.SCALE else 3
-            painter.drawRect(QtCore.QRectF(*(np.floor(place) + 0.5 - half), 2 * half, 2 * half))
+            left, top = np.floor(place) + 0.5 - half
+            painter.drawRect(QtCore.QRectF(left, top, 2 * half, 2 * half))
 
 
 def paint_band(painter: QtGui.QPainter, corners: Points, *, filled: bool = True) -> None:
@@ -42,7 +43,7 @@ def paint_band(painter: QtGui.QPainter, corners: Points, *, filled: bool = True)
     stroke(painter, outline, tint(WHITE, 0.6), shadow=True)
 
 
-def paint_caption(painter: QtGui.QPainter, text: str, area: QtCore.QRectF, align: Qt.Alignment) -> QtCore.QRectF:
+def paint_caption(painter: QtGui.QPainter, text: str, area: QtCore.QRectF, align: int) -> QtCore.QRectF:
     """Plain text on a dark plate, in that corner or on that side of `area`. Returns the plate."""
     room = area.marginsRemoved(_PADDING)
     flags = int(align) | int(Qt.TextFlag.TextWordWrap)
@@ -66,7 +67,7 @@ def paint_tag(painter: QtGui.QPainter, text: str, place: Floats, area: QtCore.QR
         plate.moveRight(place[0] - 12)
     if plate.top() < area.top():
         plate.moveTop(place[1] + 14)
-    paint_caption(painter, text, plate, Qt.Alignment(Qt.AlignmentFlag.AlignCenter))
+    paint_caption(painter, text, plate, Qt.AlignmentFlag.AlignCenter)
 
 
 def paint_scale_bar(painter: QtGui.QPainter, mm_per_pixel: float, area: QtCore.QRectF) -> None:

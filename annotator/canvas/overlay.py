@@ -143,7 +143,7 @@ def _lines(shape: Shape, view: Similarity) -> list[tuple[int, Points]]:
 
 def _visible(painter: QtGui.QPainter, places: Points) -> list[int]:
     area = painter.clipBoundingRect() if painter.hasClipping() else QtCore.QRectF(painter.window())
-    low, high = np.reshape(area.getCoords(), (2, 2)) + np.array([[-MARK_SIZE], [MARK_SIZE]])
+    low, high = np.array(area.getCoords()).reshape(2, 2) + np.array([[-MARK_SIZE], [MARK_SIZE]])
     return list(np.flatnonzero(((places >= low) & (places <= high)).all(axis=1)).tolist())
 
 

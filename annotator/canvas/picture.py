@@ -86,7 +86,7 @@ class Picture:
     ) -> tuple[QtCore.QPointF, QtGui.QImage]:
         to_device = Similarity(ratio) @ view
         corners = np.rint(to_device(np.array([[0, 0], self.size]) - 0.5))
-        bounds = ratio * np.reshape(area.getCoords(), (2, 2))
+        bounds = ratio * np.array(area.getCoords()).reshape(2, 2)
         low, high = np.maximum(corners[0], np.floor(bounds[0])), np.minimum(corners[1], np.ceil(bounds[1]))
         if (high <= low).any():
             return QtCore.QPointF(), QtGui.QImage()

@@ -102,7 +102,7 @@ class Scene:
         centre = np.clip(centre, radius, np.maximum(viewport.size - radius, radius))
         zoom = float(np.clip(viewport.zoom * _LOUPE_POWER, *_LOUPE_ZOOMS))
         view = Similarity(zoom, complex(*centre) - zoom * complex(*focus))
-        bounds = QtCore.QRectF(*(centre - radius), 2 * radius, 2 * radius)
+        bounds = QtCore.QRectF(centre[0] - radius, centre[1] - radius, 2 * radius, 2 * radius)
         painter.save()
         painter.setClipRegion(QtGui.QRegion(bounds.toRect(), QtGui.QRegion.RegionType.Ellipse))
         painter.fillRect(bounds, QtGui.QColor(theme.colours().stage))

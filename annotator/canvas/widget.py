@@ -264,7 +264,7 @@ class Canvas(QtWidgets.QWidget):
         scene, picture = self.scene, self.scene.picture
         if picture is None:
             problem = self.document.labels.problem(self.document.index)
-            furniture.paint_caption(painter, problem or "Opening the image…", area, Qt.Alignment(_Align.AlignCenter))
+            furniture.paint_caption(painter, problem or "Opening the image…", area, _Align.AlignCenter)
             return
         if self._editable and (request := readout.request(self.editor)):
             furniture.paint_caption(painter, request, area, _Align.AlignHCenter | _Align.AlignTop)

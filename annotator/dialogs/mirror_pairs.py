@@ -26,7 +26,8 @@ class MirrorPairsDialog(QtWidgets.QDialog):
         self.preview.point_clicked.connect(self._pick)
         self.suggest_button = theme.button("Suggest", self._suggest, "auto-fix", tip="From the model's mean shape")
         self.suggest_button.setEnabled(workflows.document.model is not None)
-        buttons = _Buttons(_Buttons.StandardButton.Ok | _Buttons.StandardButton.Cancel)
+        buttons = _Buttons(_Buttons.StandardButton.Cancel)
+        buttons.addButton(_Buttons.StandardButton.Ok)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         advice = (

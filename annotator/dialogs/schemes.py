@@ -11,9 +11,9 @@ import platformdirs
 from aamcore.errors import AamError
 from aamcore.shapes import LAYOUTS, Shape, load_layout, save_layout
 from annotator import theme
+from annotator.desktop import APP_ID
 from annotator.dialogs.shape_preview import ShapePreview
 from annotator.qt import Qt, QtWidgets
-from annotator.settings import APP_ID
 from annotator.tools import Editor
 
 _FILTER = "Schemes (*.json)"

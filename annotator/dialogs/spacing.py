@@ -5,9 +5,9 @@ from __future__ import annotations
 from aamcore.errors import ShapeError
 from aamcore.shapes import SchemeChange, Shape, editing
 from annotator import theme
-from annotator.canvas import Canvas
 from annotator.dialogs.shape_preview import ShapePreview
 from annotator.qt import Qt, QtWidgets
+from annotator.tools import Editor
 
 _MOST_BETWEEN = 500
 _Buttons = QtWidgets.QDialogButtonBox
@@ -16,12 +16,12 @@ _Buttons = QtWidgets.QDialogButtonBox
 class SpacingDialog(QtWidgets.QDialog):
     """For the path that the selection touches."""
 
-    def __init__(self, parent: QtWidgets.QWidget, canvas: Canvas) -> None:
+    def __init__(self, parent: QtWidgets.QWidget, editor: Editor) -> None:
         super().__init__(parent)
         self.setWindowTitle("Space points evenly")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._structure = structure = canvas.editor.structure
-        self._shape, self._frame, self._path = structure.shape, canvas.document.index, structure.paths[0]
+        self._structure = structure = editor.structure
+        self._shape, self._path = structure.shape, structure.paths[0]
         scheme = self._shape.scheme
         self._span, self._closed = scheme.spans[self._path], scheme.paths[self._path].closed
         self._change: SchemeChange | None = None
@@ -30,12 +30,12 @@ class SpacingDialog(QtWidgets.QDialog):
         self.every_gap = _counter("Points in every gap")
         self._preview, self.summary = ShapePreview(), theme.Label(role="muted")
         self._preview.setToolTip(theme.tooltip("The path as it will be. Large dots are anchors."))
-        buttons = _Buttons(_Buttons.StandardButton.Ok | _Buttons.StandardButton.Cancel)
-        self._ok = buttons.button(_Buttons.StandardButton.Ok)
+        buttons = _Buttons(_Buttons.StandardButton.Cancel)
+        self._ok = buttons.addButton(_Buttons.StandardButton.Ok)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         advice = "Anchors stay where they are. The other points only give the curve, and are replaced by even ones."
-        table = self._make_table(_likely_anchors(self._shape, self._path, canvas.document.selection))
+        table = self._make_table(_likely_anchors(self._shape, self._path, editor.document.selection))
         left = theme.column(theme.row(theme.Label("Points in every gap"), None, self.every_gap), table)
         self.setLayout(
             theme.column(
@@ -54,7 +54,7 @@ class SpacingDialog(QtWidgets.QDialog):
     def accept(self) -> None:
         super().accept()
         if self._change:
-            self._structure.change(self._change, self._frame)
+            self._structure.change(self._change)
 
     def _make_table(self, anchors: list[int]) -> QtWidgets.QScrollArea:
         scheme, span, grid = self._shape.scheme, self._span, QtWidgets.QGridLayout()

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from annotator import theme
 from annotator.canvas import GAMMA_RANGE, LEVEL_RANGE, WINDOW_RANGE, Canvas, Layer, Mark, Tone, mark_icon
@@ -29,21 +30,18 @@ class _Slider(QtWidgets.QSlider):
 
     def __init__(self, name: str, limits: tuple[float, float], on_move: Callable[[float], None]) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self._spread, self._unspread = (math.log, math.exp) if limits[0] > 0 else (float, float)
-        self._low, self._high = map(self._spread, limits)
+        self._values = (np.geomspace if limits[0] > 0 else np.linspace)(*limits, _STEPS + 1)
         self.reading = theme.Label(role="muted")
-        self.reading.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.reading.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.reading.setMinimumWidth(self.fontMetrics().horizontalAdvance("−88888"))
         self.setRange(0, _STEPS)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.valueChanged.connect(
-            lambda step: on_move(self._unspread(self._low + (self._high - self._low) * step / _STEPS))
-        )
+        self.valueChanged.connect(lambda step: on_move(float(self._values[step])))
 
     def show_value(self, value: float, reading: float) -> None:
         self.blockSignals(True)
-        self.setValue(round(_STEPS * (self._spread(value) - self._low) / (self._high - self._low)))
+        self.setValue(int(np.abs(self._values - value).argmin()))
         self.blockSignals(False)
         self.reading.setText(f"{reading:.0f}" if abs(reading) >= 100 else f"{reading:.3g}")
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from aamcore.shapes import LandmarkPath, PointState
 from annotator import dialogs
 from annotator.canvas import Layer
-from annotator.document import Kind
 from annotator.shell.command import Command, Menu
 from annotator.tools import Editor, Mode
 
@@ -53,7 +52,7 @@ def _on_a_line(e: Editor) -> bool:
 
 def _proposal(e: Editor) -> bool:
     shown = e.document.shown
-    return shown is not None and shown.kind in (Kind.PROPOSAL, Kind.LOST)
+    return shown is not None and shown.kind.is_proposal
 
 
 def _can(when: Question) -> Callable[[MainWindow], object]:
@@ -159,7 +158,7 @@ _PATH = Menu("Pa&th", [
     _edit("path_smooth", "&Smooth curve", lambda e: e.structure.toggle_smooth(), lambda e: e.structure.lines, ("S",),
           "vector-curve", lambda e: e.structure.lines and all(path.smooth for path in e.structure.lines)),
     _edit("path_closed", "&Closed path", lambda e: e.structure.toggle_closed(), _line, ("Shift+C",), checked=_closed),
-    _dialog("space_evenly", "Space points &evenly…", lambda w: dialogs.SpacingDialog(w, w.canvas).open(), _line,
+    _dialog("space_evenly", "Space points &evenly…", lambda w: dialogs.SpacingDialog(w, w.canvas.editor).open(), _line,
             "Shift+S"),
     None,
     _edit("insert", "&Insert a point after this one", lambda e: e.structure.insert_after(), _on_a_line, ("Ins",)),

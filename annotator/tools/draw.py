@@ -26,6 +26,8 @@ class _Stroke:
     backwards: bool = False
     waiting: list[Floats] = field(default_factory=list)
     """Points that are held back so that the other labels change once, and after one question."""
+    others: int = 0
+    """How many such labels there are."""
 
     def change(self, *, close: bool = False) -> SchemeChange:
         paths = self.base.scheme.paths
@@ -98,7 +100,7 @@ class PathTool(Tool):
         """End the path. False if none was being drawn."""
         stroke, self._stroke = self._live_stroke(), None
         if stroke and stroke.waiting:
-            self._structure.change(stroke.change(close=close), stroke.frame)
+            self._structure.change_on(stroke.frame, stroke.change(close=close), stroke.others)
         elif stroke and close:
             self._structure.change(editing.close_path(stroke.base, stroke.path))
         return stroke is not None
@@ -136,7 +138,8 @@ class PathTool(Tool):
 
     def _add(self, stroke: _Stroke, pointer: Pointer) -> None:
         stroke.waiting.append(pointer.at)
-        if self._structure.others():
+        stroke.others = self._structure.others()
+        if stroke.others:
             self._document.select([])
         else:
             self._structure.change(stroke.change())

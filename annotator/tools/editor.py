@@ -43,7 +43,6 @@ class Editor(QtCore.QObject):
         }
         self.mode = Mode.SELECT
         document.frame_changed.connect(self._leave_frame)
-        self.structure.renumbered.connect(self.positions.forget_copy)
 
     @property
     def tool(self) -> Tool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from aamcore.shapes import Shape
-from annotator.document import Document, Kind, Shown
+from annotator.document import Document, Shown
 from annotator.tools.drags import as_moves, carried_by_pins
 from annotator.tools.pointer import Pointer, Tool
 from annotator.tools.selection import blank
@@ -37,7 +37,7 @@ class PlaceTool(Tool):
         if point is None or gesture is None:
             return
         moves, start = as_moves([point], pointer.at[None]), gesture.start
-        gesture.drag(moves, rest=carried_by_pins(start, moves) if _is_guess(start) else None)
+        gesture.drag(moves, rest=carried_by_pins(start, moves) if start.kind.is_proposal else None)
         gesture.finish("Place point")
         if document.shown and not self._ask(document.shown, point):
             document.select([])
@@ -51,7 +51,7 @@ class PlaceTool(Tool):
 
     def _ask(self, shown: Shown, after: int) -> bool:
         wanted = _missing_after(shown.shape, after)
-        if not wanted and _is_guess(shown) and len(shown.pins) < MOST_PINS:
+        if not wanted and shown.kind.is_proposal and len(shown.pins) < MOST_PINS:
             wanted = farthest_from_pins(shown)
         if wanted:
             self._document.select(wanted)
@@ -70,10 +70,6 @@ def farthest_from_pins(shown: Shown) -> list[int]:
     known = shape.points[list(shown.pins)] if shown.pins else np.nanmean(shape.points, axis=0, keepdims=True)
     distances = np.linalg.norm(shape.points[candidates, None] - known, axis=2).min(axis=1)
     return [int(candidates[distances.argmax()])]
-
-
-def _is_guess(shown: Shown) -> bool:
-    return shown.kind in (Kind.PROPOSAL, Kind.LOST)
 
 
 def _missing_after(shape: Shape, point: int) -> list[int]:

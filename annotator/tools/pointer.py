@@ -100,7 +100,7 @@ def midway(shape: Shape, number: int, place: int) -> Floats:
     """The middle of the line that leaves a path's point number `place`."""
     line = path_line(shape, number)
     steps = _steps(line, shape.scheme.paths[number])
-    return np.asarray(line[place * steps + steps // 2] + line[place * steps + (steps + 1) // 2]) / 2
+    return np.asarray((line[place * steps + steps // 2] + line[place * steps + (steps + 1) // 2]) / 2)
 
 
 def _steps(line: Points, path: LandmarkPath) -> int:

@@ -8,8 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from aamcore.arrays import Indices, Points
+from aamcore.labelset import Status
 from aamcore.shapes import Origin, PointState, Shape, editing
-from annotator.document import Document, Kind
+from annotator.document import Document
 from annotator.tools.drags import as_moves
 from annotator.tools.selection import positioned, selected_paths, shown_shape
 
@@ -24,11 +25,13 @@ class Positions:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self.copied: tuple[Shape, list[int]] | None = None
+        self._copied: tuple[Shape, list[int]] | None = None
+        self._generation = document.labels.generation
 
-    def forget_copy(self) -> None:
-        """Once points are numbered anew, an earlier copy would put them in the wrong places."""
-        self.copied = None
+    @property
+    def copied(self) -> tuple[Shape, list[int]] | None:
+        """None once the points have been numbered anew, when the copy would put them in the wrong places."""
+        return self._copied if self._generation == self._document.labels.generation else None
 
     def nudge(self, step: tuple[float, float]) -> None:
         if shape := shown_shape(self._document):
@@ -102,7 +105,7 @@ class Positions:
         if shape := shown_shape(self._document):
             selection = list(self._document.selection)
             part = selection if 1 < len(selection) < shape.scheme.size else []
-            self.copied = shape, part
+            self._copied, self._generation = (shape, part), self._document.labels.generation
             self._document.message.emit(f"Copied {len(part)} points." if part else "Copied the shape.")
 
     def paste(self) -> None:
@@ -111,8 +114,6 @@ class Positions:
 
     def copy_previous(self) -> None:
         """Paste the shape of the nearest earlier frame that has one, passing over lost frames."""
-        from aamcore.labelset import Status
-
         document = self._document
         earlier = np.flatnonzero(~np.isin(document.labels.status[: document.index], (Status.EMPTY, Status.LOST)))
         previous = document.shown_at(int(earlier[-1])) if len(earlier) else None
@@ -140,7 +141,7 @@ class Positions:
         if not moved.any():
             return False
         shown = self._document.shown
-        if shown and shown.kind in (Kind.PROPOSAL, Kind.LOST) and not shown.pins and len(indices) == shape.scheme.size:
+        if shown and shown.kind.is_proposal and not shown.pins and len(indices) == shape.scheme.size:
             self._document.set_shape(shape.with_points(points), title, merge=merge)
         else:
             self._document.move_points(

@@ -32,7 +32,7 @@ class SelectTool(Tool):
         if point is not None and (box is None or point not in document.selection):
             document.select([point])
             return PointDrag(document, pointer, point, shape.points[point])
-        handle = box and box.handle_at(pointer)
+        handle = box.handle_at(pointer) if box else None
         if box is None or handle is None:
             return None
         on_click = (lambda: self.click(pointer)) if handle is Handle.MOVE else None

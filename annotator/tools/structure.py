@@ -13,18 +13,15 @@ from aamcore.labelset import Edit, Proposal
 from aamcore.shapes import LandmarkPath, PointState, Scheme, SchemeChange, Shape, editing, place_layout
 from annotator import theme
 from annotator.document import Document
-from annotator.qt import QtCore, QtWidgets, Signal
+from annotator.qt import QtWidgets
 from annotator.tools.pointer import midway
 from annotator.tools.selection import blank, selected_paths, shown_shape
 
 _NOTHING = blank(Scheme())
 
 
-class Structure(QtCore.QObject):
-    renumbered = Signal()
-
+class Structure:
     def __init__(self, document: Document, window: QtWidgets.QWidget) -> None:
-        super().__init__(window)
         self._document, self._window = document, window
 
     @property
@@ -35,7 +32,7 @@ class Structure(QtCore.QObject):
     @property
     def paths(self) -> list[int]:
         """The paths that the selection touches."""
-        return selected_paths(self.shape.scheme, self._document.selection)
+        return selected_paths(self.shape.scheme, self._document.selection) if self._document.shown else []
 
     @property
     def lines(self) -> list[LandmarkPath]:
@@ -46,11 +43,12 @@ class Structure(QtCore.QObject):
         """How many other labels a change to the shown shape's structure would touch."""
         return self._document.labels_changed_by_scheme() if self._document.shown else 0
 
-    def change(self, change: SchemeChange, frame: int | None = None) -> None:
-        """Make a change that was drawn on `frame`, by default the current one."""
-        made_on = self._document.index if frame is None else frame
-        others = 0 if change.keeps_layout else self._document.labels_changed_by_scheme()
-        if not others or not change.before.scheme.size:
+    def change(self, change: SchemeChange) -> None:
+        self.change_on(self._document.index, change, 0 if change.keeps_layout else self.others())
+
+    def change_on(self, made_on: int, change: SchemeChange, others: int) -> None:
+        """Make a change that was drawn on a frame which the user may have left since."""
+        if not others:
             self._commit(change, made_on)
             return
         box = theme.message_box(self._window, change.title, consequences(change, others))
@@ -62,7 +60,12 @@ class Structure(QtCore.QObject):
             choices[here] = lambda: self._document.set_state(change.removed, PointState.MISSING)
         cancel = box.addButton(QtWidgets.QMessageBox.StandardButton.Cancel)
         box.setDefaultButton(cancel if change.removed and not change.added else go_ahead)
-        box.finished.connect(lambda: choices.get(box.clickedButton(), lambda: None)())
+
+        def act() -> None:
+            if chosen := choices.get(box.clickedButton()):
+                chosen()
+
+        box.finished.connect(act)
         box.open()
 
     def attempt(self, operation: Callable[..., SchemeChange], *arguments: Any, **fields: Any) -> None:
@@ -185,7 +188,6 @@ class Structure(QtCore.QObject):
             done = document.set_draft(change.after, change.title)
         if done and not change.keeps_layout:
             document.select(change.added[-1:] if change.drawn else selection)
-            self.renumbered.emit()
         if done and others and change.drawn:
             document.message.emit("The other labels have an estimate. To check it: Shape > Review this point.")
 
