@@ -20,6 +20,7 @@ from sample_sets.render import FPS, Picture, heart_slice, portrait, talking_clip
 # Seeds of people, chosen to look unlike each other. No set uses a seed of 100 or more.
 _LABELLED_PEOPLE = 40, 2, 6, 33, 10, 4, 21, 13, 26, 9, 24, 16, 14, 37, 5, 29
 _UNLABELLED_PEOPLE = 35, 38
+_FACES = range(41, 81)
 _TALKER, _TURNER = 12, 30
 
 _ANGLES = 0, 10, -10, 22, -22, 42, -42, 63, -63, 84, -84
@@ -36,7 +37,7 @@ def _heads(target: Path) -> None:
             spread = _ANGLE_SPREAD * (1 if abs(nominal) > 15 else 0.5)
             angle = round(float(np.clip(nominal + random.uniform(-spread, spread), -90, 90)), 1)
             name, picture = f"person{number:02}-{shot:02}.jpg", portrait(person, angle, seed=shot)
-            PIL.Image.fromarray(picture.image).save(target / name, quality=_JPEG_QUALITY, optimize=True)
+            _save(picture, target / name)
             # Some gaps come early, so that the first step through the set meets a proposal.
             if known and not (shot == 2 and number <= 4):
                 labelled.append(len(pictures))
@@ -45,6 +46,15 @@ def _heads(target: Path) -> None:
     with (target / "angles.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(rows)
     _annotate(target, pictures, labelled)
+
+
+def _faces(target: Path) -> None:
+    """One linear model cannot hold a half turn, so these near-frontal people are the ones whose modes to look at."""
+    angles = np.random.default_rng(1).uniform(-16, 16, len(_FACES)).round(1).tolist()
+    pictures = [portrait(person, angle) for person, angle in zip(_FACES, angles, strict=True)]
+    for number, picture in enumerate(pictures, 1):
+        _save(picture, target / f"face{number:02}.jpg")
+    _annotate(target, pictures, [index for index in range(len(pictures)) if index % 5 != 1])
 
 
 def _talking(target: Path) -> None:
@@ -58,8 +68,12 @@ def _turn(target: Path) -> None:
 def _heart(target: Path) -> None:
     pictures = [heart_slice(patient) for patient in range(1, 21)]
     for number, picture in enumerate(pictures, 1):
-        PIL.Image.fromarray(picture.image).save(target / f"patient{number:02}.png", optimize=True)
+        _save(picture, target / f"patient{number:02}.png")
     _annotate(target, pictures, [index for index in range(len(pictures)) if index % 4 != 1])
+
+
+def _save(picture: Picture, path: Path) -> None:
+    PIL.Image.fromarray(picture.image).save(path, quality=_JPEG_QUALITY, optimize=True)
 
 
 def _clip(target: Path, pictures: Sequence[Picture], keyframes: Iterable[int]) -> None:
@@ -84,7 +98,13 @@ def _annotate(target: Path, pictures: Sequence[Picture], labelled: Iterable[int]
     save_layout(pictures[0].shape, target.with_suffix(".scheme.json"))
 
 
-_RECIPES: dict[str, Callable[[Path], None]] = {"heads": _heads, "talking": _talking, "heart": _heart, "turn": _turn}
+_RECIPES: dict[str, Callable[[Path], None]] = {
+    "faces": _faces,
+    "heads": _heads,
+    "talking": _talking,
+    "heart": _heart,
+    "turn": _turn,
+}
 
 
 def main(names: Sequence[str]) -> None:

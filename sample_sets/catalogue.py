@@ -28,7 +28,8 @@ class SampleSet:
 
 SETS = (
     SampleSet("talking", "Talking head", "A synthetic clip with a few keyframes: speech, turns and a passing hand."),
-    SampleSet("heads", "Heads", "Synthetic people from profile to profile, most of them labelled."),
+    SampleSet("faces", "Faces", "Forty synthetic people from the front, most of them labelled."),
+    SampleSet("heads", "Heads", "Synthetic people from profile to profile, with their angles."),
     SampleSet("heart", "Heart", "Synthetic 16-bit MR slices, with the left ventricle as a ring round a hole."),
     SampleSet("turn", "Turning head", "A synthetic clip of a full turn, from profile to profile."),
 )
@@ -61,7 +62,7 @@ def copy(name: str, to: str | os.PathLike[str] | None = None) -> Path:
 
 
 def _install(name: str, target: Path) -> None:
-    """The set appears whole or not at all, so that an interrupted copy is never taken for an edited one."""
+    """The set is made aside and then moved in, so that a failed copy is never taken for an edited one."""
     from aamcore.labelset import Edit, LabelSet  # listing the sets should not wait for this
 
     if target.exists() and any(target.iterdir()):
@@ -74,9 +75,11 @@ def _install(name: str, target: Path) -> None:
             shutil.copyfile(file, fresh / file.name)  # without the permissions, which may forbid writing
         with LabelSet.open(fresh) as labels:
             labels.apply(Edit(scheme=scheme(name)))
-        if target.exists():
-            target.rmdir()
-        fresh.rename(target)
+        if target.exists():  # it may be the working directory, so it is filled and not replaced
+            for entry in list(fresh.iterdir()):
+                entry.rename(target / entry.name)
+        else:
+            fresh.rename(target)
 
 
 def scheme(name: str) -> Scheme:

@@ -31,9 +31,9 @@ def run(args: Namespace, console: Console) -> None:
         console.warn(f"Left alone: {counted(len(demo.labels_kept), 'label')} that {args.folder} already held.")
     error, lost_under_hand = demo.error, len(set(demo.lost) & set(demo.covered))
     lines = (
-        f"Trained on {counted(len(demo.keyframes), 'keyframe')} of the synthetic clip in {demo.training_seconds:.2f} s.",
+        f"Trained on {counted(len(demo.keyframes), 'keyframe')} of the sample clip in {demo.training_seconds:.2f} s.",
         f"Propagated them to {counted(demo.frames, 'frame')} in {demo.tracking_seconds:.2f} s.",
-        f"Error against the truth: {error.mean_pixels:.2f} px a point, {error.mean_percent:.2f}% of the face's diagonal.",
+        f"Error against the truth: {error.mean_pixels:.2f} px, or {error.mean_percent:.2f}% of the face's diagonal.",
         f"  That is over the {error.frames} frames that are neither keyframes nor covered."
         f" The worst has {error.worst_frame_pixels:.2f} px.",
         f"Marked as lost: {lost_under_hand} of the {len(demo.covered)} frames in which a hand covers part of the face,"

@@ -62,7 +62,7 @@ class Skull:
         self.bare = slices(person, LEVELS, AZIMUTHS)
         self.front = ramp(np.abs(AZIMUTHS), 1.45, 1.1).astype(np.float32)
         x, y = np.abs(self.bare[..., 0]), self.bare[:, :1, 1]
-        self._relief = _bones(person, x, y) + nose(person, x, y)
+        self._relief = _bones(person, x, y) + _nose(person, x, y)
 
     def posed(self, contours: Contours) -> tuple[Array, Array]:
         """The (rows, columns, 3) points of the head with an expression, and the relief that is part of their z."""
@@ -82,7 +82,7 @@ def _bones(person: Person, x: Array, y: Array) -> Array:
     return np.asarray(socket + eyeball + ridge + cheek + chin)
 
 
-def nose(person: Person, x: Array, y: Array) -> Array:
+def _nose(person: Person, x: Array, y: Array) -> Array:
     """The height of the nose above the face, where x is the distance from the midline."""
     tip, width = person.nose_y - 10, person.nose_width
     along = np.clip((y + 8) / (tip + 8), 0, 1)

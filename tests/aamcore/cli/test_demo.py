@@ -1,0 +1,47 @@
+import json
+
+import numpy as np
+import pytest
+
+import aamcore
+import sample_sets
+from aamcore.cli import main
+from aamcore.shapes import Origin
+
+
+def test_the_demo_writes_every_frame_and_reports_their_error(tmp_path, capsys):
+    out = tmp_path / "new folder"
+    assert main(["demo", str(out), "--json"]) == 0
+    report, truth = json.loads(capsys.readouterr().out), sample_sets.truth("talking")
+
+    shapes = [aamcore.read_shape(path, (480, 360)) for path in sorted(out.glob("*.asf"))]
+    assert len(shapes) == len(truth)
+    assert shapes[7] == aamcore.read_shape(out / "talking.0007.asf")  # its host is beside it
+    assert [index for index, shape in enumerate(shapes) if shape.origin is Origin.KEYFRAME] == report["keyframes"]
+    assert all(shape.origin.is_machine_output for shape in shapes)
+    scored = truth.keys() - {*report["keyframes"], *sample_sets.covered("talking")}
+    error = np.mean([np.linalg.norm(shapes[index].points - truth[index].points, axis=1) for index in scored])
+    assert report["error"]["mean_pixels"] == pytest.approx(error, abs=1e-3)
+    assert report["error"]["mean_percent"] < 2
+
+    with aamcore.open_frames(report["overlay"]) as overlay:
+        assert len(overlay) == len(truth)
+    tiles = np.hsplit(aamcore.read_image(report["modes"]).astype(float), 6)
+    assert np.abs(tiles[0] - tiles[2]).mean() > 5
+
+
+def test_the_demo_leaves_labels_alone(tmp_path, capsys):
+    folder = sample_sets.copy("talking", tmp_path / "talking").parent
+    labels = {path: path.read_bytes() for path in folder.glob("*.asf")}
+    assert main(["demo", str(folder)]) == 0
+    printed = capsys.readouterr()
+    assert "Error against the truth" in printed.out
+    assert "5 labels" in printed.err
+    assert {path: path.read_bytes() for path in labels} == labels
+
+
+def test_the_demo_refuses_a_folder_with_another_clip_of_its_name(tmp_path, capsys):
+    (tmp_path / "talking.mp4").write_bytes(b"mine")
+    assert main(["demo", str(tmp_path)]) == 1
+    assert "not the sample clip" in capsys.readouterr().err
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"mine"]
