@@ -8,10 +8,9 @@ from typing import Generic, TypeVar
 
 import platformdirs
 
+from annotator.desktop import APP_ID
 from annotator.qt import QtCore
 
-APP_NAME = "AAM Workbench"
-APP_ID = "aam-workbench"
 VERSION = 1
 
 Value = TypeVar("Value")

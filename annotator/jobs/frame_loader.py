@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
 CACHE_BYTES = 384 * 2**20
 AHEAD = 6
-BEHIND = 24
-"""A video decodes only forwards, so stepping back through one reads this many frames after each seek."""
 
 
 class FrameLoader(QtCore.QObject):
@@ -84,13 +82,8 @@ class FrameLoader(QtCore.QObject):
     def _likely_after(self, index: int) -> list[int]:
         frame_bytes = self.cached_bytes // len(self._cache) if self._cache else 0
         room = self._capacity // (2 * frame_bytes) if frame_bytes else AHEAD
-        if index != self._last - 1:
-            likely = range(index + 1, index + 1 + min(AHEAD, room))
-        elif not self.frames.is_sequence:
-            likely = range(index - 1, index - 1 - min(AHEAD, room), -1)
-        else:
-            gap = next((near for near in range(index - 1, index - 1 - AHEAD, -1) if near not in self._cache), -1)
-            likely = range(gap + 1 - min(BEHIND, room), gap + 1)
+        step = -1 if index == self._last - 1 else 1
+        likely = range(index + step, index + step * (1 + min(AHEAD, room)), step)
         return [near for near in likely if 0 <= near < len(self.frames) and near not in self._cache]
 
     def _keep(self, index: int, image: Image) -> None:

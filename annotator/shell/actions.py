@@ -1,16 +1,196 @@
-"""The one table of actions."""
+"""The one table of actions. Menus, buttons, keys and the `?` list are all built from it."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import sample_sets
+from annotator import dialogs, theme
+from annotator.shell import choosers
 from annotator.shell.command import Command, Menu, Needs
+from annotator.shell.keys_dialog import KeysDialog
+from annotator.shell.shape_actions import DISPLAY, SHAPE
+from annotator.shell.workspace import View
+from annotator.timeline import SPEEDS
 
-FILE = Menu(
-    "&File",
-    [
-        Command("quit", "&Quit", lambda w: w.close(), ("Ctrl+Q",), needs=Needs.NOTHING),
-    ],
-)
+if TYPE_CHECKING:
+    from annotator.shell.window import MainWindow
 
-# SHAPE: tools, selection, paths and points.
-SHAPE = Menu("&Shape", [])
+ANYWHERE, SET = Needs.NOTHING, Needs.SET
 
-# DISPLAY: zoom and what is drawn over the image.
-DISPLAY = Menu("&Display", [])
+
+def _writable(w: MainWindow) -> bool:
+    return w.document.labels.writable
+
+
+def _has_range(w: MainWindow) -> bool:
+    return bool(w.document.frame_range) and _writable(w)
+
+
+def _can_propagate(w: MainWindow) -> bool:
+    return _writable(w) and w.document.scheme is not None
+
+
+def _step(name: str, text: str, by: int, keys: tuple[str, ...], icon: str = "") -> Command:
+    return Command(name, text, lambda w: w.document.step(by), keys, icon, repeats=True)
+
+
+def _mark(name: str, field: str, text: str, key: str, icon: str) -> Command:
+    def marked(w: MainWindow) -> bool:
+        return bool(getattr(w.document.labels.marks(w.document.index), field))
+
+    def toggle(w: MainWindow) -> None:
+        w.document.set_marks(None, **{field: not marked(w)})
+
+    return Command(name, text, toggle, (key,), icon, enabled=_writable, checked=marked)
+
+
+def _sample(sample: sample_sets.SampleSet) -> Command:
+    return Command(f"sample_{sample.name}", sample.title, lambda w: w.open_sample(sample.name), needs=ANYWHERE)
+
+
+def _view(number: int, view: View) -> Command:
+    name, needs = f"view_{view.name.lower()}", ANYWHERE if view is View.START else SET
+    return Command(
+        name,
+        f"{view.value} view",
+        lambda w: w.show_view(view),
+        (f"Alt+{number}",),
+        needs=needs,
+        checked=lambda w: w.view is view,
+    )
+
+
+def _appearance(name: str, text: str) -> Command:
+    return Command(
+        f"theme_{name}", text, lambda w: theme.choose(name), needs=ANYWHERE, checked=lambda w: theme.chosen() == name
+    )
+
+
+def _speed(speed: float) -> Command:
+    return Command(
+        f"speed_{speed:g}",
+        f"Play at {speed:g}×",
+        lambda w: w.label.timeline.player.set_speed(speed),
+        checked=lambda w: w.label.timeline.player.speed == speed,
+    )
+
+
+# One row a command reads better than the formatter's one argument a line.
+# fmt: off
+FILE = Menu("&File", [
+    Command("open_folder", "Open a &folder…", lambda w: choosers.choose_folder(w, w.open), ("Ctrl+O",),
+            "folder-open-outline", ANYWHERE),
+    Command("open_video", "Open a &video…", lambda w: choosers.choose_video(w, w.open), ("Ctrl+Shift+O",),
+            "filmstrip", ANYWHERE),
+    Menu("Open a &sample set", [_sample(sample) for sample in sample_sets.SETS]),
+    Command("reopen", "&Reload from disk", lambda w: w.reopen(), ("F5",), needs=SET),
+    None,
+    Command("import", "&Import labels…", lambda w: dialogs.open_import(w, w.workflows), ("Ctrl+I",), "import", SET,
+            _writable),
+    Command("export", "&Export…", lambda w: dialogs.open_export(w, w.workflows), ("Ctrl+E",), "export", SET),
+    None,
+    Command("save", "S&ave", lambda w: w.open_set.save(), ("Ctrl+S",), needs=SET, enabled=_writable),
+    Command("label_folder", "&Keep labels elsewhere…",
+            lambda w: dialogs.choose_label_folder(w, w.document) and w.reopen(), needs=SET,
+            enabled=lambda w: not _writable(w)),
+    None,
+    Command("close", "&Close the set", lambda w: w.close_set(), ("Ctrl+W",), needs=SET),
+    Command("quit", "&Quit", lambda w: w.close(), ("Ctrl+Q",), needs=ANYWHERE),
+])
+
+EDIT = Menu("&Edit", [
+    Command("undo", "&Undo", lambda w: w.open_set.undo(), ("Ctrl+Z",), "undo", SET, repeats=True,
+            enabled=lambda w: w.open_set.can_undo),
+    Command("redo", "&Redo", lambda w: w.document.redo(), ("Ctrl+Shift+Z", "Ctrl+Y"), "redo", SET, repeats=True,
+            enabled=lambda w: w.document.undo_stack.canRedo()),
+    Command("history", "Earlier &versions of this label…", lambda w: dialogs.HistoryDialog(w.document, w).open(),
+            icon="history"),
+    None,
+    Command("accept", "&Accept and go on", lambda w: w.open_set.accept(), ("Return",), "check", enabled=_writable,
+            short="Accept"),
+    Command("stop", "&Stop, cancel or deselect", lambda w: w.stop(), ("Esc",), "close", ANYWHERE),
+    None,
+    Command("note", "Write a &note on this frame", lambda w: w.label.frame_bar.edit_note(), ("Ctrl+T",),
+            "note-text-outline", enabled=_writable),
+    _mark("half_done", "half_done", "&Half done: come back to this frame", "Ctrl+H", "circle-half-full"),
+    _mark("exclude", "excluded", "E&xclude this frame from training", "Ctrl+Shift+X", "cancel"),
+    None,
+    Command("range_start", "Start a range here", lambda w: w.label.timeline.start_range_here(), ("I",)),
+    Command("range_end", "End a range here", lambda w: w.label.timeline.end_range_here(), ("O",)),
+    Command("range_all", "Select all frames", lambda w: w.document.select_range(range(len(w.document.frames))),
+            ("Ctrl+Shift+A",)),
+    Command("deselect_range", "Deselect the range", lambda w: w.document.select_range(None), icon="close",
+            enabled=lambda w: w.document.frame_range),
+    Command("accept_range", "Accept the proposals in the range", lambda w: w.workflows.accepting.accept_range(),
+            ("Shift+Return",), "check-all", enabled=_has_range, short="Accept range"),
+    Command("clear_range", "Clear the proposals in the range", lambda w: w.workflows.accepting.clear_range(),
+            icon="eraser", enabled=_has_range, short="Clear"),
+])
+
+GO = Menu("&Go", [
+    _step("previous", "&Previous frame", -1, ("Left", "A"), "chevron-left"),
+    _step("next", "&Next frame", 1, ("Right", "D"), "chevron-right"),
+    _step("back_ten", "Back ten frames", -10, ("Ctrl+Left",)),
+    _step("forward_ten", "Forward ten frames", 10, ("Ctrl+Right",)),
+    Command("first", "&First frame", lambda w: w.document.go_to(0), ("Home",)),
+    Command("last", "&Last frame", lambda w: w.document.go_to(len(w.document.frames) - 1), ("End",)),
+    None,
+    Command("previous_label", "Previous label", lambda w: w.label.timeline.go_to_label(-1), ("PgUp",), "page-first",
+            repeats=True),
+    Command("next_label", "Next label", lambda w: w.label.timeline.go_to_label(1), ("PgDown",), "page-last",
+            repeats=True),
+    Command("next_attention", "Next frame that needs &attention", lambda w: w.workflows.attention.next(), ("N",)),
+    Command("previous_attention", "Previous frame that needs attention", lambda w: w.workflows.attention.previous(),
+            ("Shift+N",)),
+    Command("suggest", "&Offer the most varied frames", lambda w: w.workflows.attention.suggest(), ("Ctrl+G",),
+            "star-outline"),
+    None,
+    Command("play", "Pla&y or pause", lambda w: w.label.timeline.player.toggle(), ("Space",), "play",
+            checked=lambda w: w.label.timeline.player.playing, checked_icon="pause"),
+    Command("loop", "Loop", lambda w: w.label.timeline.player.toggle_looping(), ("Ctrl+L",), "repeat",
+            checked=lambda w: w.label.timeline.player.looping),
+    Menu("&Speed", [_speed(speed) for speed in SPEEDS]),
+])
+
+MODEL = Menu("&Model", [
+    Command("fit", "&Fit the model here", lambda w: w.workflows.proposals.fit(), ("F",), "auto-fix",
+            enabled=lambda w: w.document.model, short="Fit"),
+    None,
+    Command("propagate_forwards", "&Propagate forwards", lambda w: w.workflows.propagation.forwards(), ("]",),
+            "chevron-triple-right", enabled=_can_propagate, short="Propagate"),
+    Command("propagate_backwards", "Propagate &backwards", lambda w: w.workflows.propagation.backwards(), ("[",),
+            "chevron-triple-left", enabled=_can_propagate),
+    Command("propagate_range", "Propagate over the &range, or over every frame",
+            lambda w: w.workflows.propagation.over(), ("Ctrl+P",), "arrow-expand-horizontal",
+            enabled=_can_propagate, short="Propagate"),
+    Command("stop_at_failure", "Stop propagating where the object is &lost",
+            lambda w: setattr(w.workflows.propagation, "stop_at_failure", not w.workflows.propagation.stop_at_failure),
+            checked=lambda w: w.workflows.propagation.stop_at_failure),
+    None,
+    Command("retrain", "Re&train", lambda w: w.workflows.training.retrain(), ("Ctrl+R",), "refresh", SET),
+    Command("retrain_automatically", "Retrain after each &accepted label",
+            lambda w: w.workflows.training.set_automatic(not w.workflows.training.automatic), needs=SET,
+            checked=lambda w: w.workflows.training.automatic),
+])
+
+VIEW = Menu("&View", [
+    *(_view(number, view) for number, view in enumerate(View, 1)),
+    None,
+    Menu("&Theme", [
+        _appearance("system", "The system's theme"),
+        _appearance("light", "Light theme"),
+        _appearance("dark", "Dark theme"),
+    ]),
+    Command("full_screen", "&Full screen", lambda w: w.showNormal() if w.isFullScreen() else w.showFullScreen(),
+            ("F11",), needs=ANYWHERE),
+])
+
+HELP = Menu("&Help", [
+    Command("keys", "&Keys and mouse", lambda w: KeysDialog(w.keymap, w).open(), ("?", "F1"), "keyboard-outline",
+            ANYWHERE),
+    Command("about", "&About", choosers.about, needs=ANYWHERE),
+])
+# fmt: on
+
+MENUS = FILE, EDIT, SHAPE, GO, MODEL, DISPLAY, VIEW, HELP

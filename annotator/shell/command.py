@@ -37,6 +37,9 @@ class Command:
     """A held key runs it again and again."""
     release: Callable[[MainWindow], object] | None = None
     """Runs when the key comes up, for a command that lasts while its key is held."""
+    checked_icon: str = ""
+    short: str = ""
+    """The text of its button, where `text` is too long for one."""
 
     @property
     def name(self) -> str:

@@ -2,7 +2,7 @@
 
 from annotator.theme.icons import icon
 from annotator.theme.palette import PATH_COLOURS, Colours, colours, tint
-from annotator.theme.style import APPEARANCE, apply, on_change
+from annotator.theme.style import apply, choose, chosen, on_change
 from annotator.theme.widgets import (
     GAP,
     MARGIN,
@@ -18,12 +18,12 @@ from annotator.theme.widgets import (
     menu_text,
     message_box,
     row,
+    rule,
     scaled_font,
     tooltip,
 )
 
 __all__ = [
-    "APPEARANCE",
     "GAP",
     "MARGIN",
     "PATH_COLOURS",
@@ -35,6 +35,8 @@ __all__ = [
     "SectionHeader",
     "apply",
     "button",
+    "choose",
+    "chosen",
     "colours",
     "column",
     "confirm",
@@ -44,6 +46,7 @@ __all__ = [
     "message_box",
     "on_change",
     "row",
+    "rule",
     "scaled_font",
     "tint",
     "tooltip",

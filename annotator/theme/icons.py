@@ -8,9 +8,9 @@ from annotator.qt import Qt, QtCore, QtGui
 from annotator.theme.palette import colours
 
 
-def icon(name: str, colour: str = "text") -> QtGui.QIcon:
+def icon(name: str, colour: str = "text", *, checked: str = "") -> QtGui.QIcon:
     """`name` is a Material Design icon, such as "play". `colour` names a field of `Colours`."""
-    return QtGui.QIcon(_ThemedIcon(name, colour))
+    return QtGui.QIcon(_ThemedIcon(name, colour, checked or name))
 
 
 @cache
@@ -22,15 +22,16 @@ def _glyph(name: str, colour: str) -> QtGui.QIcon:
 
 
 class _ThemedIcon(QtGui.QIconEngine):
-    def __init__(self, name: str, colour: str) -> None:
+    def __init__(self, name: str, colour: str, checked: str) -> None:
         super().__init__()
-        self._name, self._colour = name, colour
+        self._name, self._colour, self._checked = name, colour, checked
 
     def paint(
         self, painter: QtGui.QPainter | None, rect: QtCore.QRect, mode: QtGui.QIcon.Mode, state: QtGui.QIcon.State
     ) -> None:
         colour = "faint" if mode == QtGui.QIcon.Mode.Disabled else self._colour
-        _glyph(self._name, getattr(colours(), colour)).paint(painter, rect)
+        name = self._checked if state == QtGui.QIcon.State.On else self._name
+        _glyph(name, getattr(colours(), colour)).paint(painter, rect)
 
     def pixmap(self, size: QtCore.QSize, mode: QtGui.QIcon.Mode, state: QtGui.QIcon.State) -> QtGui.QPixmap:
         pixmap = QtGui.QPixmap(size)
@@ -40,4 +41,4 @@ class _ThemedIcon(QtGui.QIconEngine):
         return pixmap
 
     def clone(self) -> QtGui.QIconEngine:
-        return _ThemedIcon(self._name, self._colour)
+        return _ThemedIcon(self._name, self._colour, self._checked)

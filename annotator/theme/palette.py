@@ -29,6 +29,8 @@ class Colours:
     proposed: str
     lost: str
     draft: str
+    measure: str
+    """The second curve of the timeline."""
     series: tuple[str, ...]
     """For the curves of a plot."""
 
@@ -50,6 +52,7 @@ LIGHT = Colours(
     proposed="#b36b00",
     lost="#cf2e2e",
     draft="#8645d6",
+    measure="#c22f78",
     series=("#2361d8", "#d2691e", "#14833f", "#8645d6", "#c22f78", "#0b8296"),
 )
 
@@ -60,7 +63,7 @@ DARK = Colours(
     hover="#2d313a",
     border="#363b45",
     text="#e4e7ec",
-    muted="#9ba3b0",
+    muted="#a2aab6",
     faint="#626a77",
     accent="#6aa1ff",
     on_accent="#0b1526",
@@ -70,6 +73,7 @@ DARK = Colours(
     proposed="#f0b341",
     lost="#ff6f6f",
     draft="#bb92ff",
+    measure="#ff7db8",
     series=("#6aa1ff", "#ffa057", "#4cce7f", "#bb92ff", "#ff7db8", "#3fc3d8"),
 )
 
@@ -80,6 +84,7 @@ PATH_COLOURS = ("#35d0ff", "#ffd23f", "#5dff9d", "#ff7ac6", "#ff9447", "#b79bff"
 class _InUse(QtCore.QObject):
     changed = Signal()
     colours = LIGHT
+    appearance = "system"
 
 
 in_use = _InUse()

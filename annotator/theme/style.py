@@ -17,23 +17,32 @@ APPEARANCE = Setting("appearance", "system")
 
 def apply(appearance: str | None = None) -> None:
     """Dress the application in this appearance, or in the one that the user chose."""
-    appearance = appearance or APPEARANCE.get()
+    in_use.appearance = appearance = appearance or APPEARANCE.get()
     desktop_is_dark = _desktop_palette_is_dark()
     dark = appearance == "dark" or (appearance != "light" and (desktop_is_dark or darkdetect.isDark()))
-    chosen = DARK if dark else LIGHT
+    wanted = DARK if dark else LIGHT
     app = QtWidgets.QApplication.instance()
     assert isinstance(app, QtWidgets.QApplication)
-    if chosen is in_use.colours and app.styleSheet():
+    if wanted is in_use.colours and app.styleSheet():
         return
     if not app.styleSheet():
         app.setStyle("Fusion")
         if app.platformName() == "offscreen":  # With no desktop to ask, Qt picks a size that no desktop uses.
             app.setFont(QtGui.QFont(app.font().family(), 9))
-    in_use.colours = chosen
-    pg.setConfigOptions(background=chosen.surface, foreground=chosen.muted)
-    app.setPalette(_palette(chosen))
-    app.setStyleSheet(_style_sheet(chosen))
+    in_use.colours = wanted
+    pg.setConfigOptions(background=wanted.surface, foreground=wanted.muted)
+    app.setPalette(_palette(wanted))
+    app.setStyleSheet(_style_sheet(wanted))
     in_use.changed.emit()
+
+
+def choose(appearance: str) -> None:
+    APPEARANCE.set(appearance)
+    apply()
+
+
+def chosen() -> str:
+    return in_use.appearance
 
 
 def on_change(restyle: Callable[[], None]) -> None:
@@ -74,6 +83,8 @@ def _style_sheet(c: Colours) -> str:
     QLabel[role="muted"], QLabel[role="section"] {{ color: {c.muted}; }}
     QLabel[role="warning"] {{ color: {c.proposed}; }}
     QLabel[role="error"] {{ color: {c.lost}; }}
+    QFrame[role="rule"] {{ background: {c.border}; }}
+    QFrame[role="drop"] {{ border: 2px dashed {c.border}; border-radius: 12px; }}
     QFrame[role="card"] {{ background: {c.surface}; border: 1px solid {c.border}; border-radius: 8px; }}
 
     QMenuBar {{ background: {c.window}; }}
@@ -96,6 +107,10 @@ def _style_sheet(c: Colours) -> str:
         background: {c.accent}; border-color: {c.accent}; color: {c.on_accent};
     }}
     QPushButton[role="primary"]:hover, QPushButton:default:hover {{ border-color: {c.text}; }}
+    QToolButton[role="primary"]:enabled {{ background: {c.accent}; color: {c.on_accent}; }}
+    QToolButton[role="primary"]:hover {{ border-color: {c.text}; }}
+    QToolButton[role="primary"] {{ border-color: {c.border}; padding: 3px 8px; }}
+    QPushButton[role="tile"] {{ border-radius: 8px; }}
     QPushButton:disabled {{ background: {c.window}; border-color: {c.border}; color: {c.faint}; }}
 
     QTabBar::tab {{ background: transparent; color: {c.muted}; padding: 6px 12px; border: 0;

@@ -141,6 +141,14 @@ def _wire(made: QtWidgets.QAbstractButton, on_click: Callable[[], object], tip: 
     made.clicked.connect(lambda: on_click())
 
 
+def rule() -> QtWidgets.QFrame:
+    """A thin line across a column."""
+    line = QtWidgets.QFrame()
+    line.setProperty("role", "rule")
+    line.setFixedHeight(1)
+    return line
+
+
 def row(*parts: Part, gap: int = GAP, margin: int = 0) -> QtWidgets.QHBoxLayout:
     """Widgets and layouts side by side. None is a stretch."""
     return _fill(QtWidgets.QHBoxLayout(), parts, gap, margin)

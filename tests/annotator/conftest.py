@@ -10,8 +10,7 @@ def own_home(qapp, tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for kind in "DATA", "CONFIG", "CACHE":
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
-    theme.APPEARANCE.set("light")
-    theme.apply()
+    theme.choose("light")
     return home
 
 

@@ -1,0 +1,111 @@
+"""The panel on the left: the list of frames, narrowed by status or by words in a name or note."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from aamcore.arrays import Mask
+from aamcore.labelset import Flag, Status
+from annotator import theme
+from annotator.panels.frame_list import FrameList
+from annotator.qt import QtCore, QtWidgets
+from annotator.workflows import Workflows
+
+Filter = Callable[[Workflows], Mask]
+REFILTER_MS = 150
+
+
+def _with_status(*statuses: Status) -> Filter:
+    return lambda w: np.isin(w.document.labels.status, statuses)
+
+
+def _with_flag(flag: Flag) -> Filter:
+    return lambda w: w.document.labels.flags & flag.value != 0
+
+
+FILTERS: dict[str, Filter] = {
+    "All frames": lambda w: np.ones(len(w.document.frames), bool),
+    "Still to label": _with_status(Status.EMPTY, Status.PROPOSED, Status.LOST, Status.DRAFT),
+    "Labelled": _with_status(Status.LABELLED),
+    "Accepted in a range": _with_status(Status.ACCEPTED),
+    "Proposed": _with_status(Status.PROPOSED),
+    "Lost": _with_status(Status.LOST),
+    "Drafts": _with_status(Status.DRAFT),
+    "Offered": lambda w: np.isin(np.arange(len(w.document.frames)), w.attention.suggested),
+    "Half done": _with_flag(Flag.HALF_DONE),
+    "Unconfirmed points": _with_flag(Flag.ESTIMATED),
+    "Excluded": _with_flag(Flag.EXCLUDED),
+    "With a note": _with_flag(Flag.NOTE),
+    "With a problem": _with_flag(Flag.PROBLEM),
+}
+
+
+class ThumbnailsPanel(QtWidgets.QWidget):
+    def __init__(self, workflows: Workflows) -> None:
+        super().__init__()
+        self._workflows = workflows
+        self.list = FrameList(workflows)
+        self.filter = QtWidgets.QComboBox()
+        self.filter.addItems(FILTERS)
+        self.filter.setMaxVisibleItems(len(FILTERS))
+        self.filter.setSizePolicy(QtWidgets.QSizePolicy.Policy.Ignored, QtWidgets.QSizePolicy.Policy.Fixed)
+        self.filter.setAccessibleName("Which frames to list")
+        self.search = QtWidgets.QLineEdit()
+        self.search.setPlaceholderText("Find a name or note")
+        self.search.setClearButtonEnabled(True)
+        self._count = theme.Label(role="muted")
+        nothing = theme.EmptyState(
+            "filter-outline", "None", "No frame matches.", theme.button("Show all", self.show_all)
+        )
+        self._pages = QtWidgets.QStackedLayout()
+        self._pages.addWidget(self.list)
+        self._pages.addWidget(nothing)
+        choice = theme.row(self.filter, self._count)
+        choice.setStretchFactor(self.filter, 1)
+        self.setLayout(theme.column(theme.column(choice, self.search, gap=4, margin=6), self._pages, gap=0))
+
+        self._stale = QtCore.QTimer(self)
+        self._stale.setSingleShot(True)
+        self._stale.setInterval(REFILTER_MS)
+        self._stale.timeout.connect(self._refilter)
+        self.filter.currentIndexChanged.connect(self._choose)
+        self.filter.activated.connect(lambda: self.list.setFocus())
+        self.search.textChanged.connect(self._choose)
+        workflows.document.frames_edited.connect(self._refilter_soon)
+        workflows.attention.changed.connect(self._refilter_soon)
+        self._refilter()
+
+    def show_all(self) -> None:
+        self.search.clear()
+        self.filter.setCurrentIndex(0)
+
+    def _choose(self) -> None:
+        self._refilter()
+        self.list.reveal_current()
+
+    def _refilter_soon(self) -> None:
+        if (self.filter.currentIndex() or self.search.text()) and not self._stale.isActive():
+            self._stale.start()
+
+    def _refilter(self) -> None:
+        kept = FILTERS[self.filter.currentText()](self._workflows)
+        if words := self.search.text().strip().casefold():
+            kept &= self._mentioning(words)
+        self.list.set_rows(np.flatnonzero(kept))
+        self._count.setText(f"{len(self.list.rows):,}")
+        self._pages.setCurrentIndex(0 if kept.any() else 1)
+
+    def _mentioning(self, words: str) -> Mask:
+        labels = self._workflows.document.labels
+        found = np.array([words in name for name in self._names])
+        for frame in np.flatnonzero(labels.flags & Flag.NOTE.value).tolist():
+            found[frame] |= words in labels.marks(frame).note.casefold()
+        return found
+
+    @cached_property
+    def _names(self) -> list[str]:
+        frames = self._workflows.document.frames
+        return [frames.name(index).casefold() for index in range(len(frames))]

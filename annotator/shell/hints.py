@@ -1,0 +1,138 @@
+"""What to do next, in one line. `{accept}` stands for whichever key that command has."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from aamcore.labelset import Flag, Status
+from annotator import theme
+from annotator.document import Kind, Shown
+from annotator.qt import Qt, QtCore, QtGui, QtWidgets
+from annotator.shell.keymap import Keymap, spell
+from annotator.tools import Editor, Mode
+from annotator.workflows import Workflows
+
+
+def next_step(workflows: Workflows, editor: Editor, playing: bool) -> str:
+    document = workflows.document
+    if playing:
+        return "{play} pauses. Shift+drag on the timeline loops a range."
+    if problem := document.labels.problem(document.index):
+        return problem.replace("{", "(")
+    if not document.labels.writable:
+        return "{previous} {next} step through the frames."
+    if editor.mode is not Mode.SELECT:
+        return _with_tool(editor)
+    if workflows.propagation.running:
+        return "Propagating. {stop} stops, and keeps what is done."
+    if document.frame_range:
+        return "{play} plays the range. {accept_range} accepts it. {stop} deselects it."
+    if document.shown is None:
+        return _with_nothing(workflows)
+    if workflows.accepting.reviewed_point is not None:
+        return "Put the selected point right. {accept} confirms it. {stop} ends the review."
+    return _with_shape(workflows, document.shown)
+
+
+def _with_tool(editor: Editor) -> str:
+    if editor.mode is Mode.PLACE:
+        return "Click where the selected point belongs. {tool_place} skips it. {stop} stops."
+    if editor.mode is Mode.POINT:
+        return "Click to add single points. {tool_select} goes back to moving them."
+    if editor.path_tool.drawing:
+        return "Click the next point, or the first to close the path. {accept} finishes it."
+    if editor.document.shown:
+        return "Click to start another path, or {accept} to accept the shape."
+    return "Click along the outline, point by point."
+
+
+def _with_nothing(workflows: Workflows) -> str:
+    if workflows.document.model:
+        return "{fit} fits the model here."
+    if workflows.training.busy:
+        return "Learning from your labels…"
+    if workflows.document.frames.is_sequence and not workflows.attention.suggested:
+        return "{tool_draw} draws the first shape. {suggest} offers the most varied frames to label."
+    return "Press {tool_draw} and click along an outline to draw the first shape."
+
+
+def _with_shape(workflows: Workflows, shown: Shown) -> str:
+    labels = workflows.document.labels
+    if shown.kind is Kind.LOST:
+        return "Drag two or three points home, or {tool_place} to click them. {next_attention} moves on."
+    if shown.kind is Kind.PROPOSAL:
+        if shown.pins:
+            return "Drag another point, or {accept} to accept. {unpin} frees a pin."
+        return "Drag the worst point, and the rest follow. {accept} accepts."
+    if shown.kind is Kind.DRAFT:
+        if shown.beneath:
+            return "{accept} replaces the label with this draft. {stop} drops it."
+        return "{accept} accepts this shape as a label. {tool_draw} draws another path."
+    if labels.flags[workflows.document.index] & Flag.ESTIMATED.value:
+        return "Check the estimated points. {accept} confirms them."
+    if shown.kind is Kind.ACCEPTED:
+        return "{accept} makes this a label that the model learns from."
+    if labels.frames.is_sequence and np.count_nonzero(labels.status) < len(labels) / 2:
+        return "Press {propagate_forwards} to propagate your labels through the clip."
+    if (labels.status < Status.ACCEPTED.value).any():
+        return "{next_attention} goes to the next frame that needs you. {play} plays."
+    return "Every frame has a label. {view_review} looks for mistakes. {export} exports."
+
+
+class HintLine(QtWidgets.QWidget):
+    """Shows a hint with its keys as key caps. A sentence that does not fit is left out whole."""
+
+    def __init__(self, keymap: Keymap) -> None:
+        super().__init__()
+        self._keymap = keymap
+        self.hint = ""
+        self.setSizePolicy(QtWidgets.QSizePolicy.Policy.Expanding, QtWidgets.QSizePolicy.Policy.Preferred)
+        keymap.rebound.connect(self.update)
+
+    def say(self, hint: str) -> None:
+        if hint != self.hint:
+            self.hint = hint
+            self.setToolTip(theme.tooltip(self.text()))
+            self.update()
+
+    def text(self) -> str:
+        return "".join(text for text, _ in self._pieces(self.hint))
+
+    def _pieces(self, hint: str) -> list[tuple[str, bool]]:
+        """Each piece of text, and whether it is a key. A command with no key goes by its name."""
+        pieces = []
+        for place, piece in enumerate(re.split(r"\{(\w+)\}", hint)):
+            is_key = place % 2 == 1
+            if is_key:
+                keys = self._keymap.keys(piece)
+                piece = spell(keys[0]) if keys else self._keymap.commands[piece].name
+            pieces.append((piece, is_key))
+        return pieces
+
+    def _width(self, text: str, is_key: bool) -> int:
+        width = self.fontMetrics().horizontalAdvance(text)
+        return max(width + 12, 20) if is_key else width
+
+    def paintEvent(self, event: QtGui.QPaintEvent | None) -> None:
+        colours, metrics, x = theme.colours(), self.fontMetrics(), 0
+        with QtGui.QPainter(self) as painter:
+            painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
+            painter.setBrush(QtGui.QColor(colours.surface))
+            for sentence in re.split(r"(?<=\. )", self.hint):
+                pieces = self._pieces(sentence)
+                if x and x + sum(self._width(*piece) for piece in pieces) > self.width():
+                    return
+                for text, is_key in pieces:
+                    box = QtCore.QRectF(
+                        x, (self.height() - metrics.height()) // 2, self._width(text, is_key), metrics.height()
+                    )
+                    if is_key:
+                        painter.setPen(QtGui.QColor(colours.faint))
+                        painter.drawRoundedRect(box.adjusted(0.5, -2.5, -0.5, 2.5), 4, 4)
+                    painter.setPen(QtGui.QColor(colours.text if is_key else colours.muted))
+                    shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, self.width() - x)
+                    across = Qt.AlignmentFlag.AlignHCenter if is_key else Qt.AlignmentFlag.AlignLeft
+                    painter.drawText(box, across | Qt.TextFlag.TextDontClip, shown)
+                    x += int(box.width())

@@ -1,0 +1,164 @@
+"""Turns the table of actions into Qt's, with the keys that the user has chosen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from annotator import theme
+from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
+from annotator.settings import Setting
+from annotator.shell.command import Command, Menu, Needs
+
+if TYPE_CHECKING:
+    from annotator.shell.window import MainWindow
+
+REBOUND: Setting[dict[str, list[str]]] = Setting("keys", {})
+_KEY_NAMES = {"Return": "Enter", "Del": "Delete"}
+
+
+def spell(keys: str) -> str:
+    """As it is written on this system's keyboard."""
+    native = QtGui.QKeySequence(keys).toString(QtGui.QKeySequence.SequenceFormat.NativeText)
+    modifiers, plus, key = native.rpartition("+")
+    return modifiers + plus + _KEY_NAMES.get(key, key)
+
+
+class Keymap(QtCore.QObject):
+    rebound = Signal()
+
+    def __init__(self, window: MainWindow, menus: Sequence[Menu]) -> None:
+        super().__init__(window)
+        self._window = window
+        self.menus = menus
+        self.commands = {command.id: command for menu in menus for command in menu.commands()}
+        self._actions = {command.id: self._make_action(command) for command in self.commands.values()}
+        self._chosen = REBOUND.get()
+        self._held: list[Command] = []
+        window.addActions(self._actions.values())  # Their keys then work wherever their menus are.
+        self._bind()
+
+    def __getitem__(self, command_id: str) -> QtWidgets.QAction:
+        return self._actions[command_id]
+
+    def keys(self, command_id: str) -> list[str]:
+        return list(self._chosen.get(command_id, self.commands[command_id].keys))
+
+    def owner(self, keys: str) -> Command | None:
+        wanted = QtGui.QKeySequence(keys)
+        return next((c for c in self.commands.values() if wanted in map(QtGui.QKeySequence, self.keys(c.id))), None)
+
+    def rebind(self, command_id: str, keys: Sequence[str]) -> None:
+        """Any command that had one of these keys loses it, since Qt answers a shared key with neither."""
+        for taken in keys:
+            if owner := self.owner(taken):
+                same = QtGui.QKeySequence(taken)
+                self._chosen[owner.id] = [kept for kept in self.keys(owner.id) if QtGui.QKeySequence(kept) != same]
+        self._chosen[command_id] = list(keys)
+        REBOUND.set(self._chosen)
+        self._bind()
+
+    def restore_defaults(self) -> None:
+        self._chosen = {}
+        REBOUND.set(self._chosen)
+        self._bind()
+
+    def menu_bar(self) -> QtWidgets.QMenuBar:
+        bar = QtWidgets.QMenuBar()
+        for menu in self.menus:
+            made = QtWidgets.QMenu(menu.title, bar)
+            bar.addMenu(made)
+            self.fill(made, menu.entries)
+        return bar
+
+    def fill(self, target: QtWidgets.QMenu, entries: Iterable[Command | Menu | None]) -> None:
+        for entry in entries:
+            if entry is None:
+                target.addSeparator()
+            elif isinstance(entry, Menu):
+                submenu = QtWidgets.QMenu(entry.title, target)
+                target.addMenu(submenu)
+                self.fill(submenu, entry.entries)
+            elif not entry.release:  # A menu item cannot be held.
+                target.addAction(self._actions[entry.id])
+        target.aboutToShow.connect(self.refresh)
+
+    def button(self, command_id: str) -> QtWidgets.QToolButton:
+        made = QtWidgets.QToolButton()
+        made.setDefaultAction(self._actions[command_id])
+        made.setIconSize(QtCore.QSize(18, 18))
+        made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        return made
+
+    def refresh(self) -> None:
+        """Enable and tick the actions to suit the window's state."""
+        window = self._window
+        met = {Needs.NOTHING: True, Needs.SET: window.workspace is not None, Needs.LABEL_VIEW: window.labelling}
+        for command in self.commands.values():
+            action, possible = self._actions[command.id], met[command.needs]
+            action.setEnabled(possible and (not command.enabled or bool(command.enabled(window))))
+            if command.checked:
+                action.setChecked(possible and bool(command.checked(window)))
+
+    def release_held(self) -> None:
+        while self._held:
+            command = self._held.pop()
+            if command.release and self._window.workspace:
+                command.release(self._window)
+
+    def _make_action(self, command: Command) -> QtWidgets.QAction:
+        action = QtWidgets.QAction(command.text, self)
+        if command.icon:
+            action.setIcon(theme.icon(command.icon, checked=command.checked_icon))
+        action.setIconVisibleInMenu(command.checked is None)  # An icon would hide the tick.
+        action.setIconText(command.short or command.name)
+        action.setCheckable(command.checked is not None)
+        action.setAutoRepeat(command.repeats)
+        action.triggered.connect(partial(self._run, command))
+        return action
+
+    def _run(self, command: Command) -> None:
+        if command.release:
+            self._held.append(command)
+        try:
+            command.run(self._window)
+        finally:
+            self.refresh()
+
+    def _bind(self) -> None:
+        for command in self.commands.values():
+            keys = self.keys(command.id)
+            on_keypad = [each.replace("Return", "Enter") for each in keys if each.endswith("Return")]
+            action = self._actions[command.id]
+            action.setShortcuts([QtGui.QKeySequence(each) for each in keys + on_keypad])
+            action.setToolTip(theme.tooltip(f"{command.name} ({spell(keys[0])})" if keys else command.name))
+        self.rebound.emit()
+
+
+class TypingGuard(QtCore.QObject):
+    """Leaves Enter and Esc to a text field that has the focus, so that finishing a note does not accept a frame."""
+
+    finished = Signal()
+    """The field is done with the keyboard."""
+
+    def __init__(self, window: QtWidgets.QWidget) -> None:
+        super().__init__(window)
+        QtWidgets.qApp.focusChanged.connect(self._watch)
+
+    def _watch(self, old: QtWidgets.QWidget | None, new: QtWidgets.QWidget | None) -> None:
+        if isinstance(new, QtWidgets.QLineEdit | QtWidgets.QAbstractSpinBox) and new.window() is self.parent():
+            new.installEventFilter(self)
+
+    def eventFilter(self, field: QtCore.QObject | None, event: QtCore.QEvent | None) -> bool:
+        if isinstance(event, QtGui.QKeyEvent) and event.key() in (
+            Qt.Key.Key_Return,
+            Qt.Key.Key_Enter,
+            Qt.Key.Key_Escape,
+        ):
+            if event.type() == QtCore.QEvent.Type.ShortcutOverride:
+                event.accept()
+                return True
+            if event.type() == QtCore.QEvent.Type.KeyPress:
+                QtCore.QTimer.singleShot(0, self.finished)
+        return False

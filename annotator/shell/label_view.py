@@ -1,0 +1,69 @@
+"""The Label view: lays out the frames, the canvas, the timeline and the panels."""
+
+from __future__ import annotations
+
+from annotator import theme
+from annotator.canvas import Canvas, DisplayBar
+from annotator.panels import ModelPanel, PointsPanel, ReferenceInset, ThumbnailsPanel
+from annotator.qt import Qt, QtCore, QtWidgets
+from annotator.settings import Setting
+from annotator.shell.frame_bar import FrameBar
+from annotator.shell.hints import next_step
+from annotator.shell.keymap import Keymap
+from annotator.timeline import Timeline
+from annotator.workflows import Workflows
+
+PANEL_WIDTHS = Setting("panel_widths", [196, 290])
+
+
+class LabelView(QtWidgets.QWidget):
+    def __init__(self, workflows: Workflows, keymap: Keymap) -> None:
+        super().__init__()
+        self._workflows = workflows
+        self.canvas = Canvas(workflows)
+        self.thumbnails = ThumbnailsPanel(workflows)
+        self.timeline = Timeline(workflows, keymap.button)
+        self.frame_bar = FrameBar(workflows.document, keymap)
+        self.points_panel, self.model_panel = PointsPanel(workflows, self.canvas), ModelPanel(workflows)
+        self.setFocusProxy(self.canvas)
+
+        self.panels = QtWidgets.QTabWidget()
+        self.panels.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.panels.addTab(_stacked(self.points_panel, ReferenceInset(workflows)), "Points")
+        self.panels.addTab(self.model_panel, "Model")
+        self.panels.addTab(DisplayBar(self.canvas), "Display")
+
+        self._inner = _splitter(self.thumbnails, _stacked(self.frame_bar, self.canvas), stretched=1)
+        work = _stacked(self._inner, theme.rule(), self.timeline)
+        self._outer = _splitter(work, self.panels, stretched=0)
+        left, right = PANEL_WIDTHS.get()
+        self._inner.setSizes([left, 1])
+        self._outer.setSizes([1, right])
+        for splitter in self._inner, self._outer:
+            splitter.splitterMoved.connect(self._remember_widths)
+        self.setLayout(theme.row(self._outer))
+
+    def show_hint(self) -> None:
+        self.frame_bar.hint.say(next_step(self._workflows, self.canvas.editor, self.timeline.player.playing))
+
+    def _remember_widths(self) -> None:
+        PANEL_WIDTHS.set([self.thumbnails.width(), self.panels.width()])
+
+    def hideEvent(self, event: QtCore.QEvent | None) -> None:
+        self.timeline.player.pause()
+
+
+def _stacked(*parts: QtWidgets.QWidget) -> QtWidgets.QWidget:
+    widget = QtWidgets.QWidget()
+    widget.setLayout(theme.column(*parts, gap=0))
+    return widget
+
+
+def _splitter(left: QtWidgets.QWidget, right: QtWidgets.QWidget, stretched: int) -> QtWidgets.QSplitter:
+    splitter = QtWidgets.QSplitter()
+    splitter.addWidget(left)
+    splitter.addWidget(right)
+    splitter.setStretchFactor(stretched, 1)
+    splitter.setChildrenCollapsible(False)
+    splitter.setHandleWidth(1)
+    return splitter

@@ -1,0 +1,225 @@
+"""The main window. It wires the parts together, and does none of their work."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import sample_sets
+from aamcore.labelset import LabelSet
+from aamcore.progress import Progress
+from annotator import desktop, dialogs, theme
+from annotator.canvas import Canvas
+from annotator.document import Document
+from annotator.jobs import JobRunner
+from annotator.qt import QtCore, QtGui, QtWidgets
+from annotator.settings import Setting
+from annotator.shell.actions import MENUS
+from annotator.shell.banner import Banner
+from annotator.shell.keymap import Keymap, TypingGuard
+from annotator.shell.label_view import LabelView
+from annotator.shell.shape_actions import CONTEXT
+from annotator.shell.start import StartView, add_recent
+from annotator.shell.status_bar import StatusBar
+from annotator.shell.toolbar import Toolbar
+from annotator.shell.workspace import View, Workspace
+from annotator.workflows import Workflows
+
+GEOMETRY = Setting("window_geometry", "")
+
+
+class MainWindow(QtWidgets.QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.jobs = JobRunner(self)
+        self.workspace: Workspace | None = None
+        self.view = View.START
+        self.keymap = Keymap(self, MENUS)
+        self.toolbar = Toolbar(self.keymap)
+        self.status = StatusBar(self.jobs, self.keymap.button("stop"))
+        self.banner = Banner("alert-circle-outline", "lost")
+        self.start = StartView(self.keymap, self.jobs)
+        self._opening = theme.EmptyState("folder-open-outline", "", "")
+        self._pages = QtWidgets.QStackedLayout()
+        self._pages.addWidget(self.start)
+        self._pages.addWidget(self._opening)
+        centre = QtWidgets.QWidget()
+        centre.setLayout(theme.column(self.banner, self._pages, gap=0))
+        self.setCentralWidget(centre)
+        self.addToolBar(self.toolbar)
+        self.setStatusBar(self.status)
+        self.setMenuBar(self.keymap.menu_bar())
+        self.setAcceptDrops(True)
+        if not self.restoreGeometry(QtCore.QByteArray.fromHex(GEOMETRY.get().encode())):
+            self.resize(QtCore.QSize(1440, 900).boundedTo(self.screen().availableSize()))  # type: ignore[union-attr]
+
+        self.context_menu = QtWidgets.QMenu(self)
+        self.keymap.fill(self.context_menu, CONTEXT.entries)
+        self.start.path_chosen.connect(self.open)
+        self.start.sample_chosen.connect(self.open_sample)
+        self.jobs.failed.connect(self._report_failure)
+        TypingGuard(self).finished.connect(self._take_keyboard_back)
+        self.show_view(View.START)
+
+    # The commands that need an open set reach its parts through these.
+
+    @property
+    def open_set(self) -> Workspace:
+        assert self.workspace is not None
+        return self.workspace
+
+    @property
+    def document(self) -> Document:
+        return self.open_set.document
+
+    @property
+    def workflows(self) -> Workflows:
+        return self.open_set.workflows
+
+    @property
+    def label(self) -> LabelView:
+        return self.open_set.label
+
+    @property
+    def canvas(self) -> Canvas:
+        return self.label.canvas
+
+    @property
+    def labelling(self) -> bool:
+        return self.view is View.LABEL
+
+    def open(self, path: Path) -> None:
+        self._open(path.absolute().name, lambda: path)
+
+    def open_sample(self, name: str) -> None:
+        self._open("the sample set", lambda: sample_sets.copy(name))
+
+    def reopen(self) -> None:
+        self.open(self.document.frames.path)
+
+    def close_set(self) -> bool:
+        """False if the user would rather keep it open, because some edits could not be saved."""
+        if workspace := self.workspace:
+            workspace.finish_edits()
+            if not dialogs.confirm_close(self, workspace.document):
+                return False
+            self.workspace = None
+            for dialog in self.findChildren(QtWidgets.QDialog):
+                dialog.reject()
+            self.show_view(View.START)
+            workspace.release()
+        return True
+
+    def show_view(self, view: View) -> None:
+        self.view = view
+        if self.workspace and view is not View.START:
+            self._pages.setCurrentWidget(self.workspace)
+            self.workspace.show_view(view)
+        else:
+            self._pages.setCurrentWidget(self.start)
+        self.toolbar.show_view(view, self.workspace is not None)
+        title = f"{self.document.title} – {desktop.APP_NAME}" if self.workspace else desktop.APP_NAME
+        self.setWindowTitle(title.replace("[*]", "[*][*]"))
+        self._show_saving()
+        self.keymap.refresh()
+
+    def stop(self) -> None:
+        """Esc."""
+        if self.labelling and self.document.gesture:
+            self.canvas.cancel()
+        elif job := self.jobs.stop_newest():
+            self.status.say(f"Stopped: {job.title}.")
+        elif not self.banner.dismiss() and self.labelling:
+            self.open_set.back_out()
+
+    def report_bug(self, summary: str, details: str) -> None:
+        def show_details() -> None:
+            box = theme.message_box(self, "Unexpected error", summary)
+            box.setDetailedText(details)
+            box.open()
+
+        unsaved = self.workspace and self.document.save_error
+        text = "Something went wrong" + ("." if unsaved else ", but your finished edits are saved.")
+        self.banner.say(f"{text} {summary}", "Details", show_details)
+
+    def _open(self, name: str, locate: Callable[[], Path]) -> None:
+        def work(progress: Progress) -> LabelSet:
+            labels = LabelSet.open(locate())
+            if progress.cancelled:
+                labels.close()
+            return labels
+
+        def end() -> None:
+            if self.workspace is None:
+                self.show_view(View.START)
+
+        # First, because the set that is open may be this very one, and holds its lock.
+        if self.close_set():
+            self.banner.hide()
+            self.jobs.run(f"Opening {name}", work, self._adopt, on_end=end, key="open")
+            self._opening.say(f"Opening {name}…", "")
+            self._pages.setCurrentWidget(self._opening)
+
+    def _adopt(self, labels: LabelSet) -> None:
+        self.workspace = workspace = Workspace(labels, self.jobs, self.keymap)
+        self._pages.addWidget(workspace)
+        workspace.changed.connect(self.keymap.refresh)
+        workspace.label_view_wanted.connect(self.keymap["view_label"].trigger)
+        self.document.message.connect(self.status.say)
+        self.document.failed.connect(self.banner.say)
+        self.document.save_state_changed.connect(self._show_saving)
+        self.canvas.context_menu_requested.connect(self.context_menu.popup)
+        add_recent(labels.frames.path)
+        self.show_view(View.LABEL)
+        if labels.notices:
+            self.banner.say(" ".join(labels.notices))
+
+    def _show_saving(self) -> None:
+        if self.workspace is None:
+            self.status.saving.clear()
+        elif self.document.save_error:
+            self.status.saving.setText("Not saved")
+        else:
+            self.status.saving.setText("Saved as you work" if self.document.labels.writable else "Read-only")
+
+    def _report_failure(self, title: str, reason: str) -> None:
+        self.banner.say(f"{title} failed. {reason}")
+
+    def _take_keyboard_back(self) -> None:
+        if self.labelling:
+            self.canvas.setFocus()
+
+    def dragEnterEvent(self, event: QtGui.QDragEnterEvent | None) -> None:
+        if event and _dropped_paths(event):
+            event.setDropAction(QtCore.Qt.DropAction.CopyAction)  # After a move, the source would delete its files.
+            event.accept()
+
+    def dropEvent(self, event: QtGui.QDropEvent | None) -> None:
+        if event and (paths := _dropped_paths(event)):
+            event.setDropAction(QtCore.Qt.DropAction.CopyAction)
+            event.accept()
+            self.open(Path(os.path.commonpath(paths)))
+
+    def keyReleaseEvent(self, event: QtGui.QKeyEvent | None) -> None:
+        if event and not event.isAutoRepeat():
+            self.keymap.release_held()
+
+    def changeEvent(self, event: QtCore.QEvent | None) -> None:
+        if event and event.type() == QtCore.QEvent.Type.ActivationChange:
+            self.keymap.release_held()
+            if self.isActiveWindow():
+                theme.apply()  # Qt 5 is not told when the system's theme changes, but the user was elsewhere to do it.
+        super().changeEvent(event)
+
+    def closeEvent(self, event: QtGui.QCloseEvent | None) -> None:
+        assert event is not None
+        event.setAccepted(self.close_set())
+        if event.isAccepted():
+            self.jobs.shutdown()
+            GEOMETRY.set(self.saveGeometry().toHex().data().decode())
+
+
+def _dropped_paths(event: QtGui.QDropEvent) -> list[str]:
+    data = event.mimeData()
+    return [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []

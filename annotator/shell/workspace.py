@@ -1,0 +1,146 @@
+"""One open set: its document, its workflows and its views. It lives until the set is closed."""
+
+from __future__ import annotations
+
+from enum import Enum
+
+from aamcore.arrays import Floats
+from aamcore.labelset import Access, LabelSet
+from annotator import theme
+from annotator.document import Document, Kind
+from annotator.jobs import JobRunner
+from annotator.qt import QtWidgets, Signal
+from annotator.shell.banner import Banner
+from annotator.shell.keymap import Keymap
+from annotator.shell.label_view import LabelView
+from annotator.timeline import Curve
+from annotator.workflows import Workflows
+
+
+class View(Enum):
+    START = "Start"
+    LABEL = "Label"
+    MODES = "Modes"
+    REVIEW = "Review"
+    STUDIES = "Studies"
+
+
+class Workspace(QtWidgets.QWidget):
+    changed = Signal()
+    """Something that the commands depend on."""
+    label_view_wanted = Signal()
+
+    def __init__(self, labels: LabelSet, jobs: JobRunner, keymap: Keymap) -> None:
+        super().__init__()
+        self._keymap = keymap
+        self.document = document = Document(labels)
+        self.workflows = workflows = Workflows(document, jobs)
+        self.label = LabelView(workflows, keymap)
+        self.views: dict[View, QtWidgets.QWidget] = {View.LABEL: self.label}
+        self.storage_banner = Banner("content-save-alert-outline", "proposed", closable=False)
+        self._pages = QtWidgets.QStackedLayout()
+        self._pages.addWidget(self.label)
+        self.setLayout(theme.column(self.storage_banner, self._pages, gap=0))
+
+        for signal in (
+            document.shown_changed,
+            document.frames_edited,
+            document.selection_changed,
+            document.range_changed,
+            document.scheme_changed,
+            document.model_changed,
+            document.undo_stack.indexChanged,
+            workflows.training.changed,
+            workflows.propagation.changed,
+            workflows.attention.changed,
+            workflows.accepting.review_changed,
+            self.label.canvas.state_changed,
+            self.label.timeline.player.changed,
+        ):
+            signal.connect(self._announce)
+        document.save_state_changed.connect(self._show_storage)
+        self._show_storage()
+        self.label.show_hint()
+
+    def show_view(self, view: View) -> None:
+        if view not in self.views:
+            self.views[view] = self._build(view)
+            self._pages.addWidget(self.views[view])
+        self._pages.setCurrentWidget(self.views[view])
+        self.views[view].setFocus()
+
+    def accept(self) -> None:
+        """Enter. It finishes what is under way before it accepts anything."""
+        if not (self.label.timeline.player.pause() or self.label.canvas.editor.finish()):
+            self.workflows.accepting.accept()
+
+    def save(self) -> None:
+        """Ctrl+S is a habit, and deserves an answer."""
+        if self.document.save():
+            self.document.message.emit("Everything is saved. Each edit is written as you make it.")
+
+    @property
+    def can_undo(self) -> bool:
+        return self.document.undo_stack.canUndo() or self.label.canvas.editor.path_tool.drawing
+
+    def undo(self) -> None:
+        if not self.label.canvas.editor.take_back():
+            self.document.undo()
+
+    def back_out(self) -> None:
+        """Esc in the Label view, with no job to stop: each press undoes the innermost of these."""
+        document = self.document
+        if self.label.timeline.player.pause() or self.workflows.stop() or self.label.canvas.cancel():
+            return
+        if document.frame_range:
+            document.select_range(None)
+        elif document.shown and document.shown.kind is Kind.DRAFT and document.shown.beneath:
+            document.set_draft(None, "Drop draft")
+
+    def finish_edits(self) -> None:
+        """Store whatever is half typed or half drawn."""
+        self.label.timeline.player.pause()
+        self.label.frame_bar.store_note()
+        self.label.canvas.editor.finish()
+
+    def release(self) -> None:
+        self.blockSignals(True)
+        self.hide()
+        self.workflows.close()
+        self.workflows.jobs.shutdown()
+        self.document.close()
+        self.deleteLater()
+
+    def _announce(self) -> None:
+        if not self.document.gesture and not self.signalsBlocked():
+            self.label.show_hint()
+            self.changed.emit()
+
+    def _build(self, view: View) -> QtWidgets.QWidget:
+        from annotator import viewers  # Start-up does not wait for their plots.
+
+        kinds = {View.MODES: viewers.ModesView, View.REVIEW: viewers.ReviewView, View.STUDIES: viewers.StudiesView}
+        built = kinds[view](self.workflows)
+        built.open_requested.connect(self.label_view_wanted)
+        if isinstance(built, viewers.StudiesView):
+            built.curve_changed.connect(self._show_curve)
+        return built
+
+    def _show_curve(self, name: str, values: Floats | None) -> None:
+        self.label.timeline.set_curve(None if values is None else Curve(name, values))
+
+    def _show_storage(self) -> None:
+        document, banner = self.document, self.storage_banner
+        if document.save_error:
+            banner.say(f"Your latest edits are not saved yet. {document.save_error}", "Try again", document.save)
+        elif document.labels.access is Access.LOCKED:
+            banner.say(
+                "This set is open in another window, so here you can only look.",
+                "Try again",
+                self._keymap["reopen"].trigger,
+            )
+        elif not document.labels.writable:
+            text = "This folder cannot be written. You can look and train, but not label."
+            banner.say(text, "Keep labels elsewhere…", self._keymap["label_folder"].trigger)
+        else:
+            banner.hide()

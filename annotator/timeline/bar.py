@@ -1,0 +1,125 @@
+"""The timeline: its track, and above that the transport, the selected range and a count of each status."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from aamcore.labelset import Status
+from annotator import theme
+from annotator.qt import Qt, QtCore, QtWidgets
+from annotator.timeline.glyphs import STATUS_GLYPHS, Glyph, GlyphLabel
+from annotator.timeline.lanes import Curve
+from annotator.timeline.player import Player
+from annotator.timeline.scale import frames_between
+from annotator.timeline.track import REPAINT_MS, Track
+from annotator.workflows import Workflows
+
+COUNTED = Status.LABELLED, Status.ACCEPTED, Status.PROPOSED, Status.LOST, Status.DRAFT
+CONFIDENCE = Glyph("Confidence", "accent", "chart-line-variant", "The curve: how sure the model is of each frame.")
+
+
+class Timeline(QtWidgets.QWidget):
+    """`button_for` makes the button of a command in the window's table."""
+
+    def __init__(self, workflows: Workflows, button_for: Callable[[str], QtWidgets.QToolButton]) -> None:
+        super().__init__()
+        self._document = document = workflows.document
+        self.player = Player(workflows, self)
+        self.track = Track(workflows)
+
+        self.frame_box = QtWidgets.QSpinBox()
+        self.frame_box.setRange(0, len(document.frames) - 1)
+        self.frame_box.setKeyboardTracking(False)
+        self.frame_box.setButtonSymbols(QtWidgets.QAbstractSpinBox.ButtonSymbols.NoButtons)
+        self.frame_box.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.frame_box.setFixedWidth(self.fontMetrics().horizontalAdvance(f"{len(document.frames):03}") + 22)
+        self.frame_box.setToolTip("The frame's number, from 0. Type one to go there.")
+        self.frame_box.valueChanged.connect(document.go_to)
+        self._place = theme.ElidedLabel(role="muted", cut=Qt.TextElideMode.ElideMiddle)
+        self._place.setSizePolicy(QtWidgets.QSizePolicy.Policy.Ignored, QtWidgets.QSizePolicy.Policy.Preferred)
+
+        self._counts = {status: GlyphLabel(STATUS_GLYPHS[status]) for status in COUNTED}
+        self._confidence, self._curve_name = GlyphLabel(CONFIDENCE), GlyphLabel(CONFIDENCE)
+        self._curve_name.hide()
+        self._legend = QtWidgets.QWidget()
+        self._legend.setLayout(theme.row(*self._counts.values(), self._confidence, self._curve_name, gap=12))
+
+        self._range_text = theme.Label()
+        range_buttons = [button_for(name) for name in ("propagate_range", "accept_range", "clear_range")]
+        for button in range_buttons:
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._range = QtWidgets.QWidget()
+        self._range.setLayout(theme.row(self._range_text, *range_buttons, button_for("deselect_range"), gap=4))
+
+        transport = theme.row(
+            *map(button_for, ("previous_label", "previous", "play", "next", "next_label", "loop")), gap=0
+        )
+        controls = theme.row(transport, self.frame_box, self._place, self._legend, self._range)
+        controls.setStretchFactor(self._place, 1)
+        controls.setContentsMargins(6, 3, theme.MARGIN, 0)
+        self.setLayout(theme.column(controls, self.track, gap=0))
+
+        self._recount = QtCore.QTimer(self)
+        self._recount.setSingleShot(True)
+        self._recount.setInterval(REPAINT_MS)
+        self._recount.timeout.connect(self._count)
+        document.frames_edited.connect(self._count_soon)
+        document.frame_changed.connect(self._show_frame)
+        document.range_changed.connect(self._show_range)
+        self._show_frame()
+        self._show_range()
+        self._count()
+
+    def set_curve(self, curve: Curve | None) -> None:
+        self.track.set_curve(curve)
+        self._curve_name.setVisible(curve is not None)
+        if curve:
+            self._curve_name.say(Glyph(curve.name, "measure", CONFIDENCE.icon, "The second curve."), curve.name)
+
+    def go_to_label(self, direction: int) -> None:
+        """The nearest labelled frame after this one (1) or before it (-1)."""
+        labelled = np.flatnonzero(self._document.labels.status == Status.LABELLED)
+        beyond = labelled[(labelled - self._document.index) * direction > 0][::direction]
+        if beyond.size:
+            self._document.go_to(int(beyond[0]))
+        else:
+            self._document.message.emit(f"There is no {'later' if direction > 0 else 'earlier'} label.")
+
+    def start_range_here(self) -> None:
+        index, chosen = self._document.index, self._document.frame_range
+        self._document.select_range(frames_between(index, chosen[-1] if chosen and chosen[-1] >= index else self._last))
+
+    def end_range_here(self) -> None:
+        index, chosen = self._document.index, self._document.frame_range
+        self._document.select_range(frames_between(chosen[0] if chosen and chosen[0] <= index else 0, index))
+
+    @property
+    def _last(self) -> int:
+        return len(self._document.frames) - 1
+
+    def _show_frame(self) -> None:
+        frames, index = self._document.frames, self._document.index
+        with QtCore.QSignalBlocker(self.frame_box):
+            self.frame_box.setValue(index)
+        minutes, centiseconds = divmod(round(100 * frames.time(index)), 6000)
+        self._place.setText(f"{minutes}:{centiseconds / 100:05.2f}" if frames.is_sequence else frames.name(index))
+
+    def _show_range(self) -> None:
+        chosen = self._document.frame_range
+        self._legend.setVisible(not chosen)
+        self._range.setVisible(bool(chosen))
+        if chosen:
+            self._range_text.setText(f"Frames {chosen[0]:,} to {chosen[-1]:,} ")
+
+    def _count_soon(self) -> None:
+        if not self._recount.isActive():
+            self._recount.start()
+
+    def _count(self) -> None:
+        counts = np.bincount(self._document.labels.status, minlength=len(Status))
+        for status, label in self._counts.items():
+            label.say(label.glyph, f"{counts[status]:,} {label.glyph.word.lower()}")
+            label.setVisible(bool(counts[status]) or status == Status.LABELLED)
+        self._confidence.setVisible(bool(counts[Status.PROPOSED] or counts[Status.LOST]))
