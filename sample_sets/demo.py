@@ -11,9 +11,10 @@ import numpy as np
 import PIL.Image
 import PIL.ImageDraw
 
-from aamcore.arrays import Floats, Image
+from aamcore.arrays import Image
 from aamcore.atomic import write_bytes
 from aamcore.errors import StorageError
+from aamcore.evaluation import point_to_point
 from aamcore.formats import write_results
 from aamcore.geometry import diagonal
 from aamcore.labelset import LabelSet
@@ -32,7 +33,7 @@ _TILE, _CAPTION = 200, 24
 
 @dataclass(frozen=True)
 class Score:
-    """Distances from the truth, on the frames that are neither keyframes nor covered, lost ones included."""
+    """Distances of the visible points, on the frames that are neither keyframes nor covered, lost ones included."""
 
     frames: int
     mean_pixels: float
@@ -103,9 +104,7 @@ def _copy_host(clip: Path, out: Path) -> Path:
 
 def _score(shapes: Mapping[int, Shape]) -> Score:
     truth = catalogue.truth(_SET)
-    pixels: Floats = np.array(
-        [np.linalg.norm(shape.points - truth[index].points, axis=1).mean() for index, shape in shapes.items()]
-    )
+    pixels = np.array([point_to_point(shape.points, truth[index]) for index, shape in shapes.items()])
     percent = 100 * pixels / [diagonal(truth[index].points) for index in shapes]
     return Score(len(shapes), float(pixels.mean()), float(pixels.max()), float(percent.mean()))
 
