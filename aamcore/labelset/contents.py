@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.arrays import Image
+from aamcore.arrays import Image, Mask
 from aamcore.errors import FileError
 from aamcore.labelset.edit import Generation
 from aamcore.labelset.label_file import LabelFile
@@ -97,6 +97,12 @@ class Contents:
             return proposal
         return Proposal(shape if shape.origin is Origin.LOST else replace(shape, origin=Origin.PROPOSAL))
 
+    def has_kept_proposal(self, span: range) -> Mask:
+        """For each frame, whether it shows a proposal that was asked for or worked on: one that is not provisional."""
+        frames = np.arange(span.start, span.stop, span.step)
+        proposed = np.isin(self.status[frames], (Status.PROPOSED, Status.LOST))
+        return np.asarray(proposed & ~self._proposals.summary["provisional"][frames])
+
     def draft(self, index: int) -> Shape | None:
         draft = self._drafts.get(index)
         if draft is not None and self.scheme and draft.scheme is not self.scheme and self.conforms(draft):
@@ -153,13 +159,18 @@ class Contents:
         """The ASF files that are no frame's label, and why. They are left as they are."""
         return {self.place.folder / name: why for name, why in self.files.strays.copy().items()}
 
+    @property
+    def keyframe_indices(self) -> list[int]:
+        """As `keyframes`, as far as is known without reading any file."""
+        spared = Flag.EXCLUDED | Flag.HALF_DONE | Flag.PROBLEM
+        return list(np.flatnonzero((self.status == Status.LABELLED) & (self.flags & spared == 0)).tolist())
+
     def keyframes(self) -> dict[int, Shape]:
         """The labels that may train a model or anchor propagation, as they are at one moment."""
         while True:
             with self._lock:
-                scheme, wanted = self.scheme, np.flatnonzero(self.status == Status.LABELLED).tolist()
-                files = {i: self.files.by_frame[i] for i in wanted if not self.marks(i).held_back}
-            shapes = {i: self._shape_of(file) for i, file in files.items() if i not in self._unreadable}
+                scheme, files = self.scheme, {index: self.files.by_frame[index] for index in self.keyframe_indices}
+            shapes = {index: self._shape_of(file) for index, file in files.items()}
             if scheme is self.scheme:
                 return {i: s for i, s in shapes.items() if s is not None and self.conforms(s) and s.placed.any()}
 
@@ -178,14 +189,22 @@ class Contents:
             self.mark_unreadable(index, str(error))
             raise
 
-    def mark_unreadable(self, index: int, why: str | None) -> None:
-        """None says that the image could be read after all."""
+    @property
+    def unreadable(self) -> list[int]:
+        """The frames whose images are known not to open."""
+        return sorted(self._unreadable.copy())
+
+    def mark_unreadable(self, index: int, why: str | None) -> bool:
+        """None says that the image could be read after all. Returns whether this is news."""
         with self._lock:
+            if self._unreadable.get(index) == why:
+                return False
             if why is not None:
                 self._unreadable[index] = why
-            elif self._unreadable.pop(index, None) and (file := self.files.by_frame.get(index)):
+            elif self._unreadable.pop(index) and (file := self.files.by_frame.get(index)):
                 file.problem = None
             self._summarise([index])
+        return True
 
     def survey(self, progress: Progress | None = None) -> list[int]:
         """Look at every image's header and every label, which opening does not. Returns the frames with problems."""
@@ -199,9 +218,18 @@ class Contents:
                 self.label(index)
         return [int(index) for index in np.flatnonzero(self.flags & Flag.PROBLEM)]
 
+    @property
+    def generation(self) -> int:
+        """Changes whenever points are added, removed or renumbered, and changes back on undo."""
+        return self._proposals.generations[-1].number
+
     def generations_after(self, change: SchemeChange) -> tuple[Generation, ...]:
         """For `Edit.generations`, so that the proposals follow the change."""
-        return self._proposals.extended(change)
+        return self._proposals.extended(change, self._settings.get("anchor"))
+
+    def changes_since_anchor(self) -> list[SchemeChange] | None:
+        """The changes of scheme since `drop_anchor`. None if the scheme of that time was undone or replaced."""
+        return self._proposals.changes_since(self._settings.get("anchor"))
 
     def recall(self, key: str, default: Any = None) -> Any:
         """What `remember` was given."""

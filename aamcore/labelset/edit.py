@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from aamcore.labelset.label_file import LabelFile
 from aamcore.labelset.packing import PackedProposal
 from aamcore.labelset.records import Marks, Pins, Proposal
 from aamcore.shapes import Scheme, SchemeChange, Shape
+
+_BY_FRAME = "labels", "drafts", "proposals", "pins", "marks", "packed"
 
 
 class Replacement(NamedTuple):
@@ -50,7 +52,7 @@ class Edit:
     @classmethod
     def joined(cls, edits: Iterable[Edit]) -> Edit:
         """One edit that has the effect of these, in order. All of them must be prepared, or none."""
-        by_frame: dict[str, Any] = {name: {} for name in ("labels", "drafts", "proposals", "pins", "marks", "packed")}
+        by_frame: dict[str, Any] = {name: {} for name in _BY_FRAME}
         files: dict[str, Replacement] = {}
         scheme, generations = None, None
         for edit in edits:
@@ -61,10 +63,20 @@ class Edit:
             scheme, generations = edit.scheme or scheme, edit.generations or generations
         return cls(**by_frame, scheme=scheme, files=files, generations=generations)
 
+    def without(self, frames: Iterable[int]) -> Edit:
+        """The same edit, sparing these frames."""
+        spared = set(frames)
+        by_frame: dict[str, Any] = {
+            name: {index: value for index, value in getattr(self, name).items() if index not in spared}
+            for name in _BY_FRAME
+        }
+        files = {name: replacement for name, replacement in self.files.items() if replacement.new.frame not in spared}
+        return replace(self, **by_frame, files=files)
+
     @property
     def frames(self) -> set[int]:
         """The frames that it names."""
-        named = {*self.labels, *self.drafts, *self.proposals, *self.pins, *self.marks, *self.packed}
+        named = {index for name in _BY_FRAME for index in getattr(self, name)}
         return named | {new.frame for _, new in self.files.values() if new.frame is not None}
 
     @property

@@ -161,6 +161,12 @@ class LabelSet(Contents):
         with self._lock:
             self._settings[f"view.{key}"] = self._saver.settings[f"view.{key}"] = value
 
+    def drop_anchor(self) -> None:
+        """Keep a record of the changes of scheme from now on, so that a model made earlier can follow them."""
+        with self._lock:
+            self._settings["anchor"] = self._saver.settings["anchor"] = self.generation
+            self._store_scheme()
+
     def changed_outside(self, index: int | None = None) -> list[str]:
         """The ASF files, of one frame or of all, to give to `pick_up`. For any thread."""
         with suppress(FileError):

@@ -53,10 +53,9 @@ class Proposals:
 
     def unpack(self, packed: PackedProposal, scheme: Scheme) -> Proposal | None:
         """In today's scheme. None if it was made under one that was undone or replaced."""
-        numbers = [generation.number for generation in self.generations]
-        if packed.generation not in (numbers[-1:] if packed.provisional else numbers):
+        changes = self.changes_since(packed.generation)
+        if changes is None or (changes and packed.provisional):
             return None
-        changes = [change for _, change in self.generations[numbers.index(packed.generation) + 1 :] if change]
         with suppress(*DAMAGE):
             proposal = packed.unpack(changes[0].before.scheme if changes else scheme)
             for change in changes:
@@ -64,9 +63,16 @@ class Proposals:
             return replace(proposal, shape=replace(proposal.shape, scheme=scheme)) if changes else proposal
         return None
 
-    def extended(self, change: SchemeChange) -> tuple[Generation, ...]:
-        """The generations after this change, less those from before the oldest proposal."""
-        in_use = set(np.unique(self.summary["generation"][~self.summary["provisional"]]).tolist())
+    def changes_since(self, generation: int | None) -> list[SchemeChange] | None:
+        generations = self.generations
+        for place, (number, _) in enumerate(generations):
+            if number == generation:
+                return [change for _, change in generations[place + 1 :] if change]
+        return None
+
+    def extended(self, change: SchemeChange, anchor: int | None) -> tuple[Generation, ...]:
+        """The generations after this change, less those from before the anchor and the oldest proposal."""
+        in_use = {anchor, *np.unique(self.summary["generation"][~self.summary["provisional"]]).tolist()}
         for place, (number, _) in enumerate(self.generations):
             if number in in_use:
                 return Generation(number, None), *self.generations[place + 1 :], new_generation(change)

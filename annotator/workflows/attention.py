@@ -1,0 +1,108 @@
+"""Says which frame to look at next."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aamcore.labelset import Flag, Status
+from aamcore.progress import Progress
+from annotator.document import Document
+from annotator.jobs import JobRunner
+from annotator.workflows.workflow import Workflow, counted
+
+OFFERED = 10
+_LEFT_OPEN = Flag.HALF_DONE | Flag.ESTIMATED | Flag.PROBLEM
+
+
+class Attention(Workflow):
+    """A video with no labels is offered its most varied frames unasked."""
+
+    def __init__(self, document: Document, jobs: JobRunner) -> None:
+        super().__init__(document, jobs)
+        offered = map(self.labels.index_of, self.labels.recall("offered frames", []))
+        self._offered = sorted(index for index in offered if index is not None)
+        is_new = not self._offered and not self.labels.status.any()
+        if is_new and self.labels.frames.is_sequence and self.labels.writable and len(self.labels) > 2 * OFFERED:
+            self._offer(OFFERED, asked=False)
+
+    @property
+    def suggested(self) -> list[int]:
+        """The offered frames that are still to be labelled."""
+        status, flags = self.labels.status, self.labels.flags
+        return [i for i in self._offered if status[i] != Status.LABELLED and not flags[i] & Flag.EXCLUDED]
+
+    def suggest(self, count: int = OFFERED) -> None:
+        """Offer the most varied frames, and go to the first. N and Enter then walk them."""
+        self._offer(count, asked=True)
+
+    def next(self) -> None:
+        self._walk(1)
+
+    def previous(self) -> None:
+        self._walk(-1)
+
+    def after(self, index: int) -> int:
+        """Where Enter goes on to: the next offered frame from one of them, and otherwise simply the next."""
+        if index in self._offered and (left := [frame for frame in self.suggested if frame != index]):
+            return next((frame for frame in left if frame > index), left[0])
+        return index + 1
+
+    def _walk(self, direction: int) -> None:
+        here = self.document.index
+        ranked = self._worst_first()
+        in_order = self.suggested if not ranked else []
+        if not ranked and not in_order:
+            in_order = self._unfinished()
+        if ranked:
+            target = ranked[(ranked.index(here) + direction) % len(ranked) if here in ranked else 0]
+        elif in_order:
+            target = min(in_order, key=lambda frame: ((frame - here) * direction - 1) % len(self.labels))
+        elif self.labels.frames.is_sequence and (self.labels.status == Status.EMPTY).any() and not self._offered:
+            self.suggest()
+            return
+        else:
+            self.document.message.emit("No frame needs attention.")
+            return
+        if target == here:
+            self.document.message.emit("This is the only frame that needs attention.")
+        self.document.go_to(target)
+
+    def _worst_first(self) -> list[int]:
+        """In a video that has been propagated: one frame for each bad stretch, and then what was left open."""
+        from aamcore.tracking import next_to_label
+
+        labels = self.labels
+        tracked = labels.has_kept_proposal(range(len(labels))) & (labels.flags & Flag.EXCLUDED == 0)
+        if not labels.frames.is_sequence or not (tracked[1:] & tracked[:-1]).any():
+            return []
+        confidence = np.where(tracked, labels.confidence, np.nan)
+        worst = next_to_label(confidence, tracked & (labels.status == Status.LOST), labels.keyframe_indices)
+        return list(dict.fromkeys([*worst, *self._unfinished()]))
+
+    def _unfinished(self) -> list[int]:
+        """In a folder, that is also every image without a label."""
+        status, flags = self.labels.status, self.labels.flags
+        wanted = (flags & _LEFT_OPEN != 0) | (status < Status.ACCEPTED) & (not self.labels.frames.is_sequence)
+        wanted[self.labels.drafted] = True
+        return list(np.flatnonzero(wanted & (flags & Flag.EXCLUDED == 0)).tolist())
+
+    def _offer(self, count: int, *, asked: bool) -> None:
+        def work(progress: Progress) -> list[int]:
+            from aamcore.tracking import varied_frames
+
+            return varied_frames(self.labels.frames, count, progress=progress)
+
+        def done(frames: list[int]) -> None:
+            self._offered = sorted(frames)
+            self.labels.remember("offered frames", [self.labels.frames.name(index) for index in self._offered])
+            left = self.suggested
+            if asked and left:
+                self.document.go_to(left[0])
+            if asked or left:
+                marked = (
+                    f"The most varied {counted(len(left), 'frame')}, still to be labelled, are marked. N goes there."
+                )
+                self.document.message.emit(marked if left else "The most varied frames are labelled already.")
+            self.changed.emit()
+
+        self.run("offer", "Looking for varied frames", work, done, quiet=not asked)

@@ -1,0 +1,77 @@
+"""The workflows of one open set."""
+
+from __future__ import annotations
+
+from aamcore.arrays import Image
+from aamcore.labelset import Flag
+from annotator.document import Document
+from annotator.jobs import FrameLoader, JobRunner
+from annotator.workflows.accepting import Accepting
+from annotator.workflows.attention import Attention
+from annotator.workflows.propagation import Propagation
+from annotator.workflows.proposals import Proposals
+from annotator.workflows.training import Training
+from annotator.workflows.workflow import Workflow
+
+_NAMED_STRAYS = 3
+
+
+class Workflows(Workflow):
+    """What the panels and viewers are built from. It loads the images, and starts training and proposing unasked."""
+
+    def __init__(self, document: Document, jobs: JobRunner) -> None:
+        super().__init__(document, jobs)
+        self.images = FrameLoader(document.frames)
+        self.training = Training(document, jobs)
+        self.proposals = Proposals(document, jobs, self.images)
+        self.propagation = Propagation(document, jobs, self.training)
+        self.attention = Attention(document, jobs)
+        self.accepting = Accepting(document, jobs, self.attention)
+        self.accepting.corrected.connect(self.propagation.redo_around)
+        self.images.loaded.connect(self._show)
+        self.images.failed.connect(self._show_unreadable)
+        document.frame_changed.connect(self.images.request)
+        self.images.request(document.index)
+        self.run("survey", "Checking the files", document.labels.survey, self._surveyed, quiet=True)
+
+    def stop(self) -> bool:
+        """What Esc does. False if there was nothing to stop."""
+        if self.propagation.stop() or self.jobs.stop_newest():
+            return True
+        if self.accepting.reviewed_point is None or self.document.gesture:
+            return False
+        self.accepting.review_point(None)
+        return True
+
+    def close(self) -> None:
+        """Call it before closing the document. What propagation has done so far is kept."""
+        if not self.closed:
+            self.document.finish_gesture()
+            self.propagation.stop()
+            self.document.frame_changed.disconnect(self.images.request)
+            parts: list[Workflow] = [self.accepting, self.attention, self.propagation, self.proposals, self.training]
+            for part in parts:
+                part.close()
+            super().close()
+            self.images.close()
+
+    def _show(self, index: int, image: Image) -> None:
+        if self.labels.flags[index] & Flag.PROBLEM and self.labels.mark_unreadable(index, None):
+            self.document.announce([index])
+            self.document.examples_changed.emit()
+        self.document.show_image(index, image)
+
+    def _show_unreadable(self, index: int, why: str) -> None:
+        self.labels.mark_unreadable(index, why)
+        self.document.announce([index])
+        self.document.show_image(index, None)
+
+    def _surveyed(self, troubled: list[int]) -> None:
+        if troubled:
+            self.document.announce(troubled)
+        if strays := list(self.labels.strays.values()):
+            more = f" There are {len(strays) - _NAMED_STRAYS} more." if strays[_NAMED_STRAYS:] else ""
+            self.labels.notices.append(
+                f"Some ASF files are kept but not used. {' '.join(strays[:_NAMED_STRAYS])}{more}"
+            )
+        self.document.pick_up()

@@ -1,0 +1,177 @@
+"""Carries the labels through a video, filling the timeline as it goes. A run is one undo step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import aamcore
+from aamcore.labelset import Edit, Flag, Proposal, Status
+from aamcore.progress import Progress
+from annotator.document import Document, Step
+from annotator.jobs import JobRunner
+from annotator.workflows.proposals import as_proposal
+from annotator.workflows.training import Training
+from annotator.workflows.workflow import Workflow, counted
+
+if TYPE_CHECKING:
+    from aamcore.tracking import Tracker
+
+
+@dataclass
+class _Run:
+    span: range
+    step: Step
+    clock: int
+    stops: bool
+    """At the first failure."""
+    lost: dict[int, bool] = field(default_factory=dict)
+    """For each frame that has a result."""
+
+
+class Propagation(Workflow):
+    def __init__(self, document: Document, jobs: JobRunner, training: Training) -> None:
+        super().__init__(document, jobs)
+        self.stop_at_failure = False
+        self.tracker: Tracker | None = None
+        """None is the default."""
+        self._training = training
+        self._waiting: list[tuple[range, str]] = []
+        self._run: _Run | None = None
+        self._interrupted = range(0)
+        """What was left of a run that stopped at a failure, from the frame that failed."""
+        training.changed.connect(self._start_next)
+        document.undone.connect(self._undone)
+        document.renumbered.connect(self._abandon)
+
+    @property
+    def running(self) -> bool:
+        return bool(self._run or self._waiting)
+
+    def forwards(self) -> None:
+        self.over(range(self.document.index, len(self.labels)))
+
+    def backwards(self) -> None:
+        self.over(range(self.document.index, -1, -1))
+
+    def over(self, span: range | None = None) -> None:
+        """By default the selected range, or else every frame. It replaces a run in progress."""
+        document = self.document
+        document.finish_gesture()
+        if not document.check_writable():
+            return
+        if not (document.model or self._training.busy or (self.labels.status == Status.LABELLED).any()):
+            document.message.emit("There is nothing to propagate yet. Label a frame first, or load a model.")
+            return
+        self.stop()
+        self._queue(span or document.frame_range or range(len(self.labels)), "Propagate")
+
+    def redo_around(self, index: int) -> None:
+        """After a correction: track again what lies between the neighbouring labels, or go on after a failure."""
+        from aamcore.tracking import span_between
+
+        labels = self.labels
+        if self._interrupted and index == self._interrupted[0]:
+            self._queue(self._interrupted, "Propagate")
+        elif labels.frames.frame_number(index) is not None:
+            between = span_between(labels.keyframe_indices, index, len(labels))
+            tracked = np.flatnonzero(labels.has_kept_proposal(between)) + between.start
+            if any(abs(tracked - index) == 1):
+                self._queue(range(min(index, tracked[0]), max(index, tracked[-1]) + 1), "Propagate the correction")
+
+    def stop(self) -> bool:
+        """What is done is kept. False if nothing was running."""
+        was_running, self._waiting = self.running, []
+        if job := self.job("propagate"):
+            job.cancel()
+        self.changed.emit()
+        return was_running
+
+    def _queue(self, span: range, text: str) -> None:
+        self._interrupted = range(0)
+        self._waiting.append((span, text))
+        self._start_next()
+        self.changed.emit()
+
+    def _start_next(self) -> None:
+        """A run waits for the model to learn the labels that were just made."""
+        if self._run or not self._waiting or self._training.busy or self.closed:
+            return
+        span, text = self._waiting.pop(0)
+        document, labels, tracker = self.document, self.labels, self.tracker
+        model, scheme, pins = document.model, labels.scheme, dict(labels.all_pins)
+        if scheme is None:
+            return
+        run = self._run = _Run(span, Step(text, None, []), document.clock, self.stop_at_failure)
+
+        def work(progress: Progress) -> Iterator[tuple[int, Proposal]]:
+            results = aamcore.propagate(
+                labels.frames,
+                labels.keyframes(),
+                model,
+                span=span,
+                pins=pins,
+                stop_at_failure=run.stops,
+                tracker=tracker,
+                progress=progress,
+            )
+            for index, found in results:
+                earlier = labels.proposal(index)
+                yield index, as_proposal(found, scheme, pins.get(index), earlier and earlier.shape)
+
+        self.jobs.stream(
+            "Propagating",
+            work,
+            lambda results: self._store(run, results),
+            on_done=lambda: self._finished(run),
+            on_end=self._ended,
+            key=self.key("propagate"),
+        )
+        self.changed.emit()
+
+    def _store(self, run: _Run, results: list[tuple[int, Proposal]]) -> None:
+        """Labels, drafts, excluded frames, and whatever was edited since the run began, are passed over."""
+        labels = self.labels
+        proposals = {
+            index: proposal
+            for index, proposal in results
+            if labels.status[index] < Status.DRAFT
+            and not labels.flags[index] & Flag.EXCLUDED.value
+            and not self.document.edited_since(index, run.clock)
+        }
+        run.lost.update({index: proposal.lost for index, proposal in proposals.items()})
+        if proposals and not self.document.add_result(Edit(proposals=proposals), run.step):
+            self._abandon()
+
+    def _finished(self, run: _Run) -> None:
+        lost = sorted((index for index, is_lost in run.lost.items() if is_lost), key=run.span.index)
+        if run.stops and lost:
+            here = self.document.index
+            failure = next((index for index in lost if (index - here) * run.span.step >= 0), lost[-1])
+            goes_on = not any(index in run.lost for index in run.span[run.span.index(failure) + 1 :][:1])
+            self._interrupted = run.span[run.span.index(failure) :] if goes_on else range(failure, -1, -1)
+            if not self.document.gesture:
+                self.document.go_to(failure)
+            name = self.labels.frames.name(failure)
+            self.document.message.emit(f"Lost at {name}. Put the shape right and press Enter, and it goes on.")
+        else:
+            advice = f" The object was lost on {counted(len(lost), 'frame')}: N goes there." if lost else ""
+            self.document.message.emit(f"Propagated to {counted(len(run.lost), 'frame')}.{advice}")
+
+    def _ended(self) -> None:
+        self._run = None
+        self._start_next()
+        self.changed.emit()
+
+    def _undone(self, step: Step) -> None:
+        """A run that is undone stops. So does one whose keyframes may have been."""
+        if self.running and ((self._run and step is self._run.step) or step.reversal.files):
+            self._abandon()
+
+    def _abandon(self) -> None:
+        self._waiting, self._interrupted = [], range(0)
+        self.jobs.cancel(self.key("propagate"))
+        self.changed.emit()

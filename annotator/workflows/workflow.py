@@ -1,0 +1,53 @@
+"""What the workflows have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from aamcore.progress import Progress
+from annotator.document import Document
+from annotator.jobs import Job, JobRunner
+from annotator.qt import QtCore, Signal
+
+Result = TypeVar("Result")
+
+
+class Workflow(QtCore.QObject):
+    """Its jobs end when it is closed, so that no late result reaches another set."""
+
+    changed = Signal()
+
+    def __init__(self, document: Document, jobs: JobRunner) -> None:
+        super().__init__()
+        self.document, self.labels, self.jobs = document, document.labels, jobs
+        self.closed = False
+        self._prefix = f"{id(self)} "
+
+    def key(self, name: str) -> str:
+        return self._prefix + name
+
+    def job(self, name: str) -> Job | None:
+        return self.jobs.find(self.key(name))
+
+    def run(
+        self,
+        name: str,
+        title: str,
+        work: Callable[[Progress], Result],
+        on_done: Callable[[Result], object],
+        **options: Any,
+    ) -> None:
+        """Replaces this workflow's job of the same name. The options are `JobRunner.run`'s."""
+        if not self.closed:
+            self.jobs.run(title, work, on_done, key=self.key(name), **options)
+
+    def close(self) -> None:
+        self.closed = True
+        for job in list(self.jobs.running):
+            if job.key and job.key.startswith(self._prefix):
+                job.cancel()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
