@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 import sample_sets
 from annotator import dialogs, theme
 from annotator.shell import choosers
-from annotator.shell.command import Command, Menu, Needs
+from annotator.shell.command import Command, Menu, Needs, View
 from annotator.shell.keys_dialog import KeysDialog
 from annotator.shell.shape_actions import DISPLAY, SHAPE
-from annotator.shell.workspace import View
 from annotator.timeline import SPEEDS
 
 if TYPE_CHECKING:
@@ -32,7 +31,7 @@ def _can_propagate(w: MainWindow) -> bool:
 
 
 def _step(name: str, text: str, by: int, keys: tuple[str, ...], icon: str = "") -> Command:
-    return Command(name, text, lambda w: w.document.step(by), keys, icon, repeats=True)
+    return Command(name, text, lambda w: w.document.step(by), keys, icon, Needs.FRAME, repeats=True)
 
 
 def _mark(name: str, field: str, text: str, key: str, icon: str) -> Command:
@@ -100,9 +99,9 @@ FILE = Menu("&File", [
 ])
 
 EDIT = Menu("&Edit", [
-    Command("undo", "&Undo", lambda w: w.open_set.undo(), ("Ctrl+Z",), "undo", SET, repeats=True,
+    Command("undo", "&Undo", lambda w: w.open_set.undo(), ("Ctrl+Z",), "undo", Needs.VIEW, repeats=True,
             enabled=lambda w: w.open_set.can_undo),
-    Command("redo", "&Redo", lambda w: w.document.redo(), ("Ctrl+Shift+Z", "Ctrl+Y"), "redo", SET, repeats=True,
+    Command("redo", "&Redo", lambda w: w.document.redo(), ("Ctrl+Shift+Z", "Ctrl+Y"), "redo", Needs.VIEW, repeats=True,
             enabled=lambda w: w.document.undo_stack.canRedo()),
     Command("history", "Earlier &versions of this label…", lambda w: dialogs.HistoryDialog(w.document, w).open(),
             icon="history"),
@@ -146,7 +145,7 @@ GO = Menu("&Go", [
     Command("suggest", "&Offer the most varied frames", lambda w: w.workflows.attention.suggest(), ("Ctrl+G",),
             "star-outline"),
     None,
-    Command("play", "Pla&y or pause", lambda w: w.label.timeline.player.toggle(), ("Space",), "play",
+    Command("play", "Pla&y or pause", lambda w: w.open_set.toggle_playing(w.view), ("Space",), "play", Needs.VIEW,
             checked=lambda w: w.label.timeline.player.playing, checked_icon="pause"),
     Command("loop", "Loop", lambda w: w.label.timeline.player.toggle_looping(), ("Ctrl+L",), "repeat",
             checked=lambda w: w.label.timeline.player.looping),
@@ -154,7 +153,7 @@ GO = Menu("&Go", [
 ])
 
 MODEL = Menu("&Model", [
-    Command("fit", "&Fit the model here", lambda w: w.workflows.proposals.fit(), ("F",), "auto-fix",
+    Command("fit", "&Fit the model here", lambda w: w.workflows.proposals.fit(), ("F",), "auto-fix", Needs.FRAME,
             enabled=lambda w: w.document.model, short="Fit"),
     None,
     Command("propagate_forwards", "&Propagate forwards", lambda w: w.workflows.propagation.forwards(), ("]",),
@@ -172,6 +171,13 @@ MODEL = Menu("&Model", [
     Command("retrain_automatically", "Retrain after each &accepted label",
             lambda w: w.workflows.training.set_automatic(not w.workflows.training.automatic), needs=SET,
             checked=lambda w: w.workflows.training.automatic),
+    Command("previous_model", "&Go back to the previous model", lambda w: w.workflows.training.go_back(), needs=SET,
+            enabled=lambda w: w.document.previous_model),
+    Command("model_settings", "Model s&ettings…", lambda w: w.label.model_panel.edit_settings(), needs=SET),
+    None,
+    Command("load_model", "L&oad a model…", lambda w: w.label.model_panel.load_model(), needs=SET),
+    Command("save_model", "&Save the model…", lambda w: w.label.model_panel.save_model(), needs=SET,
+            enabled=lambda w: w.document.model),
 ])
 
 VIEW = Menu("&View", [

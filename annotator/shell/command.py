@@ -11,10 +11,21 @@ if TYPE_CHECKING:
     from annotator.shell.window import MainWindow
 
 
+class View(Enum):
+    START = "Start"
+    LABEL = "Label"
+    MODES = "Modes"
+    REVIEW = "Review"
+
+
 class Needs(Enum):
     NOTHING = auto()
     SET = auto()
     """A set is open."""
+    VIEW = auto()
+    """A view of the set is in front, and not the Start view."""
+    FRAME = auto()
+    """The view in front shows the current frame, as Label and Modes do."""
     LABEL_VIEW = auto()
     """The Label view is in front. Elsewhere, the command's keys are left to the view."""
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
 from annotator.settings import Setting
-from annotator.shell.command import Command, Menu, Needs
+from annotator.shell.command import Command, Menu, Needs, View
 
 if TYPE_CHECKING:
     from annotator.shell.window import MainWindow
@@ -94,7 +94,13 @@ class Keymap(QtCore.QObject):
     def refresh(self) -> None:
         """Enable and tick the actions to suit the window's state."""
         window = self._window
-        met = {Needs.NOTHING: True, Needs.SET: window.workspace is not None, Needs.LABEL_VIEW: window.labelling}
+        met = {
+            Needs.NOTHING: True,
+            Needs.SET: window.workspace is not None,
+            Needs.VIEW: window.view is not View.START,
+            Needs.FRAME: window.view in (View.LABEL, View.MODES),
+            Needs.LABEL_VIEW: window.labelling,
+        }
         for command in self.commands.values():
             action, possible = self._actions[command.id], met[command.needs]
             action.setEnabled(possible and (not command.enabled or bool(command.enabled(window))))

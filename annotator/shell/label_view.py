@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from annotator import theme
-from annotator.canvas import Canvas, DisplayBar
-from annotator.panels import ModelPanel, PointsPanel, ReferenceInset, ThumbnailsPanel
+from annotator.canvas import Canvas
+from annotator.panels import DisplayPanel, ModelPanel, PointsPanel, ReferenceInset, ThumbnailsPanel
 from annotator.qt import Qt, QtCore, QtWidgets
 from annotator.settings import Setting
 from annotator.shell.frame_bar import FrameBar
@@ -25,13 +25,14 @@ class LabelView(QtWidgets.QWidget):
         self.timeline = Timeline(workflows, keymap.button)
         self.frame_bar = FrameBar(workflows.document, keymap)
         self.points_panel, self.model_panel = PointsPanel(workflows, self.canvas), ModelPanel(workflows)
+        self.points_panel.command_requested.connect(lambda name: keymap[name].trigger())
         self.setFocusProxy(self.canvas)
 
         self.panels = QtWidgets.QTabWidget()
         self.panels.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.panels.addTab(_stacked(self.points_panel, ReferenceInset(workflows)), "Points")
+        self.panels.addTab(_padded(self.points_panel, ReferenceInset(workflows)), "Points")
         self.panels.addTab(self.model_panel, "Model")
-        self.panels.addTab(DisplayBar(self.canvas), "Display")
+        self.panels.addTab(_padded(DisplayPanel(self.canvas)), "Display")
 
         self._inner = _splitter(self.thumbnails, _stacked(self.frame_bar, self.canvas), stretched=1)
         work = _stacked(self._inner, theme.rule(), self.timeline)
@@ -56,6 +57,12 @@ class LabelView(QtWidgets.QWidget):
 def _stacked(*parts: QtWidgets.QWidget) -> QtWidgets.QWidget:
     widget = QtWidgets.QWidget()
     widget.setLayout(theme.column(*parts, gap=0))
+    return widget
+
+
+def _padded(*parts: QtWidgets.QWidget) -> QtWidgets.QWidget:
+    widget = QtWidgets.QWidget()
+    widget.setLayout(theme.column(*parts, margin=theme.MARGIN))
     return widget
 
 

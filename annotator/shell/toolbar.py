@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from annotator import theme
 from annotator.qt import Qt, QtWidgets
+from annotator.shell.command import View
 from annotator.shell.keymap import Keymap
-from annotator.shell.workspace import View
 
 TOOLS = (
     ("undo", "redo"),

@@ -17,13 +17,14 @@ from annotator.qt import QtCore, QtGui, QtWidgets
 from annotator.settings import Setting
 from annotator.shell.actions import MENUS
 from annotator.shell.banner import Banner
+from annotator.shell.command import View
 from annotator.shell.keymap import Keymap, TypingGuard
 from annotator.shell.label_view import LabelView
 from annotator.shell.shape_actions import CONTEXT
 from annotator.shell.start import StartView, add_recent
 from annotator.shell.status_bar import StatusBar
 from annotator.shell.toolbar import Toolbar
-from annotator.shell.workspace import View, Workspace
+from annotator.shell.workspace import Workspace
 from annotator.workflows import Workflows
 
 GEOMETRY = Setting("window_geometry", "")
@@ -172,8 +173,6 @@ class MainWindow(QtWidgets.QMainWindow):
         self.canvas.context_menu_requested.connect(self.context_menu.popup)
         add_recent(labels.frames.path)
         self.show_view(View.LABEL)
-        if labels.notices:
-            self.banner.say(" ".join(labels.notices))
 
     def _show_saving(self) -> None:
         if self.workspace is None:

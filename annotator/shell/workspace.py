@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from enum import Enum
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from aamcore.arrays import Floats
 from aamcore.labelset import Access, LabelSet
@@ -11,18 +12,14 @@ from annotator.document import Document, Kind
 from annotator.jobs import JobRunner
 from annotator.qt import QtWidgets, Signal
 from annotator.shell.banner import Banner
+from annotator.shell.command import View
 from annotator.shell.keymap import Keymap
 from annotator.shell.label_view import LabelView
 from annotator.timeline import Curve
 from annotator.workflows import Workflows
 
-
-class View(Enum):
-    START = "Start"
-    LABEL = "Label"
-    MODES = "Modes"
-    REVIEW = "Review"
-    STUDIES = "Studies"
+if TYPE_CHECKING:
+    from annotator.viewers import PagedView
 
 
 class Workspace(QtWidgets.QWidget):
@@ -36,7 +33,8 @@ class Workspace(QtWidgets.QWidget):
         self.document = document = Document(labels)
         self.workflows = workflows = Workflows(document, jobs)
         self.label = LabelView(workflows, keymap)
-        self.views: dict[View, QtWidgets.QWidget] = {View.LABEL: self.label}
+        self.viewers: dict[View, PagedView] = {}
+        """Each is built when it is first shown."""
         self.storage_banner = Banner("content-save-alert-outline", "proposed", closable=False)
         self._pages = QtWidgets.QStackedLayout()
         self._pages.addWidget(self.label)
@@ -63,11 +61,18 @@ class Workspace(QtWidgets.QWidget):
         self.label.show_hint()
 
     def show_view(self, view: View) -> None:
-        if view not in self.views:
-            self.views[view] = self._build(view)
-            self._pages.addWidget(self.views[view])
-        self._pages.setCurrentWidget(self.views[view])
-        self.views[view].setFocus()
+        if view is not View.LABEL and view not in self.viewers:
+            self.viewers[view] = self._build(view)
+            self._pages.addWidget(self.viewers[view])
+        page = self.viewers.get(view, self.label)
+        self._pages.setCurrentWidget(page)
+        page.setFocus()
+
+    def toggle_playing(self, view: View) -> None:
+        if view in self.viewers:
+            self.viewers[view].toggle_playing()
+        else:
+            self.label.timeline.player.toggle()
 
     def accept(self) -> None:
         """Enter. It finishes what is under way before it accepts anything."""
@@ -116,14 +121,15 @@ class Workspace(QtWidgets.QWidget):
             self.label.show_hint()
             self.changed.emit()
 
-    def _build(self, view: View) -> QtWidgets.QWidget:
+    def _build(self, view: View) -> PagedView:
         from annotator import viewers  # Start-up does not wait for their plots.
 
-        kinds = {View.MODES: viewers.ModesView, View.REVIEW: viewers.ReviewView, View.STUDIES: viewers.StudiesView}
+        kinds: dict[View, Callable[[Workflows], PagedView]] = {
+            View.MODES: viewers.ModesView,
+            View.REVIEW: viewers.ReviewView,
+        }
         built = kinds[view](self.workflows)
         built.open_requested.connect(self.label_view_wanted)
-        if isinstance(built, viewers.StudiesView):
-            built.curve_changed.connect(self._show_curve)
         return built
 
     def _show_curve(self, name: str, values: Floats | None) -> None:
