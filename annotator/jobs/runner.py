@@ -46,6 +46,11 @@ class Job:
             self.progress.cancel()
             self._runner._end(self)
 
+    def stop(self) -> None:
+        """Cancel, but first deliver the items that were already made, so that what is done is kept."""
+        self._deliver()
+        self.cancel()
+
     def _report(self, done: int, total: int, activity: str) -> None:
         self.done, self.total, self.activity = done, total, activity
 
@@ -134,12 +139,11 @@ class JobRunner(QtCore.QObject):
             job.cancel()
 
     def stop_newest(self) -> Job | None:
-        """What Esc does. Items that were already made are delivered first, so that what is done is kept."""
+        """What Esc does."""
         if not self.shown:
             return None
         job = self.shown[-1]
-        job._deliver()
-        job.cancel()
+        job.stop()
         return job
 
     def shutdown(self) -> None:

@@ -91,7 +91,7 @@ FILE = Menu("&File", [
     None,
     Command("save", "S&ave", lambda w: w.open_set.save(), ("Ctrl+S",), needs=SET, enabled=_writable),
     Command("label_folder", "&Keep labels elsewhere…",
-            lambda w: dialogs.choose_label_folder(w, w.document) and w.reopen(), needs=SET,
+            lambda w: dialogs.choose_label_folder(w, w.document, w.reopen), needs=SET,
             enabled=lambda w: not _writable(w)),
     None,
     Command("close", "&Close the set", lambda w: w.close_set(), ("Ctrl+W",), needs=SET),

@@ -42,5 +42,5 @@ def _chooser(
     chooser = QtWidgets.QFileDialog(parent, title, str(start))
     chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     chooser.setFileMode(mode)
-    chooser.accepted.connect(lambda: then(Path(chooser.selectedFiles()[0])))
+    chooser.accepted.connect(theme.slot(lambda: then(Path(chooser.selectedFiles()[0]))))
     return chooser

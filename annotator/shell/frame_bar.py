@@ -16,7 +16,7 @@ class FrameBar(QtWidgets.QWidget):
         super().__init__()
         self._document = document
         self.status = GlyphLabel(STATUS_GLYPHS[Status.EMPTY], bold=True)
-        self.status.setFixedWidth(self.status.fontMetrics().horizontalAdvance("Proposed, 100%") + 20)
+        self.status.setFixedWidth(self.status.fontMetrics().horizontalAdvance("Proposed 100%") + 20)
         self.hint = HintLine(keymap)
 
         # The note takes the hint's place, since a row of its own would shift the image from frame to frame.

@@ -13,7 +13,7 @@ from annotator.shell.keymap import Keymap
 from annotator.timeline import Timeline
 from annotator.workflows import Workflows
 
-PANEL_WIDTHS = Setting("panel_widths", [196, 290])
+PANEL_WIDTHS = Setting("panel_widths", [204, 290])
 
 
 class LabelView(QtWidgets.QWidget):

@@ -17,7 +17,7 @@ from annotator.shell.keymap import Keymap
 
 RECENT: Setting[list[str]] = Setting("recent", [])
 MOST_RECENT = 6
-PREVIEW = QtCore.QSize(72, 54)
+PREVIEW = QtCore.QSize(46, 46)
 
 
 def add_recent(path: Path) -> None:
@@ -58,12 +58,12 @@ class StartView(QtWidgets.QScrollArea):
 
         recent = theme.column(theme.SectionHeader("Recent"), self._recent, self._nothing_recent, None, gap=6)
         tiles = map(self._sample_tile, sample_sets.SETS)
-        samples = theme.column(theme.SectionHeader("Sample sets, all synthetic"), *tiles, None, gap=6)
+        samples = theme.column(theme.SectionHeader("Sample sets"), *tiles, None, gap=6)
         lists = theme.row(recent, samples, gap=24)
-        lists.setStretch(0, 4)
-        lists.setStretch(1, 5)
+        lists.setStretch(0, 2)
+        lists.setStretch(1, 3)
         page = QtWidgets.QWidget()
-        page.setMaximumWidth(900)
+        page.setMaximumWidth(940)
         page.setLayout(theme.column(self._heading(), self._drop_zone(keymap), lists, gap=20))
         across = theme.row(None, page, None)
         across.setStretchFactor(page, 100)
@@ -107,7 +107,7 @@ class StartView(QtWidgets.QScrollArea):
         preview.setFixedSize(PREVIEW)
         preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
         tile = self.sample_tiles[sample.name] = Tile(
-            preview, sample.title, theme.Label(sample.description, "muted", wrap=True)
+            preview, sample.title, theme.ElidedLabel(sample.description, "muted")
         )
         tile.clicked.connect(partial(self.sample_chosen.emit, sample.name))
         return tile
@@ -137,4 +137,6 @@ class StartView(QtWidgets.QScrollArea):
 def _first_pictures(names: list[str], size: QtCore.QSize, progress: Progress) -> Iterator[tuple[str, QtGui.QImage]]:
     for name in names:
         with aamcore.media.open_frames(sample_sets.folder(name)) as frames:
-            yield name, small_picture(frames[0], size)
+            height, width = frames[0].shape[:2]
+            margin = max(0, width - height) // 2
+            yield name, small_picture(frames[0][:, margin : width - margin], size)

@@ -35,8 +35,8 @@ class MainWindow(QtWidgets.QMainWindow):
         super().__init__()
         self.jobs = JobRunner(self)
         self.workspace: Workspace | None = None
-        self.view = View.START
-        self.keymap = Keymap(self, MENUS)
+        self.view: View = View.START
+        self.keymap: Keymap = Keymap(self, MENUS)
         self.toolbar = Toolbar(self.keymap)
         self.status = StatusBar(self.jobs, self.keymap.button("stop"))
         self.banner = Banner("alert-circle-outline", "lost")

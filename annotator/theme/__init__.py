@@ -20,6 +20,7 @@ from annotator.theme.widgets import (
     row,
     rule,
     scaled_font,
+    slot,
     tooltip,
 )
 
@@ -48,6 +49,7 @@ __all__ = [
     "row",
     "rule",
     "scaled_font",
+    "slot",
     "tint",
     "tooltip",
 ]

@@ -135,10 +135,19 @@ def icon_button(icon_name: str, tip: str, on_click: Callable[[], object]) -> QtW
     return made
 
 
+def slot(action: Callable[[], object]) -> Callable[[], None]:
+    """Calls `action` without the signal's arguments, and drops its result."""
+
+    def call() -> None:
+        action()
+
+    return call
+
+
 def _wire(made: QtWidgets.QAbstractButton, on_click: Callable[[], object], tip: str) -> None:
     made.setToolTip(tooltip(tip))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    made.clicked.connect(lambda: on_click())
+    made.clicked.connect(slot(on_click))
 
 
 def rule() -> QtWidgets.QFrame:
@@ -188,5 +197,5 @@ def confirm(parent: QtWidgets.QWidget | None, title: str, text: str, verb: str, 
     go_ahead = box.addButton(menu_text(verb), QtWidgets.QMessageBox.ButtonRole.AcceptRole)
     box.addButton(QtWidgets.QMessageBox.StandardButton.Cancel)
     box.setDefaultButton(go_ahead)
-    box.finished.connect(lambda: then() if box.clickedButton() is go_ahead else None)
+    box.finished.connect(slot(lambda: box.clickedButton() is go_ahead and then()))
     box.open()

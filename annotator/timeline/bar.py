@@ -60,6 +60,7 @@ class Timeline(QtWidgets.QWidget):
         controls.setStretchFactor(self._place, 1)
         controls.setContentsMargins(6, 3, theme.MARGIN, 0)
         self.setLayout(theme.column(controls, self.track, gap=0))
+        self.setSizePolicy(QtWidgets.QSizePolicy.Policy.Preferred, QtWidgets.QSizePolicy.Policy.Fixed)
 
         self._recount = QtCore.QTimer(self)
         self._recount.setSingleShot(True)

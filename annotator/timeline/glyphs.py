@@ -60,10 +60,10 @@ def flag_glyphs(flags: int) -> list[Glyph]:
 
 
 def status_text(labels: LabelSet, frame: int) -> str:
-    """Such as "Proposed, 93%"."""
+    """Such as "Proposed 93%"."""
     status, confidence = Status(labels.status[frame]), labels.confidence[frame]
     word = STATUS_GLYPHS[status].word
-    return f"{word}, {confidence:.0%}" if status == Status.PROPOSED and np.isfinite(confidence) else word
+    return f"{word} {confidence:.0%}" if status == Status.PROPOSED and np.isfinite(confidence) else word
 
 
 def describe_frame(labels: LabelSet, frame: int, offered: bool) -> str:

@@ -41,7 +41,7 @@ def paint_lanes(
     painter.fillRect(0, CURVE_TOP - 1, scale.width, RULER_TOP - CURVE_TOP + 1, QtGui.QColor(colours.surface))
     _ruler(painter, scale)
     painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
-    _confidence(painter, scale, labels.confidence)
+    _confidence(painter, scale, np.where(labels.status == Status.LABELLED.value, np.nan, labels.confidence))
     if curve and np.isfinite(curve.values).any():
         low, high = np.nanmin(curve.values), np.nanmax(curve.values)
         _line(painter, scale, (curve.values - low) / ((high - low) or 1), colours.measure)
