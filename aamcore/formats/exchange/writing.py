@@ -63,7 +63,9 @@ def write_annotations(
             if images:
                 _write_images(export)
                 kinds |= dict.fromkeys((entry.image for entry in entries), _IMAGES)
-            hide = not beside_images and out.resolve().is_relative_to(frames.root.resolve())
+            hide = (images or format.makes_pictures or format.native) and out.resolve().is_relative_to(
+                frames.root.resolve()
+            )
             _publish(export.folder, out, kinds, format.name, hide)
     except OSError as error:
         raise StorageError(out, f"could not be written: {error.strerror or error}") from error

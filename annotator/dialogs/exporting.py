@@ -1,0 +1,153 @@
+"""File > Export: the set's labels in another tool's format, as masks, or drawn over the frames."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from aamcore import formats, labelset, media
+from aamcore.errors import AamError
+from annotator import theme
+from annotator.dialogs.path_field import PathField
+from annotator.document import Document
+from annotator.jobs import Job, JobRunner
+from annotator.qt import Qt, QtWidgets
+from annotator.settings import Setting
+
+if TYPE_CHECKING:
+    from annotator.workflows import Workflows
+
+_FORMAT = Setting("export_format", "csv")
+
+
+def open_export(parent: QtWidgets.QWidget, workflows: Workflows) -> None:
+    ExportDialog(parent, workflows.document, workflows.jobs).open()
+
+
+class ExportDialog(QtWidgets.QDialog):
+    """It stays open while the export runs, so that the labels cannot change under it, and to say what was left out."""
+
+    def __init__(self, parent: QtWidgets.QWidget | None, document: Document, jobs: JobRunner) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._document, self._jobs = document, jobs
+        self._job: Job | None = None
+        self._suggested = ""
+        self.format = QtWidgets.QComboBox()
+        for row in formats.FORMATS.values():
+            self.format.addItem(row.title, row.name)
+        self.format.setMaxVisibleItems(len(formats.FORMATS))
+        self.format.setCurrentIndex(max(self.format.findData(_FORMAT.get()), 0))
+        self.folder = PathField("Export to", document.frames.root)
+        status = document.labels.status
+        proposed = np.count_nonzero((status == labelset.Status.PROPOSED) | (status == labelset.Status.LOST))
+        self._labelled = np.count_nonzero(status >= labelset.Status.ACCEPTED)
+        self.proposals = QtWidgets.QCheckBox(f"Include the &proposals, which nobody has accepted ({proposed:,})")
+        self.proposals.setEnabled(bool(proposed))
+        self.images = QtWidgets.QCheckBox("Put an &image of each frame beside them")
+        self.images.setChecked(True)
+        self.report = theme.Label(wrap=True)
+        self.report.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._bar = QtWidgets.QProgressBar()
+        self._bar.setTextVisible(False)
+        self.go, self._leave = theme.button("Export", self.accept, primary=True), theme.button("Close", self.reject)
+        self.go.setDefault(True)
+        self._options = QtWidgets.QWidget()
+        self._lay_out()
+
+        self.format.currentIndexChanged.connect(self._format_changed)
+        self.folder.changed.connect(self._refresh)
+        self.proposals.toggled.connect(self._refresh)
+        jobs.changed.connect(self._show_progress)
+        self._format_changed()
+
+    def accept(self) -> None:
+        if self._job or not (out := self.folder.path):
+            return
+        _FORMAT.set(name := self.format.currentData())
+        export = partial(
+            labelset.export_labels,
+            self._document.labels,
+            out,
+            name,
+            proposals=self.proposals.isChecked(),
+            images=self.images.isChecked(),
+        )
+        self._job = self._jobs.run(
+            "Exporting",
+            lambda progress: export(progress=progress),
+            self._finish,
+            on_error=self._fail,
+            on_end=self._ended,
+        )
+        self._refresh()
+        self.report.setText("Exporting…")
+
+    def reject(self) -> None:
+        if self._job:
+            self._job.cancel()
+            self.report.setText("Stopped.")
+        else:
+            super().reject()
+
+    def _lay_out(self) -> None:
+        form = QtWidgets.QFormLayout(self._options)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.addRow("F&ormat", self.format)
+        form.addRow("&To", self.folder)
+        form.addRow("", self.proposals)
+        form.addRow("", self.images)
+        buttons = theme.row(None, self._leave, self.go)
+        self.setLayout(theme.column(self._options, self.report, self._bar, None, buttons, margin=theme.MARGIN))
+        self.resize(620, 260)
+
+    def _format_changed(self) -> None:
+        row = formats.FORMATS[self.format.currentData()]
+        self.images.setEnabled(row.with_images)
+        if self.folder.line.text() == self._suggested:
+            self._suggested = str(_beside(self._document.frames, row.name))
+            self.folder.line.setText(self._suggested)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.report.setText(f"Confirmed labels: {self._labelled:,}." if self._labelled else "There are no labels yet.")
+        self._show_running()
+
+    def _show_running(self) -> None:
+        has_shapes = bool(self._labelled) or self.proposals.isChecked()
+        self.go.setEnabled(has_shapes and self.folder.path is not None and not self._job)
+        self._options.setEnabled(not self._job)
+        self._bar.setVisible(bool(self._job))
+        self._leave.setText("Stop" if self._job else "Close")
+
+    def _show_progress(self) -> None:
+        if self._job:
+            self._bar.setMaximum(self._job.total)
+            self._bar.setValue(self._job.done)
+
+    def _finish(self, exported: labelset.Exported) -> None:
+        summary, *remarks = lines = exported.lines()
+        self.report.setText("\n".join(lines))
+        self._document.message.emit(summary)
+        if not remarks:
+            super().accept()
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, AamError | OSError):
+            raise error
+        self.report.setText(str(error))
+
+    def _ended(self) -> None:
+        self._job = None
+        self._show_running()
+
+
+def _beside(frames: media.Frames, format: str) -> Path:
+    """Next to the set where that can be written, and otherwise in the home folder."""
+    parent = frames.path.parent if os.access(frames.path.parent, os.W_OK) else Path.home()
+    return parent / f"{media.stem_of(frames.path.name)}-{format}"
