@@ -1,3 +1,13 @@
+from .classic.learning import stages_of as stages_of
+from .classic.measures import SIMILARITY_MEASURES as SIMILARITY_MEASURES
+from .classic.measures import Appraisal as Appraisal
+from .classic.measures import appraise as appraise
+from .classic.search import SEARCHES as SEARCHES
+from .classic.search import ClassicSearch as ClassicSearch
+from .classic.search import GridStart as GridStart
+from .classic.search import measure_of as measure_of
+from .classic.search import predicted_moves as predicted_moves
+from .classic.tuning import TUNINGS as TUNINGS
 from .result import Fit as Fit
 from .search import Pins as Pins
 from .search import Search as Search

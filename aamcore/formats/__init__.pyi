@@ -1,3 +1,7 @@
+from .acf import Acf as Acf
+from .acf import read_acf as read_acf
+from .aof import Aof as Aof
+from .aof import read_aof as read_aof
 from .asf import MOST_ASF_BYTES as MOST_ASF_BYTES
 from .asf import AsfFile as AsfFile
 from .asf import format_asf as format_asf
@@ -21,9 +25,6 @@ from .exchange.registry import FORMATS as FORMATS
 from .exchange.registry import format_named as format_named
 from .exchange.schemes import point_names as point_names
 from .exchange.writing import write_annotations as write_annotations
-from .table import write_table as write_table
-from .acf import Acf as Acf
-from .acf import read_acf as read_acf
-from .aof import Aof as Aof
-from .aof import read_aof as read_aof
 from .matlab import write_matlab as write_matlab
+from .result_file import write_result as write_result
+from .table import write_table as write_table

@@ -74,6 +74,11 @@ class Mesh:
         outer = moved[..., self.anchors] + turn * (rest[count:] - rest[self.anchors])
         return as_points(np.concatenate([moved, outer], axis=-1))
 
+    def folded(self, landmarks: Points) -> Mask:
+        """(t,): the triangles that these landmarks turn over."""
+        before, after = (_turn(*as_complex(v)[self.triangles].T) for v in (self.vertices, self.carried(landmarks)))
+        return np.asarray(before * after < 0)
+
     def _widened(self, margin: float, segments: Indices, holes: Sequence[Sequence[int]]) -> Mesh:
         points = self.vertices
         rim = self.border if len(self.triangles) else np.concatenate([segments, np.c_[: len(points), : len(points)]])

@@ -36,7 +36,9 @@ class Warp:
             weights[top:bottom, left:right][inside] = shares[inside]
         self.mask = owners >= 0
         self.pixels = int(self.mask.sum())
-        entries = weights[self.mask].ravel(), mesh.triangles[owners[self.mask]].ravel(), np.arange(self.pixels + 1) * 3
+        self.owners = owners[self.mask]
+        """(pixels,): the triangle that each lies in."""
+        entries = weights[self.mask].ravel(), mesh.triangles[self.owners].ravel(), np.arange(self.pixels + 1) * 3
         self._blend = sparse.csr_array(entries, shape=(self.pixels, len(self.vertices)))
 
     def places(self, landmarks: Points) -> Array:
@@ -92,7 +94,7 @@ class Warp:
 
 
 def excerpt(image: Image, low: Array, high: Array, scale: float) -> tuple[Array, Similarity]:
-    """The box from `low` to `high` as finite float32, reduced to `scale` so that it does not alias; and the map into it."""
+    """The box from `low` to `high` as finite float32, reduced to `scale` by averaging; and the map into it."""
     part, into_part = cut(image, low, high)
     if part.dtype not in (np.uint8, np.uint16):
         part = np.nan_to_num(part.astype(np.float32), copy=False, posinf=0, neginf=0)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Image, Points
+from aamcore.arrays import Array, Floats, Image, Mask, Points
 from aamcore.errors import ModelError
 from aamcore.geometry import Mesh, Similarity
 from aamcore.imaging import Warp, to_grey
@@ -18,7 +18,7 @@ from aamcore.model.appearance_settings import NO_COMBINED_PCA, AppearanceSetting
 from aamcore.model.exemplar import Exemplar
 from aamcore.model.shape_model import ShapeModel
 from aamcore.model.texture_model import TextureModel, has_colour, texture_under
-from aamcore.shapes import Scheme
+from aamcore.shapes import PointState, Scheme
 from aamcore.stats import Pca
 
 KINDS = ("shape", "texture", "combined")
@@ -69,13 +69,16 @@ class AppearanceModel:
     """The mean shape's diagonal at the labels' usual size, in their images' pixels."""
 
     @classmethod
-    def build(cls, exemplars: Sequence[Exemplar], scheme: Scheme, settings: AppearanceSettings) -> AppearanceModel:
+    def build(
+        cls, exemplars: Sequence[Exemplar], scheme: Scheme, settings: AppearanceSettings, band: float = 0
+    ) -> AppearanceModel:
+        """`band` is the least margin round the outline, as a share of the diagonal."""
         shape = ShapeModel.build(
             np.array([e.points for e in exemplars]), settings.shape_variance, tangent=settings.tangent
         )
         poses = [shape.pose(exemplar.points) for exemplar in exemplars]
         size = float(np.median([pose.scale / e.placement.scale for pose, e in zip(poses, exemplars, strict=True)]))
-        mesh = shape.mesh(scheme, hull=settings.hull, margin=settings.extents * settings.reduction / size)
+        mesh = shape.mesh(scheme, hull=settings.hull, margin=max(band, settings.extents * settings.reduction / size))
         finest = min(size / settings.reduction, float(np.median([pose.scale for pose in poses])))
         pixels = max(min(finest**2 * mesh.area, settings.pixels), _FEWEST_PIXELS)
         return cls.over(exemplars, shape, Warp(mesh, (pixels / mesh.area) ** 0.5), size, settings)
@@ -87,7 +90,8 @@ class AppearanceModel:
         """The model with this shape model and frame. The levels of a pyramid differ only in the frame."""
         samples = [texture_under(warp, e.image, e.points, shape.pose(e.points), settings.colour) for e in exemplars]
         eight_bit = all(exemplar.image.dtype == np.uint8 for exemplar in exemplars)
-        texture = TextureModel.build(samples, warp, settings.texture_variance, eight_bit=eight_bit)
+        hidden = np.array([_hidden_triangles(warp.mesh, exemplar)[warp.owners] for exemplar in exemplars])
+        texture = TextureModel.build(samples, hidden, warp, settings.texture_variance, eight_bit=eight_bit)
         in_shape, in_texture = shape.pca.variances.sum(), texture.pca.variances.sum()
         weight = float((in_texture or len(texture.reference)) / (in_shape or 1)) ** 0.5
         variances = np.concatenate([weight**2 * shape.pca.variances, texture.pca.variances])
@@ -218,3 +222,10 @@ class AppearanceModel:
             ),
             combined=combined.flipped(of_combined),
         )
+
+
+def _hidden_triangles(mesh: Mesh, exemplar: Exemplar) -> Mask:
+    """Those that have turned their back, as on the far side of a head, or that have an occluded corner."""
+    occluded = exemplar.shape.states == PointState.OCCLUDED
+    corners = np.concatenate([occluded, occluded[mesh.anchors]])[mesh.triangles]
+    return np.asarray(mesh.folded(exemplar.points) | corners.any(axis=1))

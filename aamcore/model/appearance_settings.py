@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from aamcore.errors import ModelError
+
+if TYPE_CHECKING:
+    from aamcore.formats import Acf
 
 PARALLEL_ANALYSIS = -1
 """In place of a percentage: keep the modes that stand out from shuffled data."""
@@ -18,8 +22,8 @@ LEARNING_METHODS = ("regression", "jacobian")
 class AppearanceSettings:
     shape_variance: float = 98.0
     """The percentage of variance that the kept modes explain; likewise the next two."""
-    texture_variance: float = 98.0
-    combined_variance: float = 98.0
+    texture_variance: float = 95.0
+    combined_variance: float = 95.0
     tangent: bool = True
     """Project the aligned shapes into the tangent space."""
     hull: bool = False
@@ -36,8 +40,24 @@ class AppearanceSettings:
     """How the classic search learns its update matrix: one of `LEARNING_METHODS`."""
     subsampling: int = 1
     """The classic search learns from one example in this many."""
-    band: float = 0.05
+    band: float = 0.03
     """How far beyond the outline the classic search looks, as a share of the shape's diagonal."""
+
+    @classmethod
+    def from_acf(cls, acf: Acf) -> AppearanceSettings:
+        """The search then sees what the file describes, with no band of its own."""
+        return cls(
+            acf.shape_truncation,
+            acf.texture_truncation,
+            acf.combined_truncation,
+            tangent=acf.tangent,
+            hull=acf.hull,
+            extents=acf.extents,
+            reduction=acf.reduction,
+            learning=LEARNING_METHODS[acf.learning_method],
+            subsampling=max(acf.subsampling, 1),
+            band=0.0,
+        )
 
     def __post_init__(self) -> None:
         for kind, level, codes in (

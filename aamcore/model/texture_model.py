@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Image, Points
+from aamcore.arrays import Array, Floats, Image, Mask, Points
 from aamcore.geometry import Similarity
 from aamcore.imaging import Warp, excerpt, to_grey
 from aamcore.stats import Pca
@@ -46,12 +46,18 @@ class TextureModel:
     tint: Array | None
     """(pixels, 3): the mean colour less its grey, which is lent to grey images. None for a grey model."""
     pixel_variances: Array
+    """With a floor, since a few examples may agree on a pixel by chance."""
     display: tuple[float, float]
     """The gain and offset that bring a texture to 0..255."""
 
     @classmethod
-    def build(cls, samples: Sequence[Array], warp: Warp, percent: float, *, eight_bit: bool) -> TextureModel:
-        """From (pixels, 1 or 3) samples. With `eight_bit`, textures are shown as bright as these were."""
+    def build(
+        cls, samples: Sequence[Array], hidden: Mask, warp: Warp, percent: float, *, eight_bit: bool
+    ) -> TextureModel:
+        """From (pixels, 1 or 3) samples, whose (examples, pixels) `hidden` parts do not show the object.
+
+        With `eight_bit`, textures are shown as bright as these were.
+        """
         tint = _mean_tint([sample for sample in samples if sample.shape[1] == 3])
         rows = np.array([_tinted(sample, tint) for sample in samples])
         offsets, gains = rows.mean(axis=1), _spread(rows)
@@ -65,13 +71,17 @@ class TextureModel:
             if np.abs(likeness - previous).max() < 1e-4:
                 break
         rows /= likeness[:, None]
+        _fill_with_mean(rows.reshape(*hidden.shape, -1), hidden)
         if eight_bit:
             display = float(np.median(gains * likeness)), float(np.median(offsets))
         else:
-            low, high = np.percentile(rows[:, :: 1 + rows.size // 100_000], [0.1, 99.9]) + [-1e-3, 1e-3]
-            display = 255 / (high - low), -255 * low / (high - low)
+            low, high = np.percentile(rows[:, :: 1 + rows.size // 100_000], [0.1, 99.9]).tolist()
+            gain = 255 / (high - low or 1)
+            display = gain, -gain * low
         pca = Pca.fit(rows, percent, probe=_probe(warp, rows.shape[1] // warp.pixels))
-        return cls(pca, pca.project(rows).astype(np.float64), reference, tint, rows.var(axis=0), display)
+        variances = rows.var(axis=0)
+        variances += 0.05 * variances.mean() or 1
+        return cls(pca, pca.project(rows).astype(np.float64), reference, tint, variances, display)
 
     @property
     def colour(self) -> bool:
@@ -98,6 +108,13 @@ def _spread(values: Array) -> Array:
 
 def _likeness(unit: Array, reference: Array) -> Array:
     return np.asarray(np.maximum(unit @ reference / len(reference), _LEAST_LIKENESS))
+
+
+def _fill_with_mean(textures: Array, hidden: Mask) -> None:
+    """In place. A pixel that is hidden in most examples stays as it is, since that is how it usually looks."""
+    for pixel_run in np.array_split(np.flatnonzero(hidden.any(axis=0) & (hidden.mean(axis=0) < 0.5)), 16):
+        part, unseen = textures[:, pixel_run], hidden[:, pixel_run, None]
+        textures[:, pixel_run] = np.where(unseen, part.mean(axis=0, where=~unseen), part)
 
 
 def _mean_tint(coloured: Sequence[Array]) -> Array | None:

@@ -1,0 +1,49 @@
+"""How far a texture is from the model's."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from aamcore.arrays import Array, Floats, Image, Points
+from aamcore.model import AppearanceModel
+
+SIMILARITY_MEASURES = ("l2", "mahalanobis", "lorentzian")
+"""In the order of the thesis's numbers."""
+
+
+class Appraisal(NamedTuple):
+    """What the appearance model makes of a shape in an image."""
+
+    c: Floats
+    shape_scores: Floats
+    texture_scores: Floats
+    mahalanobis: float
+    """The sum of the squared combined parameters, in σ."""
+    error: float
+    """The similarity measure, between the image's normalised texture and the combined model's."""
+    texture_error: float
+    """The RMS of what the texture modes leave unexplained, where the texture's own standard deviation is about 1."""
+
+
+def dissimilarity(model: AppearanceModel, residual: Array, measure: str) -> float:
+    """Stegmann's measures: the sum of squares, and two means that allow for each value's variance in training."""
+    if measure == "l2":
+        return float(residual @ residual)
+    variances = model.texture.pixel_variances
+    if measure == "mahalanobis":
+        return float((residual**2 / variances).mean())
+    return float(np.log1p(residual**2 / (2 * np.sqrt(variances))).mean())
+
+
+def appraise(model: AppearanceModel, image: Image, points: Points, measure: str = "l2") -> Appraisal:
+    shape_scores, _ = model.shape.project(points)
+    texture, *_ = model.sample(image, points)
+    texture_scores = model.texture.pca.project(texture).astype(np.float64)
+    c = model.combine(shape_scores, texture_scores)
+    error = dissimilarity(model, texture - model.instance_at(c).texture, measure)
+    centred = texture - model.texture.pca.mean
+    unexplained = max(float(centred @ centred) - float(texture_scores @ texture_scores), 0)
+    mahalanobis = float((c**2 / model.combined.variances).sum())
+    return Appraisal(c, shape_scores, texture_scores, mahalanobis, error, (unexplained / len(texture)) ** 0.5)

@@ -1,0 +1,46 @@
+"""What the AAM-API's settings files share: values known by their order, and `#` comments."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from aamcore.errors import FormatError, LimitError
+
+MOST_SETTINGS_BYTES = 1 << 20
+
+_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
+
+
+class Line(NamedTuple):
+    path: str | os.PathLike[str]
+    number: int
+    words: list[str]
+
+    def value(self, position: int, name: str) -> float:
+        """No value here reaches a thousand, so a comma is a decimal one."""
+        word = self.words[position].replace("−", "-").removesuffix("%") if position < len(self.words) else ""
+        if not _NUMBER.fullmatch(word) or not math.isfinite(value := float(word.replace(",", "."))):
+            raise self.error(f"the {name} belongs here, as a number, but the line is {' '.join(self.words)[:40]!r}.")
+        return value
+
+    def error(self, cause: str) -> FormatError:
+        return FormatError(self.path, cause, self.number)
+
+
+def read_lines(path: str | os.PathLike[str]) -> list[Line]:
+    """The lines that hold more than a comment."""
+    try:
+        with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(MOST_SETTINGS_BYTES + 1)
+    except OSError as error:
+        raise FormatError(path, f"cannot be read: {error.strerror}.") from error
+    if "\0" in text:
+        raise FormatError(path, 'is not plain text. If it is UTF-16 (Notepad\'s "Unicode"), save it as UTF-8.')
+    if len(text) > MOST_SETTINGS_BYTES:
+        raise LimitError(path, f"is larger than a settings file may be, which is {MOST_SETTINGS_BYTES >> 20} MiB.")
+    lines = (Line(path, number, line.partition("#")[0].split()) for number, line in enumerate(text.split("\n"), 1))
+    return [line for line in lines if line.words]
