@@ -1,0 +1,113 @@
+"""Plots as SVG, which any browser shows and any editor can restyle."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Sequence
+from itertools import cycle
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+import numpy as np
+
+from aamcore.arrays import Floats
+from aamcore.atomic import write_bytes
+from aamcore.evaluation.plots import Plot, Series
+
+_WIDTH, _HEIGHT = 480, 350
+_LEFT, _RIGHT, _TOP, _BOTTOM = 64, 460, 56, 296
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00")
+"""Okabe and Ito's, which colour-blind readers can tell apart."""
+_GUIDE = "#777777"
+
+
+def write_plots(path: str | os.PathLike[str], plots: Sequence[Plot]) -> None:
+    """One picture, with the plots side by side."""
+    columns = max(1, len(plots) if len(plots) < 4 else 2)
+    width, height = _WIDTH * columns, _HEIGHT * math.ceil(len(plots) / columns)
+    root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "font-family": "sans-serif", "font-size": "12"})
+    root.attrib.update(width=str(width), height=str(height), viewBox=f"0 0 {width} {height}")
+    _add(root, "rect", width=width, height=height, fill="white")
+    for number, plot in enumerate(plots):
+        row, column = divmod(number, columns)
+        _draw(_add(root, "g", transform=f"translate({column * _WIDTH},{row * _HEIGHT})"), plot)
+    write_bytes(path, tostring(root, encoding="utf-8"), durable=False)
+
+
+class _Axis:
+    """Round numbers that span the values, and the map from values to the picture."""
+
+    def __init__(self, values: Floats, start: float, end: float) -> None:
+        known = values[np.isfinite(values)]
+        low, high = (float(known.min()), float(known.max())) if len(known) else (0, 1)
+        if 0 < low <= high / 2:
+            low = 0
+        rough = (high - low or abs(high) or 1) / 6
+        power = 10.0 ** math.floor(math.log10(rough))
+        step = next(power * digit for digit in (1, 2, 5, 10) if power * digit >= rough)
+        first, last = math.floor(low / step + 1e-6), math.ceil(high / step - 1e-6)
+        self.ticks = np.arange(first, max(last, first + 1) + 1) * step
+        self._ends = start, end
+
+    def __call__(self, values: Floats) -> Floats:
+        return np.asarray(np.interp(values, self.ticks[[0, -1]], self._ends)).round(1)
+
+
+def _draw(group: Element, plot: Plot) -> None:
+    across = _Axis(np.concatenate([series.x for series in plot.series]).astype(float), _LEFT, _RIGHT)
+    up = _Axis(np.concatenate([values for series in plot.series for values in _reach(series)]), _BOTTOM, _TOP)
+    for tick, x in zip(across.ticks, across(across.ticks), strict=True):
+        _add(group, "line", x1=x, x2=x, y1=_TOP, y2=_BOTTOM, stroke="#e4e4e4")
+        _add(group, "text", f"{tick:g}", x=x, y=_BOTTOM + 17, text_anchor="middle")
+    for tick, y in zip(up.ticks, up(up.ticks), strict=True):
+        _add(group, "line", x1=_LEFT, x2=_RIGHT, y1=y, y2=y, stroke="#e4e4e4")
+        _add(group, "text", f"{tick:g}", x=_LEFT - 8, y=y + 4, text_anchor="end")
+    _add(group, "text", plot.title, x=_LEFT, y=24, font_size=15, font_weight="bold")
+    _add(group, "text", plot.x_label, x=(_LEFT + _RIGHT) / 2, y=_BOTTOM + 38, text_anchor="middle")
+    _add(
+        group, "text", plot.y_label, transform=f"translate(18,{(_TOP + _BOTTOM) / 2}) rotate(-90)", text_anchor="middle"
+    )
+    legend = _LEFT
+    for series, colour in zip(plot.series, cycle(_COLOURS)):
+        colour = _GUIDE if series.style == "guide" else colour
+        _draw_series(group, series, colour, across, up)
+        if len(plot.series) > 1:
+            _add(group, "rect", x=legend, y=35, width=10, height=10, fill=colour)
+            _add(group, "text", series.name, x=legend + 14, y=44)
+            legend += 28 + 7 * len(series.name)
+
+
+def _reach(series: Series) -> list[Floats]:
+    spread = 0 if series.spread is None else series.spread
+    return [series.y - spread, series.y + spread, np.zeros(int(series.style == "bars"))]
+
+
+def _draw_series(group: Element, series: Series, colour: str, across: _Axis, up: _Axis) -> None:
+    known = np.isfinite(series.x) & np.isfinite(series.y)
+    xs, ys = across(series.x[known]), up(series.y[known])
+    if series.spread is not None:
+        lows, highs = (up(np.nan_to_num(values[known])) for values in _reach(series)[:2])
+        bars = "".join(f"M{x} {low}V{high}" for x, low, high in zip(xs, lows, highs, strict=True))
+        _add(group, "path", d=bars, stroke=colour, stroke_opacity=0.6)
+    if series.style == "bars":
+        thickness = min(0.7 * np.diff(xs).min(initial=14), 10)
+        _add(
+            group,
+            "path",
+            d="".join(f"M{x} {_BOTTOM}V{y}" for x, y in zip(xs, ys, strict=True)),
+            stroke=colour,
+            stroke_width=thickness,
+        )
+    elif series.style == "points" or len(xs) == 1:
+        for x, y in zip(xs, ys, strict=True):
+            _add(group, "circle", cx=x, cy=y, r=2.5, fill=colour)
+    else:
+        corners = " ".join(f"{x},{y}" for x, y in zip(xs, ys, strict=True))
+        dashes = "5 4" if series.style == "guide" else "none"
+        _add(group, "polyline", points=corners, fill="none", stroke=colour, stroke_width=1.8, stroke_dasharray=dashes)
+
+
+def _add(parent: Element, tag: str, text: str | None = None, **attributes: object) -> Element:
+    element = SubElement(parent, tag, {name.replace("_", "-"): str(value) for name, value in attributes.items()})
+    element.text = text
+    return element

@@ -1,0 +1,98 @@
+"""Cross-validation: every label is scored by a model that never saw it, or its group."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from aamcore.errors import AamError, ModelError
+from aamcore.evaluation.trials import Evaluation, scorable, score, warm_up
+from aamcore.fitting import Search
+from aamcore.model import Model, Settings
+from aamcore.parallel import in_parallel
+from aamcore.progress import Progress
+from aamcore.shapes import Example
+from aamcore.training import train
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    name: str
+    """The label or group that was left out, or `fold 3` where there were several."""
+    model: Model
+    evaluation: Evaluation
+
+
+def grouped(examples: Iterable[Example], pattern: str) -> list[Example]:
+    """The examples, each in the group that this regular expression finds in its name: `^\\d+` puts 07-2m.jpg in 07."""
+    try:
+        expression = re.compile(pattern)
+    except re.error as error:
+        raise ModelError(f"{pattern!r} is not a regular expression: {error}.") from error
+    found = []
+    for example in examples:
+        match = expression.search(example.name)
+        if not (group := match and match[min(expression.groups, 1)]):
+            raise ModelError(f"The pattern {pattern} finds no group in the name {example.name}.")
+        found.append(replace(example, group=group))
+    return found
+
+
+def each_fold(
+    examples: Iterable[Example],
+    *,
+    folds: int | None = None,
+    settings: Settings | None = None,
+    base: Model | None = None,
+    starts: str = "pseudo",
+    search: Search | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Fold]:
+    """Leave out each group in turn, or the groups dealt into `folds` parts. A label with no group is its own."""
+    progress = progress or Progress()
+    named = [replace(example, name=example.name or f"label {number}") for number, example in enumerate(examples, 1)]
+    groups = list(dict.fromkeys(map(_group, named)))
+    if len(groups) < 2 or (folds is not None and folds < 2):
+        raise ModelError("Cross-validation needs at least two labels or groups, and at least two folds.")
+    whole = train(named, base=base, settings=settings, progress=progress)
+    named, count = scorable(whole, named), min(folds or len(groups), len(groups))
+
+    def run(number: int) -> Fold:
+        held = set(groups[number::count])
+        model = train([e for e in named if _group(e) not in held], base=base, settings=settings, reuse=whole)
+        warm_up(model, search)
+        evaluation = Evaluation()
+        for example in named:
+            progress.check()
+            if _group(example) in held:
+                evaluation.add(score(model, starts, search, example))
+        return Fold(groups[number] if count == len(groups) else f"fold {number + 1}", model, evaluation)
+
+    for fold in progress.over(in_parallel(run, range(count)), "Cross-validating", count):
+        if isinstance(fold, AamError):
+            raise fold
+        yield fold
+
+
+def cross_validate(
+    examples: Iterable[Example],
+    *,
+    folds: int | None = None,
+    settings: Settings | None = None,
+    base: Model | None = None,
+    starts: str = "pseudo",
+    search: Search | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """The pooled trials of `each_fold`."""
+    pooled = Evaluation()
+    for fold in each_fold(
+        examples, folds=folds, settings=settings, base=base, starts=starts, search=search, progress=progress
+    ):
+        pooled.add(fold.evaluation)
+    return pooled
+
+
+def _group(example: Example) -> str:
+    return example.group or example.name
