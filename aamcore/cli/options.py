@@ -16,6 +16,12 @@ def add_out(parser: ArgumentParser, help: str, *, metavar: str = "DIR", required
     parser.add_argument("--out", type=Path, metavar=metavar, required=required, help=help)
 
 
+def add_reduction(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "reduction", nargs="?", default=1, type=positive, metavar="REDUCTION", help="divide the size by this"
+    )
+
+
 def positive(word: str) -> int:
     """An argument type."""
     if not word.isdecimal() or int(word) < 1:

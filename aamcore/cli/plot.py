@@ -1,0 +1,44 @@
+"""Draw an image's label on it, and write the picture as STEM.ann.bmp."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from aamcore import formats, imaging, media
+from aamcore.cli.console import Console
+from aamcore.cli.inputs import image_file, no_label
+from aamcore.cli.options import add_out, add_reduction, made
+
+EXAMPLE = "aamc plot scan42.bmp --out pictures\naamc w scan42.bmp 2"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("image", type=Path, metavar="IMAGE", help="an image with an ASF file beside it, or that file")
+    add_reduction(parser)
+    add_out(parser, "where to write; by default, beside the image")
+
+
+def run(args: Namespace, console: Console) -> None:
+    given = image_file(args.image)
+    is_label = given.suffix.lower() in (".asf", ".m")
+    stem = given.stem if is_label else media.stem_of(given.name)
+    labels = (
+        [given]
+        if is_label
+        else [given.with_name(f"{name}.{asf}") for name in (given.name, stem) for asf in ("asf", "ASF")]
+    )
+    label = next((path for path in labels if path.suffix != ".m" and path.exists()), None)
+    if label is None:
+        cause = "has no ASF file beside it." if given.exists() else "does not exist."
+        raise no_label(given, given.with_name(f"{stem}.m").exists(), cause)
+    with media.open_frames(formats.find_host(label, formats.read_asf(label).host) if is_label else given) as frames:
+        number = Path(stem).suffix[1:]
+        if frames.is_sequence and not (number.isdecimal() and int(number) < len(frames)):
+            raise no_label(label, False, f"is not named for a frame of {frames.path.name}.")
+        image = frames[int(number) if frames.is_sequence else 0]
+    shape = formats.read_shape(label, (image.shape[1], image.shape[0]))
+    small, into = imaging.shrink(media.to_display(image), 1 / args.reduction)
+    path = made(args.out or given.parent) / f"{stem}.ann.bmp"
+    media.write_image(path, media.draw_shape(small, shape.with_points(into(shape.points))))
+    console.say(f"Wrote {path}.")

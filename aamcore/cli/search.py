@@ -1,0 +1,82 @@
+"""Find the object in an image, or in every image of a folder, with no help.
+
+Beside each image NAME it writes NAME_opt.asf, and the start and the result drawn on the image as NAME_init.bmp and
+NAME_opt.bmp. The ASF file is marked as machine output: the workbench shows it as a proposal.
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+import aamcore
+from aamcore import formats, media, tracking
+from aamcore.cli.console import Console, UsageError
+from aamcore.cli.inputs import image_file, open_model
+from aamcore.cli.options import add_json, add_out, made
+from aamcore.cli.searching import add_search, chosen_search, write_search_movie, write_stills
+from aamcore.errors import AamError
+from aamcore.parallel import in_parallel
+
+EXAMPLE = "aamc search faces.amf heads --out found\naamc s hand.amf hand07.bmp search.avi --search classic"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    parser.add_argument("images", type=Path, metavar="IMAGE", help="an image, or a folder of them")
+    parser.add_argument(
+        "movie",
+        nargs="?",
+        metavar="MOVIE",
+        help="a movie of the search to write; the word `movie` names each NAME_opt.avi",
+    )
+    parser.add_argument("--no-stills", action="store_true", help="write the ASF files alone")
+    add_out(parser, "where to write; by default, beside the images")
+    add_json(parser)
+    add_search(parser)
+
+
+def run(args: Namespace, console: Console) -> None:
+    model, search = open_model(args.model), chosen_search(args)
+    with aamcore.open_frames(image_file(args.images)) as frames:
+        wanted = range(len(frames))
+        movie = _movie_path(args, len(wanted))
+
+        def find(index: int) -> dict[str, Any]:
+            image, fit, steps = tracking.search_from(model, frames[index], search=search)
+            is_still = frames.frame_number(index) is None
+            base = (args.out or frames.root) / (frames.name(index) if is_still else frames.stem(index))
+            made(base.parent)
+            asf = Path(f"{base}_opt.asf")
+            formats.write_result(asf, fit.as_shape(model.scheme), frames.host(index), frames.size(index))
+            if not args.no_stills:
+                write_stills(base, image, model.scheme, steps[0], fit.points)
+            if args.movie:
+                write_search_movie(movie or Path(f"{base}_opt.avi"), image, model.scheme, steps)
+            figures = {"confidence": fit.confidence, "lost": fit.lost, "iterations": len(steps), "points": fit.points}
+            return {"image": frames.name(index), "asf": asf, **figures}
+
+        found = []
+        for outcome in console.progress.over(in_parallel(find, wanted), "Searching", len(wanted)):
+            if isinstance(outcome, AamError):
+                console.fail(outcome)
+            else:
+                found.append(outcome)
+    lines = (
+        f"{row['asf']}: {'not found' if row['lost'] else 'found'}, confidence {row['confidence']:.2f}" for row in found
+    )
+    if found or console.json:
+        console.report({"searches": found}, "\n".join(lines))
+
+
+def _movie_path(args: Namespace, images: int) -> Path | None:
+    if args.movie in (None, "movie"):
+        return None
+    if Path(args.movie).suffix.lower() in media.IMAGE_SUFFIXES:
+        raise UsageError("It takes one image or one folder, and then the name of a movie")
+    if images > 1:
+        raise UsageError("One movie cannot show many searches: give the word `movie` for one movie each")
+    path: Path = (args.out or Path()) / args.movie
+    made(path.parent)
+    return path if path.suffix else path.with_suffix(".avi")

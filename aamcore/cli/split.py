@@ -1,0 +1,40 @@
+"""Write each frame of a movie as an image, STEM.NNNN.EXT, counted from 0 as the labels of its frames are."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from aamcore import media
+from aamcore.arrays import Image
+from aamcore.cli.console import Console, counted
+from aamcore.cli.convert import storable
+from aamcore.cli.inputs import image_type
+from aamcore.cli.options import add_json, add_out, made
+from aamcore.errors import AamError, MediaError
+from aamcore.parallel import in_parallel
+
+EXAMPLE = "aamc split talking/talking.mp4 png --out frames\naamc sm shape01.avi bmp"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("movie", type=Path, metavar="MOVIE", help="a video or a stack")
+    parser.add_argument("suffix", nargs="?", default="bmp", type=image_type, metavar="EXT", help="bmp by default")
+    add_out(parser, "where to write; by default, beside the movie")
+    add_json(parser)
+
+
+def run(args: Namespace, console: Console) -> None:
+    with media.open_frames(args.movie) as frames:
+        if not frames.is_sequence:
+            raise MediaError(args.movie, "is not a video or a stack.")
+        out, stem = made(args.out or frames.root), media.stem_of(frames.path.name)
+        window = media.display_window(frames[0])  # one for all the frames, or they would flicker
+
+        def write(frame: tuple[int, Image]) -> None:
+            media.write_image(out / f"{stem}.{frame[0]:04d}{args.suffix}", storable(frame[1], args.suffix, window))
+
+        for outcome in console.progress.over(in_parallel(write, enumerate(frames)), "Splitting", len(frames)):
+            if isinstance(outcome, AamError):
+                raise outcome
+        console.report({"frames": len(frames), "out": out}, f"Wrote {counted(len(frames), 'frame')} in {out}.")
