@@ -45,7 +45,9 @@ def _mark(name: str, field: str, text: str, key: str, icon: str) -> Command:
 
 
 def _sample(sample: sample_sets.SampleSet) -> Command:
-    return Command(f"sample_{sample.name}", sample.title, lambda w: w.open_sample(sample.name), needs=ANYWHERE)
+    return Command(
+        f"sample_{sample.name}", f"{sample.title} sample", lambda w: w.open_sample(sample.name), needs=ANYWHERE
+    )
 
 
 def _view(number: int, view: View) -> Command:

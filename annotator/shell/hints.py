@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from aamcore.labelset import Flag, Status
+from aamcore.labelset import Flag, LabelSet, Status
 from annotator import theme
 from annotator.document import Kind, Shown
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
@@ -31,6 +31,8 @@ def next_step(workflows: Workflows, editor: Editor, playing: bool) -> str:
         return "{play} plays the range. {accept_range} accepts it. {stop} deselects it."
     if document.shown is None:
         return _with_nothing(workflows)
+    if document.labels.flags[document.index] & Flag.EXCLUDED.value:
+        return "This frame is excluded from training. {exclude} includes it again."
     if workflows.accepting.reviewed_point is not None:
         return "Put the selected point right. {accept} confirms it. {stop} ends the review."
     return _with_shape(workflows, document.shown)
@@ -53,19 +55,21 @@ def _with_nothing(workflows: Workflows) -> str:
         return "{fit} fits the model here."
     if workflows.training.busy:
         return "Learning from your labels…"
-    if workflows.document.frames.is_sequence and not workflows.attention.suggested:
-        return "{tool_draw} draws the first shape. {suggest} offers the most varied frames to label."
+    if (offered := workflows.attention.suggested) and workflows.document.index not in offered:
+        return "{next_attention} goes to a frame worth labelling. {tool_draw} draws the first shape."
     return "Press {tool_draw} and click along an outline to draw the first shape."
 
 
 def _with_shape(workflows: Workflows, shown: Shown) -> str:
     labels = workflows.document.labels
+    if labels.flags[workflows.document.index] & Flag.HALF_DONE.value:
+        return "Left half done. Finish it and press {accept}, or {half_done} clears the mark."
     if shown.kind is Kind.LOST:
         return "Drag two or three points home, or {tool_place} to click them. {next_attention} moves on."
     if shown.kind is Kind.PROPOSAL:
         if shown.pins:
             return "Drag another point, or {accept} to accept. {unpin} frees a pin."
-        return "Drag the worst point, and the rest follow. {accept} accepts."
+        return "Drag the worst point and the rest follow. {accept} accepts. " + _what_else(workflows)
     if shown.kind is Kind.DRAFT:
         if shown.beneath:
             return "{accept} replaces the label with this draft. {stop} drops it."
@@ -74,11 +78,25 @@ def _with_shape(workflows: Workflows, shown: Shown) -> str:
         return "Check the estimated points. {accept} confirms them."
     if shown.kind is Kind.ACCEPTED:
         return "{accept} makes this a label that the model learns from."
-    if labels.frames.is_sequence and np.count_nonzero(labels.status) < len(labels) / 2:
-        return "Press {propagate_forwards} to propagate your labels through the clip."
+    if _awaits_propagation(labels):
+        key = "{propagate_range}" if workflows.document.index else "{propagate_forwards}"
+        return f"Press {key} to propagate the labels through the clip."
     if (labels.status < Status.ACCEPTED.value).any():
         return "{next_attention} goes to the next frame that needs you. {play} plays."
     return "Every frame has a label. {view_review} looks for mistakes. {export} exports."
+
+
+def _what_else(workflows: Workflows) -> str:
+    document, offered = workflows.document, workflows.attention.suggested
+    if not document.frames.is_sequence or document.index in offered:
+        return ""
+    if not _awaits_propagation(document.labels):
+        return "{next_attention} finds the worst frame."
+    return "{next_attention} goes to a varied frame." if offered else "{propagate_range} propagates."
+
+
+def _awaits_propagation(labels: LabelSet) -> bool:
+    return labels.frames.is_sequence and bool(np.count_nonzero(labels.status) < len(labels) / 2)
 
 
 class HintLine(QtWidgets.QWidget):

@@ -107,6 +107,11 @@ class Keymap(QtCore.QObject):
             if command.checked:
                 action.setChecked(possible and bool(command.checked(window)))
 
+    def specify(self, command_id: str, what: str) -> None:
+        """Say in the menu what the command would act on: "Undo: Accept"."""
+        text = self.commands[command_id].text
+        self._actions[command_id].setText(f"{text}: {theme.menu_text(what)}" if what else text)
+
     def release_held(self) -> None:
         while self._held:
             command = self._held.pop()

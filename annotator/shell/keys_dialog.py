@@ -17,7 +17,8 @@ MOUSE = (
     ("Select a range of frames", "Shift+drag on the timeline"),
     ("Zoom the timeline", "Wheel on the timeline"),
 )
-_ADVICE = "Choose a command to change its keys."
+FIRST_MENUS = "&Edit", "&Go", "&Model"
+"""They hold the keys that a newcomer needs."""
 
 
 class KeysDialog(QtWidgets.QDialog):
@@ -37,35 +38,41 @@ class KeysDialog(QtWidgets.QDialog):
         self.tree.setIndentation(12)
         self.tree.setColumnWidth(0, 380)
         self.items: dict[str, QtWidgets.QTreeWidgetItem] = {}
-        self._groups: dict[QtWidgets.QTreeWidgetItem, list[QtWidgets.QTreeWidgetItem]] = {}
-        self._add_group("Mouse", [[action, how] for action, how in MOUSE])
-        for menu in keymap.menus:
-            commands = sorted(menu.commands(), key=lambda command: not command.keys)
+        self._groups: list[tuple[QtWidgets.QTreeWidgetItem, list[QtWidgets.QTreeWidgetItem]]] = []
+        for menu in sorted(keymap.menus, key=lambda menu: menu.title not in FIRST_MENUS):
+            commands = list(menu.commands())
             rows = self._add_group(menu.title.replace("&", ""), [[command.name] for command in commands])
             self.items.update(zip((command.id for command in commands), rows, strict=True))
+        self._add_group("Mouse", [[action, how] for action, how in MOUSE])
         self.tree.expandAll()
+        self.everything = QtWidgets.QCheckBox("Also those with no key")
 
         self.editor = QtWidgets.QLineEdit()
         self.editor.setReadOnly(True)
-        self.editor.setPlaceholderText("Click here and press the new key")
         self.editor.installEventFilter(self)
         self._clear = theme.button("No key", lambda: self._assign([]))
-        self.note = theme.ElidedLabel(_ADVICE, "muted")
+        self.note = theme.ElidedLabel(role="warning")
         restore = theme.button("Restore all defaults", keymap.restore_defaults)
         close = theme.button("Close", self.accept, primary=True)
         layout = theme.column(
-            self.search, self.tree, theme.row(self.editor, self._clear), self.note, theme.row(restore, None, close)
+            theme.row(self.search, self.everything),
+            self.tree,
+            theme.row(self.editor, self._clear),
+            self.note,
+            theme.row(restore, None, close),
         )
         layout.setContentsMargins(*[theme.MARGIN] * 4)
         self.setLayout(layout)
-        self.resize(640, 600)
+        self.resize(640, 580)
 
         self.search.textChanged.connect(self._narrow)
+        self.everything.toggled.connect(self._narrow)
         self.tree.itemSelectionChanged.connect(self._show_choice)
         self.tree.itemActivated.connect(lambda: self.editor.setFocus())
         keymap.rebound.connect(self._show_keys)
         self._show_keys()
         self._show_choice()
+        self._narrow()
 
     def eventFilter(self, editor: QtCore.QObject | None, event: QtCore.QEvent | None) -> bool:
         if not isinstance(event, QtGui.QKeyEvent) or event.type() != QtCore.QEvent.Type.KeyPress:
@@ -88,10 +95,11 @@ class KeysDialog(QtWidgets.QDialog):
         heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
         heading.setFont(0, theme.scaled_font(self.font(), 1, bold=True))
         heading.setSizeHint(0, QtCore.QSize(0, 30))
-        self._groups[heading] = [QtWidgets.QTreeWidgetItem(heading, cells) for cells in rows]
-        for item in self._groups[heading]:
+        items = [QtWidgets.QTreeWidgetItem(heading, cells) for cells in rows]
+        for item in items:
             item.setSizeHint(0, QtCore.QSize(0, 21))
-        return self._groups[heading]
+        self._groups.append((heading, items))
+        return items
 
     def _assign(self, keys: list[str]) -> None:
         if chosen := self._chosen:
@@ -108,10 +116,15 @@ class KeysDialog(QtWidgets.QDialog):
     def _show_choice(self) -> None:
         for widget in self.editor, self._clear:
             widget.setEnabled(self._chosen is not None)
-        self.note.setText("" if self._chosen else _ADVICE)
+        self.editor.setPlaceholderText(
+            "Click here and press the new key" if self._chosen else "Choose a command to change its key"
+        )
+        self.note.clear()
 
-    def _narrow(self, text: str) -> None:
-        for heading, items in self._groups.items():
+    def _narrow(self) -> None:
+        text = self.search.text().casefold()
+        for heading, items in self._groups:
             for item in items:
-                item.setHidden(text.casefold() not in f"{item.text(0)} {item.text(1)}".casefold())
+                listed = text or item.text(1) or self.everything.isChecked()
+                item.setHidden(not listed or text not in f"{item.text(0)} {item.text(1)}".casefold())
             heading.setHidden(all(item.isHidden() for item in items))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import sample_sets
-from aamcore.labelset import LabelSet
+from aamcore.labelset import Access, LabelSet
 from aamcore.progress import Progress
 from annotator import desktop, dialogs, theme
 from annotator.canvas import Canvas
@@ -97,7 +97,9 @@ class MainWindow(QtWidgets.QMainWindow):
         self._open("the sample set", lambda: sample_sets.copy(name))
 
     def reopen(self) -> None:
-        self.open(self.document.frames.path)
+        path = self.document.frames.path
+        if self.close_set():
+            self.open(path)
 
     def close_set(self) -> bool:
         """False if the user would rather keep it open, because some edits could not be saved."""
@@ -113,17 +115,18 @@ class MainWindow(QtWidgets.QMainWindow):
         return True
 
     def show_view(self, view: View) -> None:
-        self.view = view
         if self.workspace and view is not View.START:
-            self._pages.setCurrentWidget(self.workspace)
             self.workspace.show_view(view)
+            self._pages.setCurrentWidget(self.workspace)
+            self.workspace.setFocus()
         else:
             self._pages.setCurrentWidget(self.start)
+        self.view = view
         self.toolbar.show_view(view, self.workspace is not None)
         title = f"{self.document.title} – {desktop.APP_NAME}" if self.workspace else desktop.APP_NAME
         self.setWindowTitle(title.replace("[*]", "[*][*]"))
         self._show_saving()
-        self.keymap.refresh()
+        self._show_state()
 
     def stop(self) -> None:
         """Esc."""
@@ -151,21 +154,31 @@ class MainWindow(QtWidgets.QMainWindow):
                 labels.close()
             return labels
 
+        def take(labels: LabelSet) -> None:
+            # The set that is open stays so until another has been read. If it is this very one, it holds the lock.
+            again = self.workspace is not None and labels.access is Access.LOCKED
+            if not self.close_set():
+                labels.close()
+            elif again:
+                labels.close()
+                self._open(name, locate)
+            else:
+                self._adopt(labels)
+
         def end() -> None:
-            if self.workspace is None:
+            if self.workspace is None and not self.jobs.find("open"):
                 self.show_view(View.START)
 
-        # First, because the set that is open may be this very one, and holds its lock.
-        if self.close_set():
-            self.banner.hide()
-            self.jobs.run(f"Opening {name}", work, self._adopt, on_end=end, key="open")
+        self.banner.hide()
+        self.jobs.run(f"Opening {name}", work, take, on_end=end, key="open")
+        if self.workspace is None:
             self._opening.say(f"Opening {name}…", "")
             self._pages.setCurrentWidget(self._opening)
 
     def _adopt(self, labels: LabelSet) -> None:
         self.workspace = workspace = Workspace(labels, self.jobs, self.keymap)
         self._pages.addWidget(workspace)
-        workspace.changed.connect(self.keymap.refresh)
+        workspace.changed.connect(self._show_state)
         workspace.label_view_wanted.connect(self.keymap["view_label"].trigger)
         self.document.message.connect(self.status.say)
         self.document.failed.connect(self.banner.say)
@@ -173,6 +186,12 @@ class MainWindow(QtWidgets.QMainWindow):
         self.canvas.context_menu_requested.connect(self.context_menu.popup)
         add_recent(labels.frames.path)
         self.show_view(View.LABEL)
+
+    def _show_state(self) -> None:
+        self.keymap.refresh()
+        steps = self.document.undo_stack if self.workspace else None
+        self.keymap.specify("undo", steps.undoText() if steps is not None else "")
+        self.keymap.specify("redo", steps.redoText() if steps is not None else "")
 
     def _show_saving(self) -> None:
         if self.workspace is None:

@@ -57,6 +57,7 @@ class Workspace(QtWidgets.QWidget):
         ):
             signal.connect(self._announce)
         document.save_state_changed.connect(self._show_storage)
+        document.undone.connect(lambda step: document.message.emit(f"Undone: {step.text}."))
         self._show_storage()
         self.label.show_hint()
 
@@ -66,7 +67,7 @@ class Workspace(QtWidgets.QWidget):
             self._pages.addWidget(self.viewers[view])
         page = self.viewers.get(view, self.label)
         self._pages.setCurrentWidget(page)
-        page.setFocus()
+        self.setFocusProxy(page)
 
     def toggle_playing(self, view: View) -> None:
         if view in self.viewers:

@@ -9,7 +9,7 @@ import numpy as np
 from aamcore.labelset import Status
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtWidgets
-from annotator.timeline.glyphs import STATUS_GLYPHS, Glyph, GlyphLabel
+from annotator.timeline.glyphs import OFFERED, STATUS_GLYPHS, Glyph, GlyphLabel
 from annotator.timeline.lanes import Curve
 from annotator.timeline.player import Player
 from annotator.timeline.scale import frames_between
@@ -26,6 +26,7 @@ class Timeline(QtWidgets.QWidget):
     def __init__(self, workflows: Workflows, button_for: Callable[[str], QtWidgets.QToolButton]) -> None:
         super().__init__()
         self._document = document = workflows.document
+        self._attention = workflows.attention
         self.player = Player(workflows, self)
         self.track = Track(workflows)
 
@@ -43,8 +44,12 @@ class Timeline(QtWidgets.QWidget):
         self._counts = {status: GlyphLabel(STATUS_GLYPHS[status]) for status in COUNTED}
         self._confidence, self._curve_name = GlyphLabel(CONFIDENCE), GlyphLabel(CONFIDENCE)
         self._curve_name.hide()
+        self._offered = GlyphLabel(OFFERED)
         self._legend = QtWidgets.QWidget()
-        self._legend.setLayout(theme.row(*self._counts.values(), self._confidence, self._curve_name, gap=12))
+        self._legend.setMinimumWidth(1)  # The window never has to grow for it.
+        self._legend.setLayout(
+            theme.row(*self._counts.values(), self._offered, self._confidence, self._curve_name, gap=12)
+        )
 
         self._range_text = theme.Label()
         range_buttons = [button_for(name) for name in ("propagate_range", "accept_range", "clear_range")]
@@ -67,6 +72,7 @@ class Timeline(QtWidgets.QWidget):
         self._recount.setInterval(REPAINT_MS)
         self._recount.timeout.connect(self._count)
         document.frames_edited.connect(self._count_soon)
+        self._attention.changed.connect(self._count_soon)
         document.frame_changed.connect(self._show_frame)
         document.range_changed.connect(self._show_range)
         self._show_frame()
@@ -123,4 +129,7 @@ class Timeline(QtWidgets.QWidget):
         for status, label in self._counts.items():
             label.say(label.glyph, f"{counts[status]:,} {label.glyph.word.lower()}")
             label.setVisible(bool(counts[status]) or status == Status.LABELLED)
+        offered = len(self._attention.suggested)
+        self._offered.say(OFFERED, f"{offered} offered")
+        self._offered.setVisible(offered > 0)
         self._confidence.setVisible(bool(counts[Status.PROPOSED] or counts[Status.LOST]))

@@ -35,6 +35,7 @@ class Track(QtWidgets.QWidget):
         self._stale.timeout.connect(self._redraw)
         self.setFixedHeight(HEIGHT)
         self.setAccessibleName("Timeline")
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._document.frames_edited.connect(self._redraw_soon)
         self._document.frame_changed.connect(self._follow)
