@@ -2,7 +2,7 @@
 
 from annotator.canvas.display import GAMMA_RANGE, LEVEL_RANGE, WINDOW_RANGE, Display, Layer
 from annotator.canvas.marks import Mark, mark_icon, marks_of, path_colour, point_colour
-from annotator.canvas.overlay import paint_ghost, paint_shape, stroke
+from annotator.canvas.overlay import paint_ghost, paint_shape, paint_texts, stroke
 from annotator.canvas.picture import Picture, Tone
 from annotator.canvas.viewport import framing
 from annotator.canvas.widget import Canvas
@@ -22,6 +22,7 @@ __all__ = [
     "marks_of",
     "paint_ghost",
     "paint_shape",
+    "paint_texts",
     "path_colour",
     "point_colour",
     "stroke",

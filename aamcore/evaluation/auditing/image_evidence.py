@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from aamcore.arrays import Floats, Indices, Mask, Points
-from aamcore.evaluation.auditing.findings import Evidence, Fault, fence, name_points
+from aamcore.arrays import Array, Floats, Indices, Points
+from aamcore.evaluation.auditing.findings import SUSPECT, Evidence, Fault, fence, name_points
+from aamcore.evaluation.auditing.likeness import describe, mismatch
 from aamcore.evaluation.auditing.shape_evidence import soundest
-from aamcore.fitting import Fit, assess, fit
+from aamcore.fitting import fit
 from aamcore.geometry import diagonal
 from aamcore.model import Exemplar, Model
 from aamcore.progress import Progress
 from aamcore.shapes import Example, Shape
 
 _MOST_TEACHERS = 60
-_SECOND_LOOKS = 0.06  # the share of labels, by each measure, whose whole image is searched
+_SECOND_LOOKS = 0.06  # the share of the labels whose whole image is searched
+_MISLEADING = 0.05
+_MOST_PREFERENCE = 5.0
 _LEAST_DISTANCE = 0.015  # of the diagonal: less than this is no fault, however exact the other labels are
 
 
@@ -26,22 +29,22 @@ class _Sighting:
     """Where the held-out model found the object, beside the label."""
 
     label: Shape
-    found: Fit
-    belief: float
-    """The model's confidence in the label as it stands."""
+    found: Points
+    label_mismatch: float
+    found_mismatch: float
 
     @property
     def gaps(self) -> Points:
         """From each placed point to the model's, in diagonals."""
-        return np.asarray((self.found.points - self.label.points)[self.label.placed] / self.size)
+        return np.asarray((self.found - self.label.points)[self.label.placed] / self.size)
 
     @property
     def suggestion(self) -> Shape:
-        return self.label.with_points(np.where(self.label.present[:, None], self.found.points, np.nan))
+        return self.label.with_points(np.where(self.label.present[:, None], self.found, np.nan))
 
     @property
     def size(self) -> float:
-        return max(diagonal(self.found.points), 1.0)
+        return max(diagonal(self.found), 1.0)
 
     @property
     def distance(self) -> float:
@@ -52,34 +55,55 @@ class _Sighting:
         return float(np.linalg.norm(self.gaps.mean(axis=0)))
 
 
+class _Judge:
+    """A model of some exemplars, and their pixels as a referee."""
+
+    def __init__(self, model: Model, teachers: Sequence[Exemplar], described: Mapping[Exemplar, Array]) -> None:
+        self._model, self._mean, self._described = model.retrained(teachers), model.mean, described
+        self._others = np.array([described[teacher] for teacher in teachers])
+
+    def look_near(self, exemplar: Exemplar) -> _Sighting:
+        found = fit(self._model, exemplar.image, start=exemplar.points).points
+        at_label = mismatch(self._described[exemplar], self._others)
+        at_found = mismatch(describe(exemplar.image, found, self._mean), self._others)
+        return _Sighting(exemplar.shape, exemplar.placement.inverse(found), at_label, at_found)
+
+    def look_everywhere(self, example: Example, near: _Sighting) -> _Sighting:
+        """An image may hold a second object, so one found elsewhere counts only if it looks clearly better."""
+        image = example.pixels()
+        found = fit(self._model, image).points
+        at_found = mismatch(describe(image, found, self._mean), self._others)
+        return replace(near, found=found, found_mismatch=at_found) if at_found < 0.8 * near.found_mismatch else near
+
+
 def image_evidence(
     examples: Sequence[Example], model: Model, folds: Indices, shape_scores: Floats, progress: Progress
 ) -> list[Evidence]:
     """Judge each example by models of the other folds. `model` has an exemplar for each, and may have inherited more.
 
-    The first round finds the labels that are far off. They teach nothing in the second.
+    Where the first round finds enough bad labels to have misled its models, a second does without them.
     """
     own = [exemplar for exemplar in model.exemplars if not exemplar.inherited]
-    inherited = [exemplar for exemplar in model.exemplars if exemplar.inherited]
+    inherited = _spread([exemplar for exemplar in model.exemplars if exemplar.inherited])
     evidence = [Evidence(0.0, Fault.NONE, "")] * len(examples)
-    if len(set(folds)) < 2 and not inherited:
+    if len(set(folds)) < 2:
         return evidence
+    described = {
+        e: describe(e.image, e.points, model.mean) for e in progress.over(own + inherited, "Looking at labels")
+    }
     scores = shape_scores
-    for round_ in range(2):
-        judges, sightings = {}, {}
-        for fold in np.unique(folds):
-            teachers = [own[i] for i in soundest(scores, folds != fold)] if (folds != fold).any() else []
-            judges[fold] = model.retrained(_spread(teachers) + _spread(inherited))
-        for index in progress.over(np.argsort(folds), f"Comparing labels with images, round {round_ + 1} of 2"):
-            sightings[index] = _look_near(judges[folds[index]], own[index])
-        seen = [sightings[index] for index in range(len(own))]
+    for _ in range(2):
+        judges = {
+            fold: _Judge(model, _spread([own[i] for i in soundest(scores, folds != fold)]) + inherited, described)
+            for fold in np.unique(folds)
+        }
+        seen = [judges[folds[i]].look_near(own[i]) for i in progress.over(range(len(own)), "Fitting unseen images")]
         for index in progress.over(_doubtful(seen), "Searching whole images"):
-            seen[index] = _look_everywhere(judges[folds[index]], examples[index], seen[index])
+            seen[index] = judges[folds[index]].look_everywhere(examples[index], seen[index])
         evidence = _verdicts(seen, examples)
-        suspect = np.array([verdict.suspect for verdict in evidence])
-        if (suspect & (shape_scores < 1)).mean() < 0.05:  # too few to have misled the models
-            break
         scores = np.maximum(shape_scores, [verdict.score for verdict in evidence])
+        if ((scores >= SUSPECT) & (shape_scores < SUSPECT)).mean() < _MISLEADING:
+            break
     return evidence
 
 
@@ -88,64 +112,56 @@ def _spread(exemplars: list[Exemplar]) -> list[Exemplar]:
     return [exemplars[index] for index in chosen]
 
 
-def _look_near(judge: Model, exemplar: Exemplar) -> _Sighting:
-    found = fit(judge, exemplar.image, start=exemplar.points)
-    belief = assess(judge, exemplar.image, exemplar.points).confidence
-    return _Sighting(exemplar.shape, replace(found, points=exemplar.placement.inverse(found.points)), belief)
-
-
 def _doubtful(seen: Sequence[_Sighting]) -> list[int]:
-    count = max(3, round(_SECOND_LOOKS * len(seen)))
-    measures = [s.belief for s in seen], [-s.distance for s in seen]
-    return sorted({int(index) for measure in measures for index in np.argsort(measure)[:count]})
-
-
-def _look_everywhere(judge: Model, example: Example, near: _Sighting) -> _Sighting:
-    found = fit(judge, example.pixels())
-    return replace(near, found=found) if found.confidence > near.found.confidence and not found.lost else near
+    """Those where the search from the label did not end on anything familiar."""
+    mismatches = np.array([sighting.found_mismatch for sighting in seen])
+    worst = np.argsort(-mismatches)[: max(3, round(_SECOND_LOOKS * len(seen)))]
+    return sorted({*worst.tolist(), *np.flatnonzero(mismatches > fence(mismatches)).tolist()})
 
 
 def _verdicts(seen: Sequence[_Sighting], examples: Sequence[Example]) -> list[Evidence]:
-    distances, shifts = np.array([s.distance for s in seen]), np.array([s.shift for s in seen])
-    # A shift near zero is luck, and would widen the spread of the logarithms.
-    shifts = np.hypot(shifts, np.median(distances) / 2)
-    scores = np.maximum(
-        distances / max(fence(distances), _LEAST_DISTANCE), shifts / max(fence(shifts), _LEAST_DISTANCE)
-    )
-    unseen: Mask = np.array([s.belief < 0.5 for s in seen])
-    if unseen.mean() < 0.2:  # where the model doubts many labels, its doubt means little
-        scores = scores * np.where(unseen, 1.5, 1)
+    distances, shifts, at_label, at_found = np.array(
+        [(s.distance, s.shift, s.label_mismatch, s.found_mismatch) for s in seen]
+    ).T
+    usual = max(float(np.median(distances)), _LEAST_DISTANCE / 3)
+    shifts = np.hypot(shifts, usual / 2)  # A shift near zero is luck, and would widen the spread of the logarithms.
+    apart = np.maximum(distances / max(fence(distances), _LEAST_DISTANCE), shifts / max(fence(shifts), _LEAST_DISTANCE))
+    # A disagreement counts in proportion to how much better the pixels look at the model's answer.
+    preference = at_label / at_found
+    scores = apart * np.minimum(preference / np.median(preference), _MOST_PREFERENCE)
+    recognised = at_found < fence(at_found)
     twins: dict[bytes, list[int]] = {}
     for index, sighting in enumerate(seen):
         twins.setdefault(sighting.label.points.round(2).tobytes(), []).append(index)
-    verdicts = []
-    for index, sighting in enumerate(seen):
-        twin = min(twins[sighting.label.points.round(2).tobytes()], key=lambda other: scores[other])
-        if distances[index] > 1.5 * distances[twin] and distances[index] > _LEAST_DISTANCE:
-            reason = f"It is a copy of the label of {examples[twin].name or f'example {twin}'}, which it fits better."
-            verdicts.append(Evidence(2 * float(scores[index]), Fault.OTHER_IMAGE, reason, (), sighting.suggestion))
-        else:
-            verdicts.append(_verdict(sighting, float(scores[index]), float(np.median(distances))))
+    verdicts = [_verdict(seen[i], float(scores[i]), usual, bool(recognised[i])) for i in range(len(seen))]
+    for group in twins.values():
+        owner = min(group, key=lambda index: at_label[index])
+        reason = f"It is a copy of the label of {examples[owner].name or f'example {owner}'}, which it fits better."
+        for index in group:
+            if at_label[index] > 1.1 * at_label[owner] and distances[index] > _LEAST_DISTANCE / 3:
+                score = 2 * max(verdicts[index].score, min(SUSPECT, distances[index] / _LEAST_DISTANCE))
+                suggestion = seen[index].suggestion if recognised[index] else None
+                verdicts[index] = Evidence(float(score), Fault.OTHER_IMAGE, reason, (), suggestion)
     return verdicts
 
 
-def _verdict(seen: _Sighting, score: float, usual_distance: float) -> Evidence:
-    if seen.found.lost:
-        return Evidence(score, Fault.OFF_IMAGE, "The model does not recognise what lies under the label.")
-    gaps, suggestion = seen.gaps, seen.suggestion
-    shift = gaps.mean(axis=0)
-    rest = float(np.linalg.norm(gaps - shift, axis=1).mean())
-    if rest < 0.7 * seen.distance and rest < 1.6 * usual_distance:
+def _verdict(seen: _Sighting, score: float, usual_distance: float, recognised: bool) -> Evidence:
+    gaps, shift = seen.gaps, seen.gaps.mean(axis=0)
+    lengths, rest = np.linalg.norm(gaps, axis=1), float(np.linalg.norm(gaps - shift, axis=1).mean())
+    if rest < 0.7 * seen.distance and rest < 2 * usual_distance:
         across, down = shift * seen.size
-        ways = [(abs(across), "left" if across > 0 else "right"), (abs(down), "high" if down > 0 else "low")]
-        told = " and ".join(f"{px:,.0f} px too {'far ' * (way in 'left right')}{way}" for px, way in ways if px >= 0.5)
+        ways = {"far left" if across > 0 else "far right": abs(across), "high" if down > 0 else "low": abs(down)}
+        told = " and ".join(f"{pixels:,.0f} px too {way}" for way, pixels in ways.items() if pixels > 0.5)
         moved = seen.label.with_points(seen.label.points + shift * seen.size)
         return Evidence(score, Fault.SHIFTED, f"The whole shape seems to be {told or 'slightly off'}.", (), moved)
-    lengths = np.linalg.norm(gaps, axis=1)
-    if np.median(lengths) > 3 * usual_distance:
+    elsewhere = np.median(lengths) > 3 * max(usual_distance, _LEAST_DISTANCE)
+    if not recognised:
+        fault = Fault.OTHER_IMAGE if elsewhere else Fault.OFF_IMAGE
+        return Evidence(score, fault, "What lies under it is unlike what lies under the other labels.")
+    if elsewhere:
         reason = f"It is {seen.distance * seen.size:,.0f} px from the object, and may be another image's label."
-        return Evidence(score, Fault.OTHER_IMAGE, reason, (), suggestion)
+        return Evidence(score, Fault.OTHER_IMAGE, reason, (), seen.suggestion)
     worst = tuple(np.flatnonzero(seen.label.placed)[lengths >= 0.7 * lengths.max()].tolist())
-    names = name_points(seen.label.scheme, worst)
-    reason = f"{names}: up to {lengths.max() * seen.size:,.0f} px from where the model finds {'them' if worst[1:] else 'it'}."
-    return Evidence(score, Fault.OFF_IMAGE, reason, worst, suggestion)
+    verb = "lie up to" if worst[1:] else "lies"
+    reason = f"{name_points(seen.label.scheme, worst)} {verb} {lengths.max() * seen.size:,.0f} px from the model's fit."
+    return Evidence(score, Fault.OFF_IMAGE, reason, worst, seen.suggestion)

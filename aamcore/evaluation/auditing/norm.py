@@ -1,7 +1,7 @@
 """What shapes are normal in a set: a Gaussian that can judge many rearrangements of a label at once.
 
 Shapes are complex vectors, centred and of unit norm. The covariance is the sample's, plus smooth
-deformations that few labels have not shown yet, plus noise. It is kept in low rank, so that cost is linear in the points.
+deformations that few labels have not shown yet, plus noise. Its rank is low, so the work is linear in the points.
 """
 
 from __future__ import annotations

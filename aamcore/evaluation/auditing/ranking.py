@@ -34,7 +34,7 @@ def audit(
     """A finding for each example, worst first. Nothing is changed.
 
     A small model reproduces its own mistakes, so each label is judged only by the others, and not by its own group.
-    Give the set's current `model`, and its settings and inherited exemplars are used, and its images are not read again.
+    The set's current `model` lends its settings and inherited exemplars, and saves reading the images again.
     """
     examples, progress = list(examples), progress or Progress()
     if len(examples) < FEWEST_LABELS:
@@ -147,7 +147,7 @@ def _combine(by_shape: Evidence, by_image: Evidence) -> Evidence:
     if score < _WORTH_A_REASON * SUSPECT:
         return Evidence(score, Fault.NONE, "Nothing unusual.", (), by_image.suggestion)
     explains = by_shape.fault is not Fault.UNUSUAL and by_shape.suspect
-    if by_shape.fault is Fault.STRAY:
-        explains = explains and 1.5 * by_shape.score > by_image.score
+    if by_image.fault in (Fault.SHIFTED, Fault.OTHER_IMAGE):
+        explains = explains and by_image.score < (1.5 if by_shape.fault is Fault.STRAY else 5) * by_shape.score
     best = by_shape if explains or (by_shape.score > by_image.score and not by_image.suspect) else by_image
     return replace(best, score=score, suggestion=by_image.suggestion if best.suggestion is None else best.suggestion)

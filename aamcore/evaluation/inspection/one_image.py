@@ -67,7 +67,7 @@ def replay_search(
     search: Search | None = None,
     progress: Progress | None = None,
 ) -> Replay:
-    """Record a search that is unaided or, with a seed in `displace`, starts from the mean shape a little off `shape`."""
+    """Record a search: unaided or, with a seed in `displace`, from the mean shape placed a little off `shape`."""
     start = None
     if shape is not None and displace is not None:
         random, placed = np.random.default_rng(displace), _completed(model, shape)

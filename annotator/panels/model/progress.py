@@ -22,9 +22,7 @@ class HeldOut(QtWidgets.QWidget):
         self._shown: tuple[Model | None, Model | None] | None = None
         self.go_back = theme.icon_button("undo-variant", "Go back to the previous model", workflows.training.go_back)
         self.overall, self.chart = theme.Label(wrap=True), Chart(whole_x=True)
-        self.overall.setToolTip(theme.tooltip(
-            "How far the model's points fall from labels that it was not trained on, as a share of the shape's diagonal."
-        ))  # fmt: skip
+        self.overall.setToolTip("How far the model's points fall from labels that it was not trained on")
         self.key = theme.Label(role="muted", wrap=True)
         self.chart.setFixedHeight(_CHART_HEIGHT)
         self.chart.picked.connect(lambda point: self._document.select([point]))

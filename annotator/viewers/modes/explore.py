@@ -12,7 +12,7 @@ from annotator import theme
 from annotator.qt import Qt, QtCore, QtWidgets
 from annotator.theme.chart import Chart
 from annotator.theme.files import ask_to_save
-from annotator.viewers.modes.sliders import Sliders, signed
+from annotator.viewers.modes.sliders import Sliders
 from annotator.viewers.modes.source import ModeSource, ModesPage
 from annotator.viewers.modes.strips import Strips, mode_scene
 from annotator.viewers.parts.cards import Card, export_button, scrolling
@@ -36,7 +36,6 @@ class ExplorePage(ModesPage):
         self.playback, self.variances = Playback(_SWEEP_RATE), Chart("mode", "%", whole_x=True)
         self.playback.set_steps(_SWEEP_SECONDS * _SWEEP_RATE)
         self.playback.slider.hide()  # The mode's own slider moves instead.
-        self.playback.readout.setSizePolicy(QtWidgets.QSizePolicy.Policy.Ignored, QtWidgets.QSizePolicy.Policy.Fixed)
         self.arrows = QtWidgets.QCheckBox("Arrows")
         self.arrows.setToolTip("Show where each point goes at +3σ")
         self.arrows.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -55,8 +54,10 @@ class ExplorePage(ModesPage):
         self.controls.setLayout(theme.row(None, self.kinds, self.arrows, self.export, gap=2 * theme.GAP))
         self._scroller = scrolling(self.strips)
         self._scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self._strips_card = Card("", self._scroller)
-        self._stage_card = Card("", self.stage, theme.row(self.playback, self.random, self.reset))
+        self._strips_card = Card("", self._scroller, controls=[theme.Label("Click one to sweep it.", "muted")])
+        self._stage_card = Card(
+            "The model, as the sliders set it", self.stage, theme.row(self.playback, None, self.random, self.reset)
+        )
         self._lay_out()
         self.strips.picked.connect(self._sweep)
         self.variances.picked.connect(self._sweep)
@@ -71,8 +72,8 @@ class ExplorePage(ModesPage):
         self.arrows.setEnabled(modes.kind != "texture")
         self.strips.show_modes(modes, arrows=self.arrows.isChecked())
         self.sliders.show_sigmas(self.sigmas)
-        count, labels = len(modes), len(modes.scores)
-        self._strips_card.set_title(f"{count} {modes.kind} mode{'s' * (count > 1)} of {labels} labels")
+        count = len(modes)
+        self._strips_card.set_title(f"{count} {modes.kind} mode{'s' * (count > 1)}")
         percent = modes.percent[:_CHARTED_MODES]
         totals = enumerate(zip(percent, percent.cumsum(), strict=True), 1)
         tips = [f"Mode {mode}: {own:.1f}%, and {total:.1f}% with those before it" for mode, (own, total) in totals]
@@ -100,7 +101,7 @@ class ExplorePage(ModesPage):
     def _select(self, mode: int) -> None:
         self.mode = mode
         self.strips.select(mode)
-        self._stage_card.set_title(f"Mode {mode + 1}")
+        self.playback.readout.setText(f"Sweep mode {mode + 1}")
         self._draw()
 
     def _sweep(self, mode: int) -> None:
@@ -147,7 +148,6 @@ class ExplorePage(ModesPage):
         towards = self.modes.along(self.mode, MOST_SIGMAS, self.sigmas) if self.arrows.isChecked() else None
         size = QtCore.QSizeF(self.stage.size()) * self.devicePixelRatioF()
         self.stage.show_scene(mode_scene(self.modes, self.sigmas, size, towards=towards))
-        self.playback.readout.setText(f"Sweep mode {self.mode + 1}: {signed(self.sigmas[self.mode])}")
 
     def _export_strips(self) -> None:
         rows = self.strips.rows_in(self.strips.visibleRegion().boundingRect())

@@ -122,7 +122,7 @@ class SearchPage(_FramePage):
             reached = np.vstack([replay.steps[0], replay.steps[-1], *([shape.points] if shape else [])])
             self._scene = Scene(image, Shape(replay.steps[0], model.scheme), shape, focus=reached)
             self._card.set_title(f"The {'default' if search is None else 'classic'} search")
-            ghost = "The pink ghost is this frame's shape. " if shape else ""
+            ghost = "The search is blue, and this frame's shape pink. " if shape else ""
             self.note.setText(f"{ghost}{note} Choose the search in the Model panel.")
             self._chart(replay, "this frame's shape" if shape else "the answer")
 

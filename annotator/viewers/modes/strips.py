@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from aamcore.arrays import Floats
@@ -17,19 +19,21 @@ _GAP = 4
 _STOPS = {-MOST_SIGMAS: "−3σ", 0.0: "mean", MOST_SIGMAS: "+3σ"}
 
 
-def mode_scene(
-    modes: Modes, sigmas: Floats, size: QtCore.QSizeF, *, towards: Floats | None = None, small: bool = False
-) -> Scene:
+def mode_scene(modes: Modes, sigmas: Floats, size: QtCore.QSizeF, towards: Floats | None = None) -> Scene:
     """The model at `sigmas`, made for this many device pixels, with arrows to where its points go at `towards`."""
-    scale = min(1.0, _LARGEST_RENDERING / max(size.width(), size.height(), 1))
-    pixels = max(8, round(size.width() * scale)), max(8, round(size.height() * scale))
+    pixels = _pixels(size)
     instance, pose = modes.instance(sigmas), modes.appearance.framing(pixels)
     points, is_shape = pose(instance.points), modes.kind == "shape"
     arrows = None
     if towards is not None and modes.kind != "texture":
         arrows = np.stack([points, pose(modes.instance(towards).points)], axis=1)
     shape = Shape(points, modes.model.scheme) if is_shape else None
-    return Scene(instance.render(pixels), shape, arrows=arrows, diagram=is_shape, outline_only=small)
+    return Scene(instance.render(pixels), shape, arrows=arrows, diagram=is_shape)
+
+
+def _pixels(size: QtCore.QSizeF) -> tuple[int, int]:
+    scale = min(1.0, _LARGEST_RENDERING / max(size.width(), size.height(), 1))
+    return max(8, round(size.width() * scale)), max(8, round(size.height() * scale))
 
 
 class Strips(QtWidgets.QWidget):
@@ -99,13 +103,15 @@ class Strips(QtWidgets.QWidget):
         for number, (text, colour) in enumerate(lines):
             painter.setPen(QtGui.QColor(colour))
             painter.drawText(2 * _GAP, row.center().y() + round((number + 0.8 - len(lines) / 2) * spacing), text)
-        for column, (sigma, caption) in enumerate(_STOPS.items()):
+        size, towards = QtCore.QSizeF(cell) * 2.5, modes.along(mode, MOST_SIGMAS) if self._arrows else None
+        scenes = [mode_scene(modes, modes.along(mode, sigma), size, None if sigma else towards) for sigma in _STOPS]
+        # The large picture leaves room for every mode. A row needs room only for its own.
+        reach = np.vstack([modes.instance(modes.along(mode, sigma)).points for sigma in _STOPS])
+        focus = modes.appearance.framing(_pixels(size))(reach)
+        for column, (scene, caption) in enumerate(zip(scenes, _STOPS.values(), strict=True)):
             corner = QtCore.QPointF(_CAPTION_WIDTH + column * (cell.width() + _GAP), row.top() + _GAP)
             area = QtCore.QRectF(corner, QtCore.QSizeF(cell))
-            towards = modes.along(mode, MOST_SIGMAS) if self._arrows and not sigma else None
-            mode_scene(modes, modes.along(mode, sigma), 2 * area.size(), towards=towards, small=True).paint(
-                painter, area
-            )
+            replace(scene, focus=focus, outline_only=True).paint(painter, area)
             painter.save()
             painter.setFont(theme.scaled_font(self.font(), 0.85))
             painter.setPen(QtGui.QColor(colours.muted))

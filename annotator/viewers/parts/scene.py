@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,16 +12,13 @@ from aamcore.arrays import Floats, Image, Points
 from aamcore.geometry import Similarity, as_complex, as_points
 from aamcore.shapes import Shape
 from annotator import theme
-from annotator.canvas import Picture, Tone, framing, paint_ghost, paint_shape
+from annotator.canvas import Picture, Tone, framing, paint_ghost, paint_shape, paint_texts
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
 
-GHOST_COLOUR = "#ff5ce1"
-"""No path has this colour by default, and it shows on skin and on grey."""
-
+_GHOST_COLOUR, _PLAIN_COLOUR = "#ff5ce1", theme.PATH_COLOURS[0]  # Both show on skin and on grey.
 _CORNER = 6
 _ZOOM_A_NOTCH = 1.25
 _MOST_ZOOM = 40.0
-_NAMED = 12  # more marked points than this are not named
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +30,9 @@ class Scene:
     shape: Shape | None = None
     ghost: Shape | None = None
     marked: tuple[int, ...] = ()
-    """Points of `shape` that are ringed and, with `named`, named."""
-    named: bool = True
+    """Points of `shape` that are ringed."""
+    tags: Mapping[int, str] = field(default_factory=dict)
+    """Words to write beside some of its points."""
     arrows: Floats | None = None
     """(m, 2, 2): the tail and head of each."""
     focus: Points | None = None
@@ -59,7 +58,7 @@ class Scene:
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
         self._paint_image(painter, area, view)
         if self.ghost:
-            paint_ghost(painter, self.ghost, view, GHOST_COLOUR, 0.95)
+            paint_ghost(painter, self.ghost, view, _GHOST_COLOUR, 0.95)
         if self.shape:
             self._paint_shape(painter, self.shape, view)
         if self.arrows is not None:
@@ -83,14 +82,13 @@ class Scene:
         painter.setOpacity(1)
 
     def _paint_shape(self, painter: QtGui.QPainter, shape: Shape, view: Similarity) -> None:
-        colour = theme.colours().accent if self.diagram else ""
+        # Beside a ghost the shape has one colour, so that the two are told apart at a glance.
+        colour = theme.colours().accent if self.diagram else _PLAIN_COLOUR if self.ghost or self.outline_only else ""
         if self.outline_only:
-            _paint_outline(painter, shape, view, colour or theme.PATH_COLOURS[0])
+            _paint_outline(painter, shape, view, colour)
             return
         paint_shape(painter, shape, view, selection=self.marked, colour=colour)
-        for index in self.marked if self.named and len(self.marked) <= _NAMED else ():
-            if shape.present[index]:
-                _paint_tag(painter, QtCore.QPointF(*view(shape.points[index])), shape.scheme.point_name(index))
+        paint_texts(painter, view(shape.points[list(self.tags)]) + np.array([3, -3]), list(self.tags.values()))
 
 
 class SceneView(QtWidgets.QWidget):
@@ -187,13 +185,3 @@ def _paint_arrows(painter: QtGui.QPainter, arrows: Floats, colour: str) -> None:
     barb = (tails - heads) / length * np.minimum(length / 3, 6)
     ends = np.concatenate([tails, heads + barb * np.exp(0.45j), heads + barb * np.exp(-0.45j)])
     _paint_lines(painter, as_points(np.column_stack([np.tile(heads, 3), ends])), colour)
-
-
-def _paint_tag(painter: QtGui.QPainter, place: QtCore.QPointF, text: str) -> None:
-    box = QtCore.QRectF(painter.fontMetrics().boundingRect(text)).adjusted(-4, 0, 4, 1)
-    box.moveBottomLeft(place + QtCore.QPointF(7, -7))
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.tint("#000000", 0.65))
-    painter.drawRoundedRect(box, 3, 3)
-    painter.setPen(QtGui.QColor("#ffffff"))
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

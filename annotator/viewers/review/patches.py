@@ -14,7 +14,7 @@ from annotator.viewers.parts.saving import offer_figure
 from annotator.viewers.parts.scene import Scene, SceneView
 from annotator.workflows import Workflows
 
-_TILE, _GAP = 96, 6
+_TILE, _GAP = 96, 5
 _WIDTHS = {"near": 0.1, "medium": 0.2, "wide": 0.4}
 _ORDERS = {"oddest first": "The patches that are least like the others come first", "in order": "As in the set"}
 
@@ -70,7 +70,7 @@ class PatchesPage(Page):
         self.point = 0
         self.points, self.locator = QtWidgets.QListWidget(), SceneView()
         self.points.setAccessibleName("Point")
-        self.locator.setFixedHeight(200)
+        self.locator.setFixedHeight(176)
         self.model, self.grid = _Patches(self), QtWidgets.QListView()
         self.grid.setModel(self.model)
         self.grid.setItemDelegate(_Tile(self.grid))
@@ -88,7 +88,7 @@ class PatchesPage(Page):
         )
         self.controls.setLayout(theme.row(None, self.reach, self.order, self.export, gap=3 * theme.GAP))
         chooser = Card("Point", self.locator, self.points)
-        chooser.setFixedWidth(240)
+        chooser.setFixedWidth(200)
         self._card = Card("", self.grid, controls=[theme.Label("Click a patch to edit that point.", "muted")])
         self.content.setLayout(theme.row(chooser, self._card))
         self.points.currentRowChanged.connect(self._choose)
@@ -103,7 +103,10 @@ class PatchesPage(Page):
             return
         scheme = self.document.scheme or model.scheme
         self.point = point = min(self.point, scheme.size - 1)
-        names = [f"{index}  {landmark.name}".strip() for index, landmark in enumerate(scheme.landmarks)]
+        names = [
+            f"{index}  {landmark.name}" if landmark.name else f"Point {index}"
+            for index, landmark in enumerate(scheme.landmarks)
+        ]
         with QtCore.QSignalBlocker(self.points):
             if names != [item.text() for item in self.points.findItems("", Qt.MatchFlag.MatchContains)]:
                 self.points.clear()

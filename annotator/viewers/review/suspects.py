@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from aamcore.arrays import Image
 from aamcore.evaluation import FEWEST_LABELS, Finding, audit_set
+from aamcore.geometry import diagonal
 from aamcore.labelset import Edit
 from aamcore.shapes import Shape
 from annotator import theme
@@ -16,7 +19,7 @@ from annotator.viewers.parts.scene import Scene, SceneView
 from annotator.viewers.review.findings_list import FindingDelegate, FindingsModel
 from annotator.workflows import Workflows
 
-_CLOSE_UP = 0.22  # the least extent of the close-up, as a share of the shape's
+_CLOSE_UP = 0.1  # a close-up reaches at least this share of the diagonal each way
 
 
 class SuspectsPage(Page):
@@ -37,7 +40,9 @@ class SuspectsPage(Page):
         self.key, self.status = theme.ElidedLabel(role="muted"), theme.ElidedLabel(role="muted")
         self.again = theme.button("Check again", self.check, "refresh", tip="Judge the labels as they are now")
         self.edit = theme.button("Open in the editor", self._edit, "pencil", primary=True)
-        self.adopt = theme.button("Use the suggestion", self._adopt, "auto-fix", tip="Make the pink ghost the label")
+        self.adopt = theme.button(
+            "Use the suggestion", self._adopt, "auto-fix", tip="Make it the label. Ctrl+Z takes that back."
+        )
         self.exclude = theme.button("Exclude", lambda: self._mark("excluded"), "cancel", tip="Keep it out of training")
         self.approve = theme.button(
             "Unusual but right", lambda: self._mark("unusual"), "check", tip="Stop asking about it"
@@ -67,7 +72,7 @@ class SuspectsPage(Page):
     def check(self) -> None:
         self.start.hide()
         if len(self._labels.keyframes()) < FEWEST_LABELS:
-            advice = f"Each label is judged by the others, which takes at least {FEWEST_LABELS}. Make more in the Label view."
+            advice = f"Each label is judged by the others. Make at least {FEWEST_LABELS} in the Label view."
             self.say("Too few labels to compare", advice)
             return
         labels, model = self._labels, self.document.model
@@ -167,21 +172,12 @@ class SuspectsPage(Page):
 
     def _draw(self, finding: Finding, label: Shape | None, suggestion: Shape | None) -> None:
         if self._pixels is None or self._pixels[0] != finding.index:
-            for view in self.view, self.close_up:
-                view.show_scene(None)
-            return
-        image = self._pixels[1]
-        marked = finding.points if label and max(finding.points, default=0) < label.scheme.size else ()
-        shapes = [shape for shape in (label, suggestion) if shape]
-        whole = np.vstack([shape.points for shape in shapes]) if shapes else None
-        local = bool(marked) and whole is not None and 2 * len(marked) <= shapes[0].scheme.size
-        self.close_up.setVisible(local)
-        self.view.show_scene(Scene(image, label, suggestion, marked, focus=whole, named=not local))
-        if local and whole is not None:
-            near = np.vstack([shape.points[list(marked)] for shape in shapes])
-            reach = _CLOSE_UP / 2 * (np.nanmax(whole, axis=0) - np.nanmin(whole, axis=0))
-            focus = np.vstack([near, np.nanmean(near, axis=0) + np.array([-reach, reach])])
-            self.close_up.show_scene(Scene(image, label, suggestion, marked, focus=focus))
+            whole, close = None, None
+        else:
+            whole, close = _scenes(self._pixels[1], label, suggestion, finding.points)
+            self.close_up.setVisible(close is not None)
+        self.view.show_scene(whole)
+        self.close_up.show_scene(close)
 
     def _edit(self) -> None:
         if finding := self.finding:
@@ -207,9 +203,37 @@ class SuspectsPage(Page):
         self.list.setCurrentIndex(self.model.index(row))
 
 
+def _scenes(
+    image: Image, label: Shape | None, suggestion: Shape | None, points: tuple[int, ...]
+) -> tuple[Scene, Scene | None]:
+    """The whole label and, where the points concerned are a small part of it, a close-up."""
+    if label is None:
+        return Scene(image), None
+    points = tuple(point for point in points if point < label.scheme.size and label.present[point])
+    numbers = _new_numbers(label, suggestion)
+    name, ghost = label.scheme.point_name, None if numbers else suggestion
+    tags = {point: f"{point} → {numbers[point]}" if numbers else name(point) for point in points}
+    shapes = np.array([shape.points for shape in (label, ghost) if shape])
+    whole = Scene(image, label, ghost, points, tags, focus=shapes.reshape(-1, 2))
+    near, size = shapes[:, list(points)].reshape(-1, 2), diagonal(label.points)
+    if not points or diagonal(near) > size / 2:
+        return whole, None
+    focus = np.vstack([near, np.nanmean(near, axis=0) + _CLOSE_UP * size * np.array([[-1], [1]])])
+    return replace(whole, tags={}), replace(whole, focus=focus)
+
+
+def _new_numbers(label: Shape, suggestion: Shape | None) -> list[int]:
+    """The number that each point would have, if the suggestion only renumbers them."""
+    if suggestion is None:
+        return []
+    old, new = np.lexsort(label.points.T), np.lexsort(suggestion.points.T)
+    same_places = np.array_equal(label.points[old], suggestion.points[new], equal_nan=True)
+    return list(new[np.argsort(old)].tolist()) if same_places else []
+
+
 def _key(label: Shape | None, suggestion: Shape | None) -> str:
     if label is None or suggestion is None:
         return ""
-    if np.array_equal(np.sort(label.points, axis=0), np.sort(suggestion.points, axis=0), equal_nan=True):
-        return "The suggestion keeps every place, and only renumbers the points."
-    return "The pink ghost is the suggestion."
+    if _new_numbers(label, suggestion):
+        return "The suggestion keeps every place, and renumbers the ringed points as shown."
+    return "The label is blue, and the suggestion pink."
