@@ -16,6 +16,7 @@ class View(Enum):
     LABEL = "Label"
     MODES = "Modes"
     REVIEW = "Review"
+    STUDIES = "Studies"
 
 
 class Needs(Enum):

@@ -128,9 +128,12 @@ class Workspace(QtWidgets.QWidget):
         kinds: dict[View, Callable[[Workflows], PagedView]] = {
             View.MODES: viewers.ModesView,
             View.REVIEW: viewers.ReviewView,
+            View.STUDIES: viewers.StudiesView,
         }
         built = kinds[view](self.workflows)
         built.open_requested.connect(self.label_view_wanted)
+        if isinstance(built, viewers.StudiesView):
+            built.curve_changed.connect(self._show_curve)
         return built
 
     def _show_curve(self, name: str, values: Floats | None) -> None:

@@ -6,6 +6,7 @@ from annotator.viewers.parts.pages import Page, PagedView
 from annotator.viewers.parts.playback import Playback
 from annotator.viewers.parts.scene import Scene, SceneView
 from annotator.viewers.review.view import ReviewView
+from annotator.viewers.studies.view import StudiesView
 
 __all__ = [
     "Card",
@@ -18,4 +19,5 @@ __all__ = [
     "ReviewView",
     "Scene",
     "SceneView",
+    "StudiesView",
 ]

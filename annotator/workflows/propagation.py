@@ -51,6 +51,11 @@ class Propagation(Workflow):
     def running(self) -> bool:
         return bool(self._run or self._waiting)
 
+    def choose_tracker(self, tracker: Tracker | None) -> None:
+        """For the runs from now on."""
+        self.tracker = tracker
+        self.changed.emit()
+
     def forwards(self) -> None:
         self.over(range(self.document.index, len(self.labels)))
 
@@ -86,7 +91,7 @@ class Propagation(Workflow):
         """What is done is kept. False if nothing was running."""
         was_running, self._waiting = self.running, []
         if job := self.job("propagate"):
-            job.cancel()
+            job.stop()
         self.changed.emit()
         return was_running
 
@@ -120,7 +125,7 @@ class Propagation(Workflow):
             )
             for index, found in results:
                 earlier = labels.proposal(index)
-                yield index, as_proposal(found, scheme, pins.get(index), earlier and earlier.shape)
+                yield index, as_proposal(found, scheme, pins.get(index), earlier.shape if earlier else None)
 
         self.jobs.stream(
             "Propagating",

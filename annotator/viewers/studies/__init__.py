@@ -1,0 +1,1 @@
+"""The Studies view: a page for each method."""
