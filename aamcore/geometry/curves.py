@@ -1,6 +1,6 @@
 """Curves through landmarks: smoothing, even spacing and distance.
 
-The smooth curve is a Catmull-Rom spline by chord length, which keeps an arc round however unevenly it was clicked.
+The smooth curve is a cubic spline that keeps a circle round, however few and uneven the points on it are.
 Moving one point changes only the two segments on either side of it.
 """
 
@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aamcore.arrays import Floats, Indices, Points
+from aamcore.arrays import Array, Floats, Indices, Points
+from aamcore.geometry.similarity import as_complex, as_points
 
 CURVE_STEPS = 16
 """The straight pieces that stand for one segment of a smooth curve."""
@@ -39,23 +40,29 @@ def trace(points: Points, *, closed: bool = False, smooth: bool = False) -> Poin
         knots = np.concatenate([knots, knots[:1]])
     if not smooth or len(knots) < 2:
         return knots
-    chords = np.diff(knots, axis=0)
-    times = np.maximum(np.hypot(*chords.T), 1e-12)[:, None]
-    tangents = _tangents(chords / times, times, closed)
-    controls = np.stack([knots[:-1], tangents[:-1] * times, knots[1:], tangents[1:] * times], axis=1)
+    chords = np.diff(as_complex(knots))
+    lengths = np.maximum(np.abs(chords), 1e-12)
+    headings = chords / lengths
+    tangents = _tangents(headings, lengths, closed)
+    # A cubic follows a circular arc when its end speeds are the chord over cos² of a quarter of the arc's angle.
+    leaving, arriving = (
+        2 * lengths * end / (1 + np.maximum((end * headings.conj()).real, 0)) for end in (tangents[:-1], tangents[1:])
+    )
+    controls = np.stack([knots[:-1], as_points(leaving), knots[1:], as_points(arriving)], axis=1)
     return np.concatenate([(_HERMITE @ controls).reshape(-1, 2), knots[-1:]])
 
 
-def _tangents(slopes: Floats, times: Floats, closed: bool) -> Floats:
-    """At each knot, the slope of the parabola through it and its two neighbours."""
+def _tangents(headings: Array, lengths: Floats, closed: bool) -> Array:
+    """At each knot, the direction of the circle through it and its two neighbours. It fades at a hairpin."""
     if closed:
-        slopes, times = (np.concatenate([values[-1:], values, values[:1]]) for values in (slopes, times))
-    inner = (slopes[:-1] * times[1:] + slopes[1:] * times[:-1]) / (times[:-1] + times[1:])
+        headings, lengths = (np.concatenate([values[-1:], values, values[:1]]) for values in (headings, lengths))
+    inner = (headings[:-1] * lengths[1:] + headings[1:] * lengths[:-1]) / (lengths[:-1] + lengths[1:])
+    inner /= np.maximum(np.abs(inner), 0.5)
     if closed:
         return np.asarray(inner)
     if len(inner) == 0:
-        return np.concatenate([slopes, slopes])
-    return np.concatenate([2 * slopes[:1] - inner[:1], inner, 2 * slopes[-1:] - inner[-1:]])
+        return np.concatenate([headings, headings])
+    return np.concatenate([headings[:1] ** 2 * inner[:1].conj(), inner, headings[-1:] ** 2 * inner[-1:].conj()])
 
 
 def arc_lengths(polyline: Points) -> Floats:

@@ -97,7 +97,7 @@ def _outline(mark: Mark) -> tuple[QtGui.QPainterPath, float, bool]:
         return path, 1.8, False
     radius, width = {
         Mark.PLACED: (3.2, 0),
-        Mark.SPACED: (2.1, 0),
+        Mark.SPACED: (2.3, 0),
         Mark.PROPOSED: (2.9, 1.4),
         Mark.SELECTED: (7.2, 1.4),
     }[mark]

@@ -16,7 +16,7 @@ from annotator.theme import tint
 from annotator.tools import path_line
 
 _SHADOW = QtGui.QColor(0, 0, 0, 110)
-_ROOMY = 11.0
+_ROOMY = 16.0
 """Marks shrink where neighbouring points are closer than this on the screen, so that the image still shows."""
 _MOST_TEXTS = 400
 """More than this in view would only cover each other."""
@@ -150,7 +150,7 @@ def _visible(painter: QtGui.QPainter, places: Points) -> list[int]:
 def _mark_scale(places: Points, segments: Indices) -> float:
     lengths = np.hypot(*(places[segments[:, 0]] - places[segments[:, 1]]).T)
     lengths = np.sort(lengths[np.isfinite(lengths)])
-    return round(float(np.clip(lengths[len(lengths) // 2] / _ROOMY, 0.5, 1)), 1) if len(lengths) else 1.0
+    return round(float(np.clip(lengths[len(lengths) // 4] / _ROOMY, 0.4, 1)), 1) if len(lengths) else 1.0
 
 
 def _hairline(colour: str | QtGui.QColor) -> QtGui.QPen:

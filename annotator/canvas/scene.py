@@ -29,6 +29,9 @@ _LOUPE_RADIUS = 76
 _LOUPE_POWER = 3.0
 _LOUPE_ZOOMS = 2.0, 24.0
 _EDGE = 12.0
+_ABOVE_TYPICAL = 1.3
+_ALWAYS_DOUBTFUL = 0.04
+"""Of the shape's diagonal."""
 
 
 class Scene:
@@ -132,9 +135,7 @@ class Scene:
         if Layer.MESH in layers:
             overlay.paint_mesh(painter, places, self._edges(shape))
         if Layer.UNCERTAINTY in layers and shown.uncertainty is not None:
-            radii = shown.uncertainty * view.scale
-            radii[list(shown.pins)] = 0
-            overlay.paint_uncertainty(painter, places, radii)
+            overlay.paint_uncertainty(painter, places, _notable(shown.uncertainty, shown, selection) * view.scale)
         colour = _LOST_COLOUR if shape.origin is Origin.LOST else ""
         lines = Layer.LINES in layers
         overlay.paint_shape(painter, shape, view, pins=shown.pins, selection=selection, colour=colour, lines=lines)
@@ -177,3 +178,12 @@ class Scene:
                 zoom *= self._followed[1] / size
             viewport.look_at(np.nanmean(points, axis=0), zoom)
             self._followed = self._index, size
+
+
+def _notable(uncertainty: Floats, shown: Shown, selection: tuple[int, ...]) -> Floats:
+    """The uncertainty of the doubtful points and a selected one, and 0 elsewhere: rings on all would point to none."""
+    limit = min(_ABOVE_TYPICAL * float(np.median(uncertainty)), _ALWAYS_DOUBTFUL * diagonal(shown.shape.points))
+    ringed = uncertainty > limit
+    ringed[list(selection)] |= len(selection) == 1
+    ringed[list(shown.pins)] = False
+    return uncertainty * ringed

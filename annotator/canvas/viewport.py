@@ -78,7 +78,7 @@ class Viewport:
 
     def zoom_by(self, factor: float, about: Floats) -> None:
         """What lies at `about`, in the widget, stays there. Zooming out ends before the image is a speck."""
-        least = min(self.zoom, float(np.min(self.size / self._image_size)) / 8)
+        least = min(self.zoom, float(np.min(self.size / self._image_size)) / 8, 0.25)
         zoom = min(max(self.zoom * factor, least), MOST_ZOOM)
         self.view, self.fitted = Similarity.about(about, zoom / self.zoom) @ self.view, False
 

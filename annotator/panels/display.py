@@ -18,7 +18,10 @@ _LAYERS = {
     Layer.MESH: ("Mesh", "The triangles that the model's texture is warped by"),
     Layer.NUMBERS: ("Numbers", "Each point's number, from 0"),
     Layer.NAMES: ("Names", "Each point's name"),
-    Layer.UNCERTAINTY: ("Uncertainty", "A ring round each proposed point: how far off the model expects it to be"),
+    Layer.UNCERTAINTY: (
+        "Uncertainty",
+        "How far off the model expects its most doubtful points, and the selected one, to be",
+    ),
     Layer.GHOSTS: ("Ghosts", "The shape of the frame before in orange, and of the frame after in blue"),
     Layer.LOUPE: ("Loupe", "A close-up while a point is dragged"),
 }

@@ -27,13 +27,14 @@ class PointsPanel(QtWidgets.QStackedWidget):
         self._scheme, self._marks = Scheme(), list[Mark]()
         self._paths: list[QtWidgets.QTreeWidgetItem] = []
         self._points: list[QtWidgets.QTreeWidgetItem] = []
+        self._borrowed: QtWidgets.QTreeWidgetItem | None = None
         self._updating = False
         self.tree = self._make_tree()
         self._path_buttons = [
             self._button("arrow-up", "Move the path earlier", "path_earlier"),
             self._button("arrow-down", "Move the path later", "path_later"),
             self._button("palette-outline", "Colour", "colour"),
-            self._button("dots-horizontal", "Space points evenly", "space_evenly"),
+            self._button("ray-start-vertex-end", "Space points evenly", "space_evenly"),
         ]
         self._header = theme.SectionHeader("", *self._path_buttons)
         listing = QtWidgets.QWidget()
@@ -105,6 +106,7 @@ class PointsPanel(QtWidgets.QStackedWidget):
     def _rebuild(self, scheme: Scheme) -> None:
         unfolded = {number for number, item in enumerate(self._paths) if item.isExpanded()}
         self._updating = True
+        self._borrowed = None
         self.tree.clear()
         self._points, self._paths = [_item(_POINT, index) for index in range(scheme.size)], []
         for number, span in enumerate(scheme.spans):
@@ -119,8 +121,8 @@ class PointsPanel(QtWidgets.QStackedWidget):
     def _describe_point(self, index: int) -> None:
         item, mark, name = self._points[index], self._marks[index], self._scheme.landmarks[index].name
         item.setIcon(_NAME, mark_icon(mark, point_colour(self._scheme, index)))
-        _fill(item, name, "spaced" if self._scheme.landmarks[index].spaced else "unnamed")
-        _detail(item, f"{mark.value}   {index}" if mark in _NOTED else str(index), mark is Mark.ESTIMATED)
+        _fill(item, name, f"Point {index}")
+        _detail(item, f"{mark.value * (mark in _NOTED)}   {index if name else ''}".strip(), mark is Mark.ESTIMATED)
 
     def _describe_path(self, number: int) -> None:
         path, span, item = self._scheme.paths[number], self._scheme.spans[number], self._paths[number]
@@ -159,9 +161,19 @@ class PointsPanel(QtWidgets.QStackedWidget):
         self._updating = True
         model.select(selection, flags.ClearAndSelect)
         if len(items) == 1:
+            self._scroll_to(items[0])
             model.setCurrentIndex(self.tree.indexFromItem(items[0]), flags.NoUpdate)
-            self.tree.scrollToItem(items[0])
         self._updating = False
+
+    def _scroll_to(self, item: QtWidgets.QTreeWidgetItem) -> None:
+        """A path that was unfolded only to show a point folds again when the selection leaves it."""
+        path = item.parent()
+        if self._borrowed and self._borrowed is not path and self._borrowed is not item:
+            self._borrowed.setExpanded(False)
+            self._borrowed = None
+        if path and not path.isExpanded():
+            self._borrowed = path
+        self.tree.scrollToItem(item)
 
 
 class _NameDelegate(QtWidgets.QStyledItemDelegate):

@@ -48,7 +48,7 @@ class ReferenceInset(QtWidgets.QWidget):
     def _candidates(self) -> list[Exemplar]:
         """The labels on which the selected points are placed, other than this frame's own where there are any."""
         document, model = self._document, self._document.model
-        if model is None:
+        if model is None or model.scheme.size != (document.scheme or model.scheme).size:  # as while a change is undone
             return []
         selection, here = [i for i in document.selection if i < model.scheme.size], document.frames.name(document.index)
         usable = [each for each in model.exemplars if len(selection) != 1 or each.shape.placed[selection[0]]]

@@ -188,7 +188,7 @@ SHAPE = Menu("&Shape", [
     Command("tool_select", "Select and mo&ve", lambda w: w.canvas.editor.use(Mode.SELECT), ("V",),
             "cursor-default-outline", checked=lambda w: w.canvas.editor.mode is Mode.SELECT),
     _tool("tool_draw", "Dra&w paths", Mode.PATH, "P", "vector-polyline"),
-    _tool("tool_point", "Add &isolated points", Mode.POINT, "Shift+P", "vector-point"),
+    _tool("tool_point", "Add &isolated points", Mode.POINT, "Shift+P", "dots-triangle"),
     _tool("tool_place", "Place the shape point &by point", Mode.PLACE, "L", "map-marker-outline",
           lambda e: _shape(e) or e.document.scheme),
     None,

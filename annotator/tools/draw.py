@@ -122,6 +122,7 @@ class PathTool(Tool):
         tip, far_end = stroke.ends(shape)
         on_it = point is not None and pointer.distance(shape.points[point]) <= POINT_REACH * 2 / 3
         if point == far_end and shape.scheme.paths[stroke.path].size > 2:
+            self._document.select([] if stroke.waiting else [far_end])
             self.finish(close=True)
         elif on_it and point == tip:
             self.finish()

@@ -99,8 +99,12 @@ class Editor(QtCore.QObject):
             self.document.select([(selection[-1] + step) % size if selection else min(step, 0) % size])
 
     def delete(self) -> None:
-        """The selected points leave the scheme. With all of them selected, only this frame's shape goes."""
-        selection = self.document.selection
+        """The selected points leave the scheme. With all of them selected, only this frame's shape goes.
+
+        While a path is being drawn, its last point goes.
+        """
+        tip = self.path_tool.tip
+        selection = self.document.selection if tip is None else [tip]
         if self.take_back() or not selection:
             return
         if len(selection) == self.structure.shape.scheme.size:

@@ -9,7 +9,7 @@ import numpy as np
 
 from aamcore.arrays import Indices, Points
 from aamcore.labelset import Status
-from aamcore.shapes import Origin, PointState, Shape, editing
+from aamcore.shapes import Origin, PointState, Shape, carry, editing
 from annotator.document import Document
 from annotator.tools.drags import as_moves
 from annotator.tools.selection import positioned, selected_paths, shown_shape
@@ -63,10 +63,21 @@ class Positions:
         return bool(shape and selection and (shape.states[selection] == state).all())
 
     def toggle_occluded(self) -> None:
-        if shape := shown_shape(self._document):
-            indices = positioned(shape, self._document.selection)
+        """A missing point first gets the position that the model's mean shape suggests."""
+        document, shape = self._document, shown_shape(self._document)
+        if shape is None:
+            return
+        unplaced = [index for index in document.selection if not shape.present[index]]
+        if unplaced and document.model and document.labels.conforms(shape) and shape.present.sum() > 1:
+            points, mean = shape.points.copy(), document.model.mean
+            points[unplaced] = carry(mean[unplaced], mean, points)
+            shape = shape.with_points(points)
+        if indices := positioned(shape, document.selection):
             occluded = (shape.states[indices] == PointState.OCCLUDED).all()
-            self._document.set_state(indices, PointState.PLACED if occluded else PointState.OCCLUDED)
+            state, title = (PointState.PLACED, "visible") if occluded else (PointState.OCCLUDED, "occluded")
+            document.set_shape(shape.with_state(indices, state), f"Mark as {title}")
+        else:
+            document.message.emit("Click roughly where the point is first, and then mark it as occluded.")
 
     def confirm(self) -> None:
         """Say that estimated points are right where they are."""

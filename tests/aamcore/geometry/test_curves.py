@@ -29,16 +29,16 @@ def test_a_smooth_curve_depends_on_neither_direction_nor_pose(points):
 
 
 @pytest.mark.parametrize("closed", [True, False])
-def test_twelve_points_give_a_circle_to_within_half_a_percent(closed):
-    curve = trace(ring(np.arange(12) * np.pi / 6), closed=closed, smooth=True)
-    assert np.abs(np.hypot(*curve.T) - 100).max() < (0.5 if closed else 1)
+def test_five_uneven_points_give_their_circle(closed):
+    curve = trace(ring(np.radians([0, 30, 130, 190, 270])), closed=closed, smooth=True)
+    assert np.abs(np.hypot(*curve.T) - 100).max() < 0.1
 
 
 def test_resampling_a_circle_gives_even_angles_and_wraps_past_the_first_point():
     angles = np.radians([0, 15, 50, 70, 90, 120, 140, 175, 200, 235, 270, 300, 335])
     first, second = resample(ring(angles), [4, 10], [2, 5], closed=True, smooth=True)
-    np.testing.assert_allclose(first, ring(np.radians([150, 210])), atol=0.5)
-    np.testing.assert_allclose(second, ring(np.radians([300, 330, 0, 30, 60])), atol=0.5)
+    np.testing.assert_allclose(first, ring(np.radians([150, 210])), atol=0.05)
+    np.testing.assert_allclose(second, ring(np.radians([300, 330, 0, 30, 60])), atol=0.05)
 
 
 def test_resampling_a_straight_path_goes_round_its_corner():

@@ -53,7 +53,7 @@ def test_a_double_click_ends_a_path_a_hurried_click_counts_and_a_drag_only_pans(
 
 def test_a_click_on_a_smooth_line_inserts_a_point_on_the_curve(newcomer):
     newcomer.press("P").draw(truth(0)[RING], closed=True).press("S")
-    between = truth(0)[RING].mean(axis=0) + 39.3 * np.array([0, 1])
+    between = truth(0)[RING].mean(axis=0) + 40 * np.array([0, 1])
     newcomer.click(between)
     assert paths(newcomer.document.shown.shape) == [(7, True)]
     assert_allclose(newcomer.points[2], between, atol=1)
