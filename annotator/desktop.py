@@ -10,7 +10,8 @@ from aamcore.atomic import write_bytes
 
 APP_NAME = "AAM Workbench"
 APP_ID = "aam-workbench"
-ICON = Path(__file__).parent / "resources" / "icon.svg"
+RESOURCES = Path(__file__).parent / "resources"
+ICON = RESOURCES / "icon.svg"
 
 _ENTRY = """\
 [Desktop Entry]

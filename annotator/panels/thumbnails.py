@@ -60,7 +60,7 @@ class ThumbnailsPanel(QtWidgets.QWidget):
         nothing = theme.EmptyState(
             "filter-outline", "None", "No frame matches.", theme.button("Show all", self.show_all)
         )
-        self._pages = QtWidgets.QStackedLayout()
+        self._pages = QtWidgets.QStackedWidget()
         self._pages.addWidget(self.list)
         self._pages.addWidget(nothing)
         choice = theme.row(self.filter, self._count)

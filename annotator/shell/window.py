@@ -42,7 +42,7 @@ class MainWindow(QtWidgets.QMainWindow):
         self.banner = Banner("alert-circle-outline", "lost")
         self.start = StartView(self.keymap, self.jobs)
         self._opening = theme.EmptyState("folder-open-outline", "", "")
-        self._pages = QtWidgets.QStackedLayout()
+        self._pages = QtWidgets.QStackedWidget()
         self._pages.addWidget(self.start)
         self._pages.addWidget(self._opening)
         centre = QtWidgets.QWidget()

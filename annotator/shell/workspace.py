@@ -36,7 +36,7 @@ class Workspace(QtWidgets.QWidget):
         self.viewers: dict[View, PagedView] = {}
         """Each is built when it is first shown."""
         self.storage_banner = Banner("content-save-alert-outline", "proposed", closable=False)
-        self._pages = QtWidgets.QStackedLayout()
+        self._pages = QtWidgets.QStackedWidget()
         self._pages.addWidget(self.label)
         self.setLayout(theme.column(self.storage_banner, self._pages, gap=0))
 

@@ -7,6 +7,7 @@ from functools import cache
 
 import darkdetect
 
+from annotator.desktop import RESOURCES
 from annotator.qt import QtGui, QtWidgets, pg
 from annotator.settings import Setting
 from annotator.theme.palette import DARK, LIGHT, Colours, in_use
@@ -78,6 +79,7 @@ def _palette(c: Colours) -> QtGui.QPalette:
 
 
 def _style_sheet(c: Colours) -> str:
+    tick, up, down = (f'url("{RESOURCES.as_posix()}/{name}.svg")' for name in ("tick", "up", "down"))
     return f"""
     QToolTip {{ background: {c.surface}; color: {c.text}; border: 1px solid {c.border}; padding: 4px; }}
     QLabel[role="muted"], QLabel[role="section"] {{ color: {c.muted}; }}
@@ -90,8 +92,13 @@ def _style_sheet(c: Colours) -> str:
     QMenuBar {{ background: {c.window}; }}
     QMenuBar::item {{ padding: 4px 9px; background: transparent; border-radius: 4px; }}
     QMenuBar::item:selected {{ background: {c.hover}; }}
+    QMenu {{ background: {c.surface}; border: 1px solid {c.border}; padding: 4px; }}
+    QMenu::item {{ padding: 4px 18px 4px 8px; border-radius: 4px; }}
+    QMenu::item:selected {{ background: {c.selection}; color: {c.text}; }}
+    QMenu::item:disabled {{ color: {c.faint}; }}
+    QMenu::separator {{ background: {c.border}; height: 1px; margin: 4px; }}
+    QMenu::icon, QMenu::indicator {{ margin-left: 4px; }}
     QToolBar {{ background: {c.window}; border: 0; border-bottom: 1px solid {c.border}; padding: 3px 6px; }}
-    QToolBar::separator {{ background: {c.border}; width: 1px; margin: 6px; }}
     QStatusBar {{ border-top: 1px solid {c.border}; }}
     QStatusBar::item {{ border: 0; }}
     QSplitter::handle {{ background: {c.border}; }}
@@ -112,6 +119,27 @@ def _style_sheet(c: Colours) -> str:
     QToolButton[role="primary"] {{ border-color: {c.border}; padding: 3px 8px; }}
     QPushButton[role="tile"] {{ border-radius: 8px; }}
     QPushButton:disabled {{ background: {c.window}; border-color: {c.border}; color: {c.faint}; }}
+
+    QLineEdit, QComboBox, QAbstractSpinBox {{
+        background: {c.surface}; border: 1px solid {c.border}; border-radius: 4px; padding: 3px 4px;
+    }}
+    QLineEdit:focus, QComboBox:focus, QAbstractSpinBox:focus {{ border-color: {c.accent}; }}
+    QLineEdit:disabled, QComboBox:disabled, QAbstractSpinBox:disabled {{ background: {c.window}; }}
+    QAbstractItemView QLineEdit {{ padding: 0; border-radius: 0; }}
+    QComboBox {{ combobox-popup: 0; }}
+    QComboBox::drop-down {{ border: 0; width: 20px; }}
+    QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: 0; width: 16px; }}
+    QComboBox::down-arrow, QAbstractSpinBox::down-arrow {{ image: {down}; }}
+    QAbstractSpinBox::up-arrow {{ image: {up}; }}
+    QCheckBox::indicator, QAbstractItemView::indicator, QMenu::indicator {{
+        width: 12px; height: 12px; background: {c.surface}; border: 1px solid {c.faint}; border-radius: 3px;
+    }}
+    QCheckBox::indicator:checked, QAbstractItemView::indicator:checked, QMenu::indicator:checked {{
+        background: {LIGHT.accent}; border-color: {LIGHT.accent}; image: {tick};
+    }}
+    QCheckBox::indicator:checked:disabled, QMenu::indicator:checked:disabled {{
+        background: {c.faint}; border-color: {c.faint};
+    }}
 
     QTabBar::tab {{ background: transparent; color: {c.muted}; padding: 6px 12px; border: 0;
         border-bottom: 2px solid transparent; }}
