@@ -26,7 +26,7 @@ _INSIDE, _ARTIFICIAL, _OPEN, _HOLE = 1, 2, 4, 8
 _NOWHERE = -1.0
 """Both coordinates of a missing point, since other readers need numbers."""
 _VERSION = 1
-_MEANING = re.compile(r"written: AAM Workbench (\d{1,9})\b([^\n]*)")
+_MEANING = re.compile(r"written:\s+AAM\sWorkbench\s(\d{1,9})\b([^\n]*)", re.IGNORECASE)
 _RULE = "#" * 70
 _COLUMNS = "<path#> <type> <x rel.> <y rel.> <point#> <connects from> <connects to>"
 
@@ -97,6 +97,8 @@ def format_asf(shape: Shape, size: tuple[int, int], host: str) -> bytes:
             zip(rows, relative.tolist(), scheme.neighbours.tolist(), strict=True)
         )
     ]
+    if lines and not len(scheme.segments):
+        lines[0] += "0"  # menpo fails on a shape with no edges, and takes a link to 00, unlike one to 0, for an edge
     columns = _COLUMNS
     if shape.user_columns is not None:
         columns += " <user1> <user2> <user3>"

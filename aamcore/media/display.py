@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Image
+from aamcore.arrays import Array, Image, Points
+from aamcore.geometry import trace
 from aamcore.shapes import Origin, PointState, Shape
 
 _SAMPLES = 250_000
@@ -49,13 +52,23 @@ def draw_shape(image: Image, shape: Shape | None, colour: tuple[int, int, int] |
     colour = colour or colours.get(shape.origin, _LABEL_COLOUR)
     weight = max(1.0, max(canvas.shape[:2]) / 700)
     points, present = _fixed_point(shape.points), shape.present
-    segments = shape.scheme.segments[present[shape.scheme.segments].all(axis=1)]
-    cv2.polylines(canvas, list(points[segments]), False, colour, round(weight), cv2.LINE_AA, _FRACTION_BITS)
+    cv2.polylines(
+        canvas, list(map(_fixed_point, _strokes(shape))), False, colour, round(weight), cv2.LINE_AA, _FRACTION_BITS
+    )
     radius = round(1.6 * weight * 2**_FRACTION_BITS)
     for centre, state in zip(points[present].tolist(), shape.states[present], strict=True):
         size, thickness = (radius, cv2.FILLED) if state == PointState.PLACED else (2 * radius, 1)
         cv2.circle(canvas, centre, size, colour, thickness, cv2.LINE_AA, _FRACTION_BITS)
     return canvas
+
+
+def _strokes(shape: Shape) -> Iterator[Points]:
+    for path, span in zip(shape.scheme.paths, shape.scheme.spans, strict=True):
+        if path.connected and path.size > 1:
+            line = trace(shape.points[span], closed=path.closed, smooth=path.smooth and bool(shape.present[span].all()))
+            # A missing point breaks the line.
+            runs = (run[~np.isnan(run[:, 0])] for run in np.split(line, np.flatnonzero(np.isnan(line[:, 0]))))
+            yield from (run for run in runs if len(run) > 1)
 
 
 def _fixed_point(points: Array) -> Array:

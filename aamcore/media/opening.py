@@ -26,6 +26,7 @@ from aamcore.media.kinds import (
 from aamcore.media.stack import Stack
 
 _FRAME_LABEL = re.compile(r"(.+)\.\d{4,}\.asf", re.IGNORECASE)
+_RESULT = re.compile(r"(.+?)((_exp\d+)?_(init|opt)|\.ann)\.bmp")
 _NUMBER_OF_FRAMES_TAG = re.compile(rb"\x28\x00\x08\x00|\x00\x28\x00\x08")
 
 
@@ -60,7 +61,7 @@ def host_size(path: Path) -> tuple[int, int]:
 
 def _open_folder(folder: Path) -> Frames:
     names = list_files(folder)
-    images = [name for name in names if is_image(f"{folder}/{name}")]
+    images = _without_results([name for name in names if is_image(f"{folder}/{name}")])
     videos = [name for name in names if suffix_of(name) in VIDEO_SUFFIXES]
     if images and videos:
         labelled = {match[1] for match in map(_FRAME_LABEL.fullmatch, names) if match}
@@ -82,6 +83,13 @@ def _open_folder(folder: Path) -> Frames:
     hosts = sorted(images + videos, key=natural_key)
     only = sequences.get(hosts[0]) if len(hosts) == 1 else None
     return only if isinstance(only, Frames) else Folder(folder, hosts, sequences)
+
+
+def _without_results(images: list[str]) -> list[str]:
+    """The AAM-API's modes draw their results into pictures beside the images. Those are not more images to label."""
+    results = {name: match[1] for name in images if name.endswith(".bmp") and (match := _RESULT.fullmatch(name))}
+    sources = {*images, *map(stem_of, images)} if results else set()
+    return [name for name in images if results.get(name) not in sources]
 
 
 def _may_be_stack(path: str) -> bool:

@@ -24,9 +24,9 @@ Columns = dict[str, dict[str, dict[str, int]]]
 
 def read(text: str, path: Path) -> Iterator[Annotation]:
     rows = rows_from(text, path, lambda fields: len(fields) > 2 and _level(fields) in _LEVELS, "DeepLabCut's bodyparts")
-    individuals = _columns(rows, path)
+    individuals, width = _columns(rows, path)
     used = [column for parts in individuals.values() for axes in parts.values() for column in axes.values()]
-    first, width, numbers = min(used), max(used) + 1, Numbers(path)
+    first, numbers = min(used), Numbers(path)
     schemes = {name: scheme_from(len(parts), path, list(parts)) for name, parts in individuals.items()}
     for line, fields in rows:
         if "".join(fields[width:]).strip():
@@ -73,7 +73,8 @@ def _level(fields: list[str]) -> str:
     return next((field.strip().lower() for field in fields if field.strip()), "")
 
 
-def _columns(rows: Iterator[Row], path: Path) -> Columns:
+def _columns(rows: Iterator[Row], path: Path) -> tuple[Columns, int]:
+    """And how wide the header is."""
     levels: dict[str, list[str]] = {}
     for line, fields in rows:
         if _level(fields) not in _LEVELS:
@@ -94,7 +95,7 @@ def _columns(rows: Iterator[Row], path: Path) -> Columns:
                 raise FormatError(path, f"has two {axis} columns for the body part {part!r}.")
     if not individuals or not all({"x", "y"} <= set(axes) for parts in individuals.values() for axes in parts.values()):
         raise FormatError(path, "needs an x and a y column for each body part.")
-    return individuals
+    return individuals, max(map(len, levels.values()))
 
 
-FORMAT = Format("dlc", "DeepLabCut CSV", write, read, ".csv", r'^[\s,;"|]{0,40}bodyparts\b', one_layout=True)
+FORMAT = Format("dlc", "DeepLabCut CSV", write, read, ".csv", r'^[\s,;"|]{0,40}(bodyparts|coords)\b', one_layout=True)

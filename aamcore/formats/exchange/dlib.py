@@ -18,6 +18,9 @@ from aamcore.shapes import Origin, Shape
 
 MOST_NESTING = 100
 
+# dlib neither escapes a file's name nor understands one that is escaped.
+_BARE_AMPERSAND = re.compile(r"&(?!#?\w{1,40};)")
+
 # Parts that are missing are left out, so the comment gives the full count.
 _OUR_COMMENT = re.compile(r"<comment>AAM Workbench: (\d{1,9}) points")
 
@@ -41,7 +44,7 @@ class _Boxes:
         parser.StartElementHandler, parser.EndElementHandler = self._start, lambda _: self._open.pop()
         parser.CharacterDataHandler, parser.EntityDeclHandler = self._characters, self._refuse_entity
         try:
-            parser.Parse(text.lstrip(), True)
+            parser.Parse(_BARE_AMPERSAND.sub("&amp;", text.lstrip()), True)
         except expat.ExpatError as error:
             raise FormatError(path, f"is not valid XML: {expat.ErrorString(error.code)}.", error.lineno) from error
         except KeyError as error:
@@ -113,4 +116,4 @@ def _image(entry: Entry, size: Size) -> Iterator[str]:
     yield "    </box>\n  </image>"
 
 
-FORMAT = Format("dlib", "dlib XML", write, read, ".xml", r"<dataset[\s>]", one_layout=True)
+FORMAT = Format("dlib", "dlib XML", write, read, ".xml", r"<dataset[\s>]", one_layout=True, forbidden='&<>"')

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from urllib.parse import unquote
 
 from aamcore.errors import AamError
+from aamcore.formats.exchange.text import plain
 from aamcore.media import Frames, stem_of
 
 _OUR_FRAME = re.compile(r"(.+)\.(\d{4,9})")
@@ -86,7 +87,7 @@ class Matcher:
 
 
 def _parts(name: str) -> list[str]:
-    parts = re.split(r"[/\\]", unicodedata.normalize("NFC", name.strip()).casefold())
+    parts = re.split(r"[/\\]", plain(unquote(name)).casefold())
     return [part for part in parts if part not in ("", ".", "..")]
 
 

@@ -16,6 +16,8 @@ from aamcore.progress import Progress
 
 MOST_ANNOTATION_BYTES = 512 * 2**20
 
+_SPARE_POINTS = 1_000_000
+"""A few bytes can name point 9,999. Beyond this, a file must spend at least a byte on each point."""
 _SHARED_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".xml")
 """These say nothing of what a file is for, so its text must."""
 _READERS = [row for row in FORMATS.values() if row.read]
@@ -82,9 +84,12 @@ def _read_files(folder: Path, names: list[str], wanted: Format | None, progress:
 
 def _parse(kind: Format, text: str, path: Path, name: str, progress: Progress) -> list[Annotation]:
     assert kind.read
-    found = []
+    found, allowance = [], len(text) + _SPARE_POINTS
     for annotation in kind.read(text, path):
         progress.check()
+        allowance -= annotation.shape.scheme.size
+        if allowance < 0:
+            raise LimitError(path, "numbers its points so that nearly all of them, over a million, would be missing.")
         found.append(
             annotation if annotation.image is not None else replace(annotation, image=name.rpartition(".")[0] or name)
         )

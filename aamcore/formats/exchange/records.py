@@ -86,6 +86,8 @@ class Format:
     """A regular expression that the text of such a file matches."""
     with_images: bool = True
     """Its readers expect an ordinary image file for each shape."""
+    forbidden: str = ""
+    """Characters that its readers cannot take in an image's name. Copies of images have them percent-encoded."""
     one_layout: bool = False
     """All shapes in a file must have the same points."""
     makes_pictures: bool = False

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,11 @@ from aamcore.errors import FileError, FormatError, LimitError
 from aamcore.formats.table import NO_VALUE
 
 _PAIR_SEPARATOR = re.compile(r"\s*;\s*|,?\s+")
+
+
+def plain(name: str) -> str:
+    """One spelling for names that differ only in how an accent, a space or an apostrophe was typed."""
+    return unicodedata.normalize("NFKC", name).replace("’", "'").replace("–", "-").strip()
 
 
 def lines_of(text: str) -> Iterator[tuple[int, str]]:

@@ -18,6 +18,7 @@ import numpy as np
 from aamcore.errors import FormatError
 from aamcore.formats.exchange.records import Annotation, Entry, Export, Format
 from aamcore.formats.exchange.schemes import check_count, scheme_from
+from aamcore.formats.exchange.text import plain
 from aamcore.formats.table import Numbers, cell, rows_from, text_of
 from aamcore.media import Frames
 from aamcore.shapes import Origin, PointState, Scheme, Shape
@@ -54,22 +55,25 @@ def read(text: str, path: Path) -> Iterator[Annotation]:
 
     place, position = getter("image", "frame", "object"), getter("x", "y")
     description, standing = getter("point", "name", "next", "state"), getter("origin", "confidence")
-    numbers, groups = Numbers(path), defaultdict[tuple[str, ...], _Rows](_Rows)
+    numbers, groups = Numbers(path), defaultdict[tuple[str, int | None, str], _Rows](_Rows)
     shared: dict[Any, Any] = {}
+    previous = None
     for line, fields in rows:
         if len(fields) > len(names) and "".join(fields[len(names) :]).strip():
             raise FormatError(path, "this row has more values than the header has columns.", line)
         fields += [""] * (len(names) + 1 - len(fields))
-        group = groups[place(fields)]
-        if not group.line:
-            group.line, group.standing = line, standing(fields)
+        if (key := place(fields)) != previous:
+            previous, (image, frame, name) = key, key
+            group = groups[plain(text_of(image)), numbers.whole(frame, line), plain(text_of(name))]
+            if not group.line:
+                group.line, group.standing = line, standing(fields)
         x, y = position(fields)
         group.coordinates.extend((numbers.read(x, line), numbers.read(y, line)))
         point = description(fields)
         group.points.append(shared.setdefault(point, point))
     for (image, frame, name), group in groups.items():
-        shape = _shape(group, numbers, path)
-        yield Annotation(shape, text_of(image) or None, numbers.whole(frame, group.line), text_of(name))
+        if not all(map(math.isnan, group.coordinates)):  # else a row of units or remarks
+            yield Annotation(_shape(group, numbers, path), image or None, frame, name)
     numbers.settle()
 
 
@@ -78,12 +82,12 @@ def write(export: Export) -> None:
     in_mm = any(frames.spacing(entry.index) for entry in export.entries)
     header = ",".join(_COLUMNS + ("x_mm", "y_mm") * in_mm)
     # Excel takes a file for UTF-8 only if it has a byte-order mark, which some other readers trip over.
-    plain = all(frames.host_name(entry.index).isascii() for entry in export.entries) and all(
+    is_ascii = all(frames.host_name(entry.index).isascii() for entry in export.entries) and all(
         "".join(_descriptions(scheme)).isascii()
         for scheme in {id(e.shape.scheme): e.shape.scheme for e in export.entries}.values()
     )
     blocks = (_block(frames, entry, in_mm) for entry in export)
-    export.write("landmarks.csv", chain([header], blocks), "utf-8" if plain else "utf-8-sig")
+    export.write("landmarks.csv", chain([header], blocks), "utf-8" if is_ascii else "utf-8-sig")
 
 
 def _shape(rows: _Rows, numbers: Numbers, path: Path) -> Shape:
@@ -114,6 +118,7 @@ def _layout(rows: tuple[tuple[str, str, str, str], ...], path: Path) -> tuple[li
         # Our own tables count from 0 and have a `next` column. R users count from 1.
         first = 0 if any(links) else min(1, *numbered)
         order = [index - first for index in numbered]
+        names = ["" if name == key else name for name, key in zip(names, keys, strict=True)]
     else:
         first, order, names = 0, list(range(len(keys))), [name or key for name, key in zip(names, keys, strict=True)]
     if len(set(order)) < len(order) or (any(keys) and len(set(keys)) < len(keys)):

@@ -49,8 +49,14 @@ def write_annotations(
     """Returns the files written, but for the images. `extras` are by frame name, from `Annotation.extras`."""
     beside_images = _check_place(frames, out, format)
     images = images and format.with_images and not beside_images
+    escapes = {ord(character): f"%{ord(character):02X}" for character in format.forbidden if images}
     entries = [
-        Entry(index, shapes[index], _image_name(frames, index, images), (extras or {}).get(frames.name(index), {}))
+        Entry(
+            index,
+            shapes[index],
+            _image_name(frames, index, images).translate(escapes),
+            (extras or {}).get(frames.name(index), {}),
+        )
         for index in sorted(shapes)
     ]
     make_folder(out)
@@ -99,7 +105,12 @@ def _write_images(export: Export) -> None:
         pending = []
         for entry in export.progress.over(export.entries, "Writing images"):
             host, path = frames.host(entry.index), export.path(entry.image)
-            if entry.image == frames.host_name(entry.index) and not is_dicom(host) and is_plain(host):
+            if (
+                frames.frame_number(entry.index) is None
+                and suffix_of(entry.image) == suffix_of(host.name)
+                and not is_dicom(host)
+                and is_plain(host)
+            ):
                 shutil.copyfile(host, path)
             else:
                 pending.append(encoders.submit(write_image, path, to_display(frames[entry.index])))

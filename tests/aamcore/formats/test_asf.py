@@ -77,6 +77,13 @@ def test_links_that_say_nothing_draw_nothing(line):
     assert (asf.host, asf.relative.scheme.size, len(asf.relative.scheme.segments)) == ("", 4, 0)
 
 
+def test_loose_points_have_a_link_that_menpo_takes_for_an_edge():
+    shape = replace(SHAPE, scheme=SCHEME.isolated(8))
+    content = format_asf(shape, SIZE, "a.png")
+    assert content.decode().split("\n")[16].endswith("\t0 \t0 \t00")
+    assert parse_asf(content, "a.asf").relative.scheme == shape.scheme
+
+
 def test_far_points_are_kept_and_absurd_ones_are_missing():
     shape = parse_asf(b"3\n0 4 -0.625 -0.5 0 0 0\n1 4 1e9 1e9 1 1 1\n2 4 nan nan 2 2 2\n", "a.asf").shape((80, 100))
     assert shape.points[0].tolist() == [-50, -50]

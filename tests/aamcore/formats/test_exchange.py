@@ -40,9 +40,7 @@ def test_tps_runs_upwards_and_has_missing_points_curves_and_a_scale(read):
 
 def test_dlib_parts_go_by_number_and_absent_ones_are_missing(read):
     parts = "".join(f"<part name='{name}' x='{name}' y='0'/>" for name in (10, 1, 2))
-    (found,) = read(
-        "a.xml", f"<dataset><images><image file='a.png'><box>{parts}</box><box/></image></images></dataset>"
-    )
+    (found,) = read("a.xml", f"<dataset><images><image file='a&b'><box>{parts}</box><box/></image></images></dataset>")
     np.testing.assert_array_equal(found.shape.points[:, 0], [1, 2, *[NAN] * 7, 10])
 
 
@@ -87,6 +85,8 @@ SAVED_AS = {
     "title and empty rows": lambda text: ("My labels,,\n\n" + text.replace("\n", "\n,,,\n")).encode("utf-8-sig"),
     "capitals": lambda text: text.upper().replace("É.PNG", "é.png").encode(),
     "thousands and NA": lambda text: text.replace("1234.25,", '"1,234.25",NA').encode(),
+    "a row of units": lambda text: text.replace("y\n", "y\n-,-,-,-\n", 1).encode(),
+    "decomposed accent": lambda text: text.replace("é", "e\u0301", text.count("é") - 1).encode(),
     "spaces": lambda text: text.replace(",", ", ").encode(),
 }
 
@@ -147,6 +147,7 @@ def test_refusals_name_the_file_and_the_cause(read, name, content, message):
         ("a.xml", "<dataset>" * 1000),
         ("a.xml", "<dataset><image file='a'><box><part name='999999999' x='1' y='1'/></box></image></dataset>"),
         ("a.csv", "point,x,y\n999999999,1,1"),
+        ("a.csv", "frame,point,x,y\n" + "".join(f"{frame},9999,1,1\n" for frame in range(200))),
     ],
     ids=lambda value: value[:12],
 )

@@ -112,6 +112,7 @@ def test_pts_writes_the_top_left_pixel_as_one_one(make, tmp_path):
 def test_dlib_names_sort_as_text(make, tmp_path, count):
     shape = Shape(np.arange(2 * count).reshape(-1, 2), Scheme.isolated(count))
     (path,) = export_labels(make("set", labels={0: shape}), tmp_path / "out", "dlib").files
+    assert "&" not in path.read_text("utf-8")
     assert list(map(int, sorted(re.findall(r"part name='(\d+)'", path.read_text("utf-8"))))) == list(range(count))
 
 

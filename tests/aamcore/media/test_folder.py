@@ -79,6 +79,12 @@ def test_an_unlabelled_video_does_not_swamp_a_folder_of_images(tmp_path):
     assert names(open_frames(tmp_path)) == ["still.png"]
 
 
+def test_pictures_of_results_are_not_frames(tmp_path):
+    for name in "a.jpg", "a.jpg_opt.bmp", "a_exp3_init.bmp", "a.ann.bmp", "lens_opt.bmp":
+        save(tmp_path / name)
+    assert names(open_frames(tmp_path)) == ["a.jpg", "lens_opt.bmp"]
+
+
 def test_nothing_to_open(tmp_path):
     with pytest.raises(MediaError, match="no images or videos"):
         open_frames(tmp_path)
