@@ -17,6 +17,7 @@ class Command(NamedTuple):
 
 COMMANDS = (
     Command("demo", "demo", "train, propagate and score on the sample clip"),
+    Command("propagate", "propagate", "carry the labels beside a video to its other frames"),
     Command("import", "import_", "bring in landmarks from PTS, TPS, dlib, COCO, DeepLabCut, LJSON or CSV"),
     Command("export", "export", "write the labels in another tool's format, as masks, or as an overlay"),
     # The AAM-API's modes

@@ -2,6 +2,7 @@ from .advice import next_to_label as next_to_label
 from .advice import varied_frames as varied_frames
 from .propagation import propagate as propagate
 from .spans import span_between as span_between
+from .spans import stretches as stretches
 from .stepwise import Searched as Searched
 from .stepwise import SearchTracker as SearchTracker
 from .stepwise import search_each as search_each

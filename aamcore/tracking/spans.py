@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from itertools import groupby
 
 LONGEST_RUN_UP = 120
 """Tracking starts at a keyframe outside the span if it is this near. Otherwise the model finds the object."""
@@ -13,6 +14,12 @@ def span_between(keyframes: Iterable[int], index: int, length: int) -> range:
     keys = list(keyframes)
     before = max((key for key in keys if key < index), default=-1)
     return range(before + 1, min((key for key in keys if key > index), default=length))
+
+
+def stretches(indices: Iterable[int]) -> list[range]:
+    """The frames as runs of consecutive ones, in order."""
+    runs = ([index for _, index in run] for _, run in groupby(enumerate(sorted(indices)), lambda at: at[1] - at[0]))
+    return [range(run[0], run[-1] + 1) for run in runs]
 
 
 def passes(span: range, keyframes: Collection[int]) -> list[range]:
@@ -27,6 +34,8 @@ def passes(span: range, keyframes: Collection[int]) -> list[range]:
     within = [gap for gap in ahead if 0 < gap <= abs(last - first) + LONGEST_RUN_UP]
     gap = behind[-1] if behind else within[0] if within else 0
     start = first + gap * step
-    onward = range(start, last + step, step)
+    beyond = [gap for gap in ahead if 0 <= gap - abs(last - first) <= 1]
+    end = first + beyond[0] * step if beyond else last  # a keyframe just past the end is run into, to meet it smoothly
+    onward = range(start, end + step, step) if gap <= abs(last - first) else range(0)
     back = range(start, first - step, -step) if gap > 0 else range(0)
     return [run for run in (onward, back) if run]
