@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -82,7 +83,10 @@ class LabelFiles:
         name = self.of_frame(index).name
         if shape is None:
             return LabelFile(name, index, None)
-        host = self.frames.host_name(index).rpartition("/")[2]
+        host = self.frames.host_name(index)
+        folder = posixpath.dirname(name)
+        is_near = posixpath.dirname(host) in (folder, posixpath.dirname(folder))  # where readers look for a bare name
+        host = posixpath.basename(host) if is_near else posixpath.relpath(f"/{host}", f"/{folder}")
         return LabelFile(name, index, format_asf(shape, self.frames.size(index), host), shape)
 
     def has_lost_its_image(self, file: LabelFile) -> bool:

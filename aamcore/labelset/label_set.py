@@ -43,7 +43,7 @@ class LabelSet(Contents):
         self._picked_up: set[int] = set()
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], read_only: bool = False) -> Self:
+    def open(cls, path: str | os.PathLike[str], read_only: bool = False) -> LabelSet:
         """`read_only` creates and changes nothing. Otherwise `access` says whether the set turned out writable."""
         place = Place.find(path)
         with ExitStack() as resources:
@@ -55,8 +55,8 @@ class LabelSet(Contents):
         return labels
 
     @classmethod
-    def _load(cls, place: Place, access: Access) -> Self:
-        def attempt(workspace: Workspace) -> Self:
+    def _load(cls, place: Place, access: Access) -> LabelSet:
+        def attempt(workspace: Workspace) -> LabelSet:
             try:
                 return cls(place, workspace, access)
             except BaseException:

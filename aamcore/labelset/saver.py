@@ -69,7 +69,7 @@ class Saver:
         """Newest first, and each content once."""
         key = fsencode(frame)
         with self._lock:
-            rows = self.workspace.rows("SELECT content, time, cause FROM history WHERE frame = ? ORDER BY rowid", key)
+            rows = self._read("SELECT content, time, cause FROM history WHERE frame = ? ORDER BY rowid", key)
             rows += [row[1:] for row in self._history if row[0] == key]
         versions: dict[bytes, Version] = {}
         for place, (blob, when, cause) in enumerate(rows):
@@ -83,10 +83,8 @@ class Saver:
             if frame in self.proposals:
                 return self.proposals[frame]
             columns = ", ".join(PackedProposal._fields)
-            with suppress(DamagedWorkspace):  # the next commit meets the damage too, and deals with it
-                for row in self.workspace.rows(f"SELECT {columns} FROM proposals WHERE frame = ?", fsencode(frame)):
-                    return PackedProposal(*row)
-        return None
+            rows = self._read(f"SELECT {columns} FROM proposals WHERE frame = ?", fsencode(frame))
+        return PackedProposal(*rows[0]) if rows else None
 
     def commit(self, *, durable: bool) -> None:
         with self._lock:
@@ -129,6 +127,12 @@ class Saver:
         """Go on in a new workspace, which has none of the journal."""
         with self._lock:
             self.workspace, self._committed = workspace, 0
+
+    def _read(self, query: str, key: bytes) -> list[Any]:
+        """Rows on a damaged page count as absent. The first commit that meets the damage deals with it."""
+        with suppress(DamagedWorkspace):
+            return self.workspace.rows(query, key)
+        return []
 
 
 def _deflated(content: bytes | None) -> bytes | None:

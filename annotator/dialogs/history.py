@@ -7,12 +7,12 @@ import numpy as np
 from aamcore.errors import FileError
 from aamcore.formats import parse_asf
 from aamcore.labelset import Version, restore
-from aamcore.media import to_display
 from aamcore.shapes import Shape
 from annotator import theme
 from annotator.canvas import framing, paint_shape
 from annotator.document import Document
-from annotator.qt import Qt, QtGui, QtWidgets
+from annotator.jobs import small_picture
+from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 
 
 class HistoryDialog(QtWidgets.QDialog):
@@ -71,11 +71,11 @@ class _Preview(QtWidgets.QWidget):
         super().__init__()
         self._now = now
         self._version: Shape | None = None
+        self._bounds = QtCore.QRectF()
         self._picture = QtGui.QImage()
         if document.image is not None:
-            pixels = np.ascontiguousarray(to_display(document.image))
-            kind = QtGui.QImage.Format.Format_RGB888 if pixels.ndim == 3 else QtGui.QImage.Format.Format_Grayscale8
-            self._picture = QtGui.QImage(pixels.tobytes(), *pixels.shape[1::-1], pixels.strides[0], kind).copy()
+            self._bounds = QtCore.QRectF(-0.5, -0.5, document.image.shape[1], document.image.shape[0])
+            self._picture = small_picture(document.image, QtCore.QSize(1600, 1600))
         self.setSizePolicy(QtWidgets.QSizePolicy.Policy.Expanding, QtWidgets.QSizePolicy.Policy.Expanding)
 
     def show_version(self, version: Shape | None) -> None:
@@ -91,8 +91,8 @@ class _Preview(QtWidgets.QWidget):
             room = np.array([self.width(), self.height()])
             view = framing(np.concatenate([shape.points for shape in shapes]), room, 0.8)
             painter.setRenderHint(QtGui.QPainter.RenderHint.SmoothPixmapTransform)
-            painter.setTransform(QtGui.QTransform(*view.matrix.T.ravel()).translate(-0.5, -0.5))
-            painter.drawImage(0, 0, self._picture)
+            painter.setTransform(QtGui.QTransform(*view.matrix.T.ravel()))
+            painter.drawImage(self._bounds, self._picture)
             painter.resetTransform()
             for shape in shapes:
                 paint_shape(painter, shape, view, colour="#ffffff" if shape is self._now else "")

@@ -85,7 +85,7 @@ class Document(Session):
 
     def set_state(self, points: Iterable[int], state: PointState) -> bool:
         self.finish_gesture()
-        shape = self.shown and self.shown.shape
+        shape = self.shown.shape if self.shown else None
         if shape is None or (changed := shape.with_state(points, state)) == shape:
             return False
         return self.set_shape(changed, _STATE_TEXTS[state])
@@ -126,7 +126,7 @@ class Document(Session):
             edit = change_scheme(self.labels, change)
             if shown and not change.keeps_layout:
                 edit = self._with_drawn_points(edit, change)
-        edit = self._counted(edit, index, shown and shown.shape, after)
+        edit = self._counted(edit, index, shown.shape if shown else None, after)
         return self.perform(edit, text or change.title, frame=index) is not None
 
     def labels_changed_by_scheme(self) -> int:

@@ -157,7 +157,7 @@ class Accepting(Workflow):
             self.review_point(None)
 
     def _arrived(self) -> None:
-        self._found = self.document.shown and self.document.shown.shape
+        self._found = self.document.shown.shape if self.document.shown else None
         self._was_half_done = self.labels.marks(self.document.index).half_done
 
     def _note_marks(self) -> None:

@@ -68,7 +68,7 @@ class Proposals(Workflow):
         start, pins = _start_from(usable)
 
         def store(found: Fit) -> None:
-            proposal = as_proposal(found, document.scheme or scheme, pins, usable and usable.shape)
+            proposal = as_proposal(found, document.scheme or scheme, pins, usable.shape if usable else None)
             if shown is None or shown.kind.is_proposal:
                 edit = Edit(proposals={index: proposal})
             else:

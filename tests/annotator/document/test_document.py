@@ -1,0 +1,154 @@
+import numpy as np
+import pytest
+
+from aamcore.formats import read_shape, write_shape
+from aamcore.labelset import Edit, Marks, Status
+from aamcore.shapes import Origin, PointState, Scheme, Shape, editing
+from annotator.document import Document, Kind, storage
+from tests.aamcore.labelset.sets import SIZE, files_in, make_folder, no_room, proposed, same_place, shifted, truth
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return make_folder(tmp_path / "set")
+
+
+@pytest.fixture
+def document(folder, monkeypatch):
+    monkeypatch.setattr(storage, "TICK_MS", 10)
+    opened = Document.open(folder)
+    opened.failures = []
+    opened.failed.connect(opened.failures.append)
+    yield opened
+    opened.close()
+
+
+def test_a_drag_is_shown_at_once_stored_at_its_end_and_undone_in_one_step(document, folder):
+    before = files_in(folder, "*.asf")
+    gesture = document.begin_gesture()
+    for x in range(5):
+        gesture.drag({2: (x, 7)})
+    assert document.shown.shape.points[2].tolist() == [4, 7]
+    assert files_in(folder, "*.asf") == before
+    gesture.finish()
+    moved = np.linalg.norm(read_shape(folder / "0.asf").points - truth(0).points, axis=1) > 1e-3
+    assert np.flatnonzero(moved).tolist() == [2]
+    document.go_to(4)
+    document.undo()
+    assert (files_in(folder, "*.asf"), document.index, document.labels.marks(0)) == (before, 0, Marks())
+
+
+@pytest.mark.parametrize("leave", [lambda document: document.go_to(1), Document.close])
+def test_leaving_during_a_drag_stores_it_where_it_began(document, folder, leave):
+    gesture = document.begin_gesture()
+    gesture.drag({0: (3, 4)})
+    leave(document)
+    gesture.drag({0: (50, 50)})
+    assert not gesture.finish()
+    assert read_shape(folder / "0.asf").points[0] == pytest.approx([3, 4])
+    assert same_place(read_shape(folder / "1.asf"), truth(1))
+
+
+def test_a_cancelled_drag_leaves_nothing(document):
+    document.begin_gesture().drag({0: (3, 4)})
+    document.undo()
+    assert same_place(document.shown.shape, truth(0))
+    assert (document.gesture, document.undo_stack.count()) == (None, 0)
+
+
+def test_nudges_are_one_step_and_one_correction(document):
+    for step in range(1, 4):
+        document.move_points({0: (step, 0)}, "Nudge", merge=True)
+    assert (document.undo_stack.count(), document.labels.marks(0).corrections) == (1, 1)
+    document.undo()
+    assert same_place(document.shown.shape, truth(0))
+
+
+def test_a_lost_shape_that_is_pinned_is_no_longer_lost_and_its_pins_move_with_it(document):
+    document.apply(Edit(proposals={3: proposed(3, Origin.LOST)}), "Propose")
+    document.go_to(3)
+    document.set_state([1], PointState.OCCLUDED)
+    assert document.shown.kind is Kind.LOST
+    document.move_points({0: (5, 5)})
+    document.set_shape(shifted(document.shown.shape), "Move")
+    assert (document.shown.kind, document.shown.pins) == (Kind.PROPOSAL, {0: (6, 6)})
+    assert document.labels.labelled == [0, 1, 2]
+
+
+def test_an_inserted_point_is_placed_here_and_estimated_everywhere_else(document, folder):
+    before = files_in(folder, "*.asf")
+    assert document.labels_changed_by_scheme() == 2
+    document.change_scheme(editing.insert_points(document.shown.shape, 1, 1, [[60, 60]]))
+    assert [read_shape(folder / f"{index}.asf").states[7] for index in range(3)] == [0, *[PointState.ESTIMATED] * 2]
+    document.select([9])
+    document.undo()
+    assert (files_in(folder, "*.asf"), document.selection) == (before, ())
+
+
+def test_a_drawing_of_its_own_layout_changes_no_label(document, folder):
+    before = files_in(folder, "*.asf")
+    document.go_to(4)
+    document.set_draft(Shape([[1, 1]], Scheme.isolated(1)), "Draw")
+    document.change_scheme(editing.insert_points(document.shown.shape, 0, 1, [[9, 9]]))
+    assert (document.shown.shape.scheme.size, document.labels.marks(4).corrections) == (2, 2)
+    assert files_in(folder, "*.asf") == before
+
+
+def test_it_reopens_on_the_same_frame(document, folder):
+    document.go_to(4)
+    document.close()
+    again = Document.open(folder)
+    assert again.index == 4
+    again.close()
+
+
+def test_a_full_disk_is_shown_and_saving_resumes_by_itself(document, folder, qtbot):
+    with no_room():
+        assert document.move_points({0: (3, 4)})
+        assert not document.save()
+    assert "could not be written" in document.save_error
+    assert document.shown.shape.points[0].tolist() == [3, 4]
+    qtbot.waitUntil(lambda: document.save_error is None)
+    assert read_shape(folder / "0.asf").points[0] == pytest.approx([3, 4])
+
+
+def test_an_edit_of_many_files_is_durable_at_once_and_written_in_the_background(document, folder, qtbot, monkeypatch):
+    monkeypatch.setattr(storage, "MANY_FILES", 1)
+    document.change_scheme(editing.delete_points(document.shown.shape, [0]))
+    document.move_points({0: (3, 4)})
+    qtbot.waitUntil(lambda: not document.labels.unwritten)
+    assert [read_shape(path).scheme.size for path in folder.glob("*.asf")] == [8] * 3
+    assert read_shape(folder / "0.asf").points[0] == pytest.approx([3, 4])
+
+
+def test_a_label_changed_outside_shows_by_itself_and_undo_spares_it(document, folder, qtbot):
+    document.move_points({0: (3, 4)})
+    write_shape(folder / "0.asf", truth(9), "0.png", SIZE)
+    write_shape(folder / "5.asf", truth(5), "5.png", SIZE)
+    qtbot.waitUntil(lambda: document.labels.status[5] == Status.LABELLED)
+    assert same_place(document.shown.shape, truth(9))
+    document.undo()
+    assert same_place(read_shape(folder / "0.asf"), truth(9))
+    assert "left alone: 0.asf" in document.failures[0]
+
+
+def test_a_label_changed_outside_during_a_drag_wins_and_the_drag_becomes_a_draft(document, folder, qtbot):
+    gesture = document.begin_gesture()
+    gesture.drag({0: (3, 4)})
+    write_shape(folder / "0.asf", truth(9), "0.png", SIZE)
+    qtbot.wait(40)
+    gesture.finish()
+    assert same_place(read_shape(folder / "0.asf"), truth(9))
+    assert same_place(document.shown.beneath, truth(9))
+    assert document.shown.shape.points[0].tolist() == [3, 4]
+    assert "as a draft" in document.failures[0]
+
+
+def test_a_second_window_refuses_edits_and_follows_the_first(document, folder, qtbot):
+    second = Document.open(folder)
+    with qtbot.waitSignal(second.failed, check_params_cb=lambda text: "another window" in text):
+        assert not second.set_shape(None, "Delete")
+    assert second.begin_gesture() is None
+    document.move_points({0: (3, 4)})
+    qtbot.waitUntil(lambda: np.allclose(second.shown.shape.points[0], [3, 4]))
+    second.close()

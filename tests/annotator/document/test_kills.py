@@ -1,0 +1,6 @@
+from tests.benchmarks import kills
+
+
+def test_a_killed_workbench_loses_no_gesture_that_had_ended(tmp_path):
+    tally = kills.run(tmp_path, 5, longest=0.4)
+    assert sum(count for what, count in tally.items() if what.startswith("killed")) == 5

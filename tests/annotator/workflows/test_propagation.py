@@ -1,0 +1,152 @@
+import queue
+
+import numpy as np
+import pytest
+
+import aamcore
+from aamcore.labelset import Edit, Status
+from aamcore.shapes import Origin, editing
+from tests.aamcore.labelset.sets import files_in, make_clip, proposed, same_place, shifted, truth
+
+
+def tracked(bench):
+    return np.flatnonzero(bench.labels.has_kept_proposal(range(len(bench.labels)))).tolist()
+
+
+@pytest.fixture
+def results(monkeypatch):
+    """Stands in for the tracker, so that a test decides when each frame's result arrives. None ends the run."""
+    due = queue.Queue()
+
+    def propagate(*arguments, **options):
+        for index in iter(due.get, None):
+            yield index, aamcore.Fit(truth(index).points, 0.9)
+
+    monkeypatch.setattr(aamcore, "propagate", propagate)
+    yield due
+    due.put(None)
+
+
+def test_a_run_fills_the_frames_leaves_the_labels_and_is_undone_at_once(clip):
+    folder = clip.labels.frames.root
+    before = files_in(folder, "*.asf")
+    clip.workflows.propagation.forwards()
+    assert tracked(clip.wait()) == [index for index in range(40) if index not in (0, 20)]
+    assert max(np.abs(clip.labels.proposal(i).shape.points - truth(i).points).mean() for i in tracked(clip)) < 1.5
+    assert files_in(folder, "*.asf") == before
+    clip.document.undo()
+    assert (tracked(clip), clip.document.undo_stack.canUndo()) == ([], False)
+
+
+def test_backwards_and_a_range_cover_only_their_frames_and_pins_stay(clip):
+    clip.look_at(3)
+    clip.document.move_points({0: (40.25, 50)})
+    clip.look_at(5)
+    clip.workflows.propagation.backwards()
+    clip.wait().document.select_range(range(30, 33))
+    clip.workflows.propagation.over()
+    assert tracked(clip.wait()) == [1, 2, 3, 4, 5, 30, 31, 32]
+    assert clip.labels.proposal(3).shape.points[0].tolist() == [40.25, 50]
+
+
+def test_a_correction_redoes_only_the_span_between_its_neighbours(clip):
+    wrong = {i: proposed(i + 15) for i in range(40) if i not in (0, 20)}
+    clip.document.apply(Edit(proposals=wrong), "Propagate")
+    clip.look_at(30)
+    clip.document.set_shape(truth(30), "Move")
+    clip.enter()
+    redone = [index for index in tracked(clip.wait()) if clip.labels.proposal(index).shape != wrong[index].shape]
+    assert redone == [index for index in range(21, 40) if index != 30]
+    clip.document.undo()
+    assert clip.labels.proposal(25).shape == wrong[25].shape
+    assert clip.labels.labelled == [0, 20, 30]
+
+
+def test_work_done_during_a_run_is_spared_by_it_and_by_its_undo(clip, results, qtbot):
+    document = clip.document
+    clip.workflows.propagation.forwards()
+    results.put(2)
+    qtbot.waitUntil(lambda: tracked(clip) == [2])
+    document.set_shape(shifted(truth(1), 9), "Move", 1)
+    document.set_draft(truth(4), "Paste", 4)
+    for index in 1, 3, 4, None:
+        results.put(index)
+    assert same_place(clip.wait().document.shown_at(1).shape, shifted(truth(1), 9))
+    assert (tracked(clip), clip.labels.proposal(4), document.undo_stack.count()) == ([1, 2, 3], None, 3)
+    for _ in range(3):
+        document.undo()
+    assert tracked(clip) == []
+
+
+@pytest.mark.parametrize(
+    ("interrupt", "kept"),
+    [
+        (lambda clip: clip.workflows.stop(), [2]),
+        (lambda clip: clip.document.undo(), []),
+        (lambda clip: clip.document.change_scheme(editing.reverse_path(clip.document.shown.shape, 0)), [2]),
+    ],
+)
+def test_esc_undo_and_a_change_of_scheme_stop_a_run(clip, results, qtbot, interrupt, kept):
+    clip.workflows.propagation.forwards()
+    results.put(2)
+    qtbot.waitUntil(lambda: tracked(clip) == [2])
+    interrupt(clip)
+    results.put(3)
+    assert not clip.workflows.propagation.running
+    assert tracked(clip.wait()) == kept
+
+
+@pytest.mark.parametrize(("start", "way", "reached"), [(0, "forwards", range(1, 40)), (20, "backwards", range(1, 20))])
+def test_it_stops_at_a_failure_and_goes_on_once_that_frame_is_labelled(clip, start, way, reached):
+    class FailsOnItsSixthFrame:
+        failed = False
+
+        def track(self, model, image, points, images):
+            for count, _ in enumerate(images, 1):
+                lost = count == 6 and not self.failed
+                self.failed |= lost
+                yield aamcore.Fit(points, 0.1 if lost else 0.9, lost=lost)
+
+    propagation, failure = clip.workflows.propagation, abs(start - 6)
+    propagation.stop_at_failure, propagation.tracker = True, FailsOnItsSixthFrame()
+    clip.look_at(start)
+    getattr(propagation, way)()
+    assert (clip.wait().document.index, clip.labels.status[failure], len(tracked(clip))) == (failure, Status.LOST, 6)
+    clip.document.set_shape(truth(failure), "Move")
+    assert clip.enter()
+    assert set(tracked(clip.wait())) == set(reached) - {failure, 20}
+
+
+def test_accepting_a_range_says_what_it_left_out_and_is_one_step(clip):
+    proposals = {i: proposed(i, Origin.LOST if i in (7, 8) else Origin.PROPOSAL) for i in range(1, 20)}
+    clip.document.apply(Edit(proposals=proposals), "Propagate")
+    clip.workflows.accepting.accept_range(range(21))
+    assert "Accepted 17 frames. Left out: 2 frames" in clip.wait().said[-1]
+    assert clip.document.save()
+    assert len(files_in(clip.labels.frames.root, "*.asf")) == 19
+    clip.document.undo()
+    assert clip.document.save()
+    assert (len(files_in(clip.labels.frames.root, "*.asf")), tracked(clip)) == (2, list(range(1, 20)))
+
+
+def test_n_goes_to_one_frame_of_each_bad_stretch_worst_first(clip):
+    lost = {5, 6, *range(26, 35)}
+    proposals = {i: proposed(i, Origin.LOST if i in lost else Origin.PROPOSAL) for i in range(1, 40) if i != 20}
+    clip.document.apply(Edit(proposals=proposals), "Propagate")
+    clip.workflows.attention.next()
+    assert clip.document.index in range(26, 35)
+    clip.workflows.attention.next()
+    assert clip.document.index in (5, 6)
+
+
+def test_a_new_video_is_offered_varied_frames_which_enter_walks(open_bench, tmp_path):
+    path = make_clip(tmp_path / "clip", labelled=[])
+    clip = open_bench(path).wait()
+    offered = clip.workflows.attention.suggested
+    assert (len(offered), clip.document.index) == (10, 0)
+    clip.look_at(offered[3])
+    clip.document.set_draft(truth(offered[3]), "Draw")
+    clip.enter()
+    assert clip.document.index == offered[4]
+    clip.close()
+    assert open_bench(path).workflows.attention.suggested == offered[:3] + offered[4:]

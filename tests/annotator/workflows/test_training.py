@@ -1,0 +1,139 @@
+import threading
+
+import pytest
+
+import aamcore
+from aamcore.errors import ModelError
+from aamcore.formats import write_shape
+from aamcore.labelset import Flag
+from aamcore.shapes import Scheme, Shape, editing
+from annotator.document import Kind
+from tests.aamcore.labelset.sets import SIZE, make_folder, picture, truth
+
+
+def learnt(bench):
+    return sorted(("base" if each.inherited else each.name) for each in bench.document.model.exemplars)
+
+
+@pytest.fixture
+def model_file(tmp_path):
+    path = tmp_path / "other.amf"
+    aamcore.save_model(aamcore.train([aamcore.Example(picture(30), truth(30), "elsewhere")]), path)
+    return path
+
+
+def test_it_trains_unasked_and_learns_each_accepted_label(bench):
+    first = bench.document.model
+    assert learnt(bench) == ["0.png", "1.png", "2.png"]
+    bench.look_at(3)
+    bench.enter()
+    assert learnt(bench.wait()) == ["0.png", "1.png", "2.png", "3.png"]
+    bench.workflows.training.go_back()
+    assert bench.wait().document.model is first
+
+
+def test_without_automatic_retraining_it_says_what_has_changed(bench):
+    training, document = bench.workflows.training, bench.document
+    training.set_automatic(False)
+    document.move_points({0: (30, 50)})
+    document.set_marks(1, excluded=True)
+    bench.look_at(3)
+    bench.enter()
+    stale = bench.wait().workflows.training.staleness()
+    assert (stale.changed, stale.removed, stale.added) == (["0.png"], ["1.png"], ["3.png"])
+    training.retrain()
+    assert learnt(bench.wait()) == ["0.png", "2.png", "3.png"]
+    assert not training.staleness()
+
+
+def test_proposals_and_frames_accepted_in_bulk_do_not_change_the_model(bench):
+    model = bench.document.model
+    bench.look_at(3)
+    bench.document.move_points({0: (5000, 5000)})
+    bench.wait().workflows.accepting.accept_range(range(6))
+    assert bench.look_at(3).kind is Kind.ACCEPTED
+    assert bench.document.model is model
+
+
+def test_a_failed_training_keeps_the_old_model(bench, monkeypatch):
+    def fail(*arguments, **options):
+        raise ModelError("No good.")
+
+    model = bench.document.model
+    monkeypatch.setattr(aamcore, "train", fail)
+    bench.workflows.training.retrain()
+    assert (bench.wait().document.model, bench.workflows.training.error) == (model, "No good.")
+
+
+def test_closing_stops_a_slow_training_and_nothing_arrives(bench, monkeypatch):
+    began, ended = threading.Event(), threading.Event()
+
+    def slow(*arguments, progress, **options):
+        began.set()
+        while not progress.cancelled:
+            ended.wait(0.001)
+        ended.set()
+
+    model = bench.document.model
+    monkeypatch.setattr(aamcore, "train", slow)
+    bench.workflows.training.retrain()
+    assert began.wait(5)
+    bench.close()
+    assert ended.wait(5)
+    assert bench.wait().document.model is model
+
+
+def test_an_image_that_breaks_off_is_marked_and_the_rest_train(open_bench, folder):
+    (folder / "1.png").write_bytes((folder / "1.png").read_bytes()[:200])
+    bench = open_bench(folder).wait()
+    assert learnt(bench) == ["0.png", "2.png"]
+    assert bench.labels.flags[1] == Flag.PROBLEM
+
+
+def test_a_loaded_model_starts_a_new_set_and_survives_retraining_and_a_restart(open_bench, tmp_path, model_file):
+    folder = make_folder(tmp_path / "new", labelled=[])
+    bench = open_bench(folder).wait()
+    bench.workflows.training.load(model_file)
+    assert bench.wait().document.shown.kind is Kind.PROPOSAL
+    bench.enter()
+    assert learnt(bench.wait()) == ["0.png", "base"]
+    bench.close()
+    model_file.unlink()
+    bench = open_bench(folder).wait()
+    assert (learnt(bench), bench.workflows.training.base_name) == (["0.png", "base"], "other.amf")
+    bench.workflows.training.drop_base()
+    assert learnt(bench.wait()) == ["0.png"]
+    assert not list(folder.glob(".aam/*.amf"))
+
+
+def test_a_loaded_model_follows_changes_of_scheme(bench, open_bench, folder, model_file):
+    def inherited(bench):
+        return next(each for each in bench.wait().document.model.exemplars if each.inherited).shape.points
+
+    bench.workflows.training.load(model_file)
+    bench.wait().document.change_scheme(editing.delete_points(bench.document.shown.shape, [0]))
+    assert bench.document.model is None
+    assert inherited(bench) == pytest.approx(truth(30).points[1:])
+    bench.document.undo()
+    assert inherited(bench) == pytest.approx(truth(30).points)
+    bench.document.redo()
+    bench.close()
+    assert inherited(open_bench(folder)) == pytest.approx(truth(30).points[1:])
+
+
+def test_a_model_of_other_points_is_refused(open_bench, tmp_path, model_file, qtbot, jobs):
+    folder = make_folder(tmp_path / "new", labelled=[])
+    write_shape(folder / "0.asf", Shape(truth(0).points[:4], Scheme.isolated(4)), "0.png", SIZE)
+    bench = open_bench(folder).wait()
+    with qtbot.waitSignal(jobs.failed) as failure:
+        bench.workflows.training.load(model_file)
+    assert "it has 9 points, and the labels have 4" in failure.args[1]
+    assert learnt(bench) == ["0.png"]
+
+
+def test_settings_and_the_saved_model_last(bench, open_bench, folder, tmp_path):
+    bench.workflows.training.set_settings(aamcore.Settings(detail=64))
+    bench.wait().workflows.training.save(tmp_path / "saved.amf")
+    bench.wait().close()
+    assert aamcore.load_model(tmp_path / "saved.amf").settings.detail == 64
+    assert open_bench(folder).wait().document.model.settings == aamcore.Settings(detail=64)
