@@ -17,10 +17,11 @@ from annotator.theme.widgets import scaled_font, tooltip
 Colour = int | str
 """A place in `Colours.series`, or the name of another field, such as "muted"."""
 
+_SMALL, _SWATCH = 0.88, 12
 _REACH = 14  # how near, in pixels, the pointer must be to a dot
 
 
-def resolve(colour: Colour) -> str:
+def _resolve(colour: Colour) -> str:
     series = colours().series
     return series[colour % len(series)] if isinstance(colour, int) else str(getattr(colours(), colour))
 
@@ -42,7 +43,7 @@ class Chart(QtWidgets.QWidget):
         self._item.setMouseEnabled(False, False)
         self._item.hideButtons()
         self._item.layout.setContentsMargins(2, 8, 10, 2)
-        self._legend = self._item.addLegend(offset=(-4, 4), verSpacing=-6, labelTextSize="8pt")
+        self._legend: dict[str, Colour] = {}
         self._labels = x_label, y_label
         self._marks: list[Callable[[], Any]] = []
         self._targets, self._tips, self._by_column = np.empty((0, 2)), list[str](), False
@@ -57,6 +58,8 @@ class Chart(QtWidgets.QWidget):
 
     def clear(self) -> None:
         self._marks, self._targets, self._tips = [], np.empty((0, 2)), []
+        self._legend = {}
+        self.setContentsMargins(0, 0, 0, 0)
         self._item.clear()
         self._item.enableAutoRange()
 
@@ -69,42 +72,38 @@ class Chart(QtWidgets.QWidget):
     def set_range(self, x: tuple[float, float] | None = None, y: tuple[float, float] | None = None) -> None:
         self._item.setRange(xRange=x, yRange=y, padding=0.01)
 
-    def legend_at_bottom(self) -> None:
-        """For curves that rise towards the top right, where the legend otherwise is."""
-        self._legend.setOffset((-4, -4))
-
     def line(self, x: ArrayLike, y: ArrayLike, colour: Colour = 0, name: str = "", *, dashed: bool = False) -> None:
         def make() -> Any:
             style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-            pen = pg.mkPen(resolve(colour), width=1 if dashed else 2, style=style)
-            return pg.PlotDataItem(_floats(x), _floats(y), pen=pen, name=_named(name), antialias=True, connect="finite")
+            pen = pg.mkPen(_resolve(colour), width=1 if dashed else 2, style=style)
+            return pg.PlotDataItem(_floats(x), _floats(y), pen=pen, antialias=True, connect="finite")
 
-        self._add(make)
+        self._add(make, colour, name)
 
     def band(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: Colour = 0) -> None:
         def make() -> Any:
             edges = (pg.PlotCurveItem(_floats(x), _floats(y)) for y in (low, high))
-            return pg.FillBetweenItem(*edges, brush=tint(resolve(colour), 0.18))
+            return pg.FillBetweenItem(*edges, brush=tint(_resolve(colour), 0.18))
 
-        self._add(make)
+        self._add(make, colour)
 
     def bars(self, x: ArrayLike, y: ArrayLike, colour: Colour = 0, name: str = "", tips: Sequence[str] = ()) -> None:
         heights, no_pen = np.nan_to_num(_floats(y)), pg.mkPen(None)
-        self._add(
-            lambda: pg.BarGraphItem(
-                x=_floats(x), height=heights, width=0.75, brush=resolve(colour), pen=no_pen, name=_named(name)
-            )
-        )
+
+        def make() -> Any:
+            return pg.BarGraphItem(x=_floats(x), height=heights, width=0.75, brush=_resolve(colour), pen=no_pen)
+
+        self._add(make, colour, name)
         self._aim(x, heights, tips, by_column=True)
 
     def dots(
         self, x: ArrayLike, y: ArrayLike, colour: Colour = 0, name: str = "", tips: Sequence[str] = (), size: int = 7
     ) -> None:
         def make() -> Any:
-            brush = pg.mkBrush(tint(resolve(colour), 0.7))
-            return pg.ScatterPlotItem(_floats(x), _floats(y), size=size, brush=brush, pen=None, name=_named(name))
+            brush = pg.mkBrush(tint(_resolve(colour), 0.7))
+            return pg.ScatterPlotItem(_floats(x), _floats(y), size=size, brush=brush, pen=None)
 
-        self._add(make)
+        self._add(make, colour, name)
         self._aim(x, y, tips, by_column=False)
 
     def set_cursor(self, x: float) -> None:
@@ -136,7 +135,27 @@ class Chart(QtWidgets.QWidget):
             (self.picked if clicked else self.hovered).emit(target)
         return True
 
-    def _add(self, make: Callable[[], Any]) -> None:
+    def paintEvent(self, event: QtGui.QPaintEvent | None) -> None:
+        """The legend has a line to itself above the plot, where it hides nothing."""
+        with QtGui.QPainter(self) as painter:
+            painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
+            painter.fillRect(self.rect(), QtGui.QColor(colours().surface))
+            painter.setFont(scaled_font(self.font(), _SMALL))
+            height, right = self.contentsMargins().top(), self.width()
+            for name, colour in reversed(self._legend.items()):
+                left = right - painter.fontMetrics().horizontalAdvance(name) - _SWATCH
+                painter.setPen(QtGui.QColor(colours().muted))
+                painter.drawText(QtCore.QRect(left, 0, right - left, height), Qt.AlignmentFlag.AlignVCenter, name)
+                right = left - _SWATCH - 4
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QtGui.QColor(_resolve(colour)))
+                painter.drawRoundedRect(QtCore.QRectF(right, height / 2 - 2, _SWATCH, 4), 2, 2)
+
+    def _add(self, make: Callable[[], Any], colour: Colour, name: str = "") -> None:
+        if name:
+            self._legend[name] = colour
+            self.setContentsMargins(0, self.fontMetrics().height() + 2, 0, 0)
+            self.update()
         self._marks.append(make)
         self._item.addItem(make())
 
@@ -159,15 +178,13 @@ class Chart(QtWidgets.QWidget):
 
     def _restyle(self) -> None:
         self.view.setBackground(colours().surface)
-        self._legend.setLabelTextColor(colours().muted)
-        self._legend.setBrush(tint(colours().surface, 0.0))
         self._cursor.setPen(pg.mkPen(colours().text, width=1))
         for side in "bottom", "left":
             axis = self._item.getAxis(side)
             axis.setPen(colours().border)
             axis.setTextPen(colours().muted)
             axis.enableAutoSIPrefix(False)
-            axis.setStyle(tickFont=scaled_font(self.font(), 0.88), tickLength=3, maxTickLevel=0, maxTextLevel=0)
+            axis.setStyle(tickFont=scaled_font(self.font(), _SMALL), tickLength=3, maxTickLevel=0, maxTextLevel=0)
             axis.setTickDensity(1.3)
         self.set_labels(*self._labels)
         self._item.clear()
@@ -185,7 +202,3 @@ class _WholeAxis(pg.AxisItem):  # type: ignore[misc]
 
 def _floats(values: ArrayLike) -> Any:
     return np.asarray(values, np.float64)
-
-
-def _named(name: str) -> str | None:
-    return html.escape(name) or None

@@ -72,9 +72,15 @@ def load(path):
         return [replace(example, image=example.pixels()) for example in labels.examples()]
 
 
+def load_sample(name):
+    """With the names and mirror pairs of its points, which ASF files do not hold."""
+    scheme = sample_sets.scheme(name)
+    return [replace(example, shape=replace(example.shape, scheme=scheme)) for example in load(sample_sets.folder(name))]
+
+
 def sets():
     """Name, and a function that loads the set."""
-    yield "heads (synthetic)", lambda: load(sample_sets.folder("heads"))
+    yield "heads (synthetic)", lambda: load_sample("heads")
     if "AAM_REAL_DATA" in os.environ:
         data = Path(os.environ["AAM_REAL_DATA"])
         for name in "faces", "hands", "hearts":

@@ -150,4 +150,5 @@ def _combine(by_shape: Evidence, by_image: Evidence) -> Evidence:
     if by_image.fault in (Fault.SHIFTED, Fault.OTHER_IMAGE):
         explains = explains and by_image.score < (1.5 if by_shape.fault is Fault.STRAY else 5) * by_shape.score
     best = by_shape if explains or (by_shape.score > by_image.score and not by_image.suspect) else by_image
-    return replace(best, score=score, suggestion=by_image.suggestion if best.suggestion is None else best.suggestion)
+    best = replace(best, score=score, suggestion=best.suggestion or by_image.suggestion)
+    return best if best.suspect else replace(best, fault=Fault.NONE, reason=f"Probably right. {best.reason}")

@@ -52,14 +52,14 @@ def shape_evidence(shapes: Sequence[Shape], scheme: Scheme, folds: Indices, prog
     judged = np.flatnonzero([_has_shape(shape) for shape in shapes])
     if len(set(folds[judged])) < 2:
         return evidence
-    points, known = _stacked([shapes[index] for index in judged])
+    points, known = _stacked([shapes[index] for index in judged.tolist()])
     folds, scores = folds[judged], np.zeros(len(judged))
     for round_ in range(3):
         cases: dict[int, _Case] = {}
         for fold in progress.over(np.unique(folds), f"Comparing shapes, round {round_ + 1} of 3"):
             teachers = soundest(scores, folds != fold)
             norm = ShapeNorm.learn(points[teachers], known[teachers], robust=round_ == 0)
-            for row in np.flatnonzero(folds == fold):
+            for row in np.flatnonzero(folds == fold).tolist():
                 progress.check()
                 cases[row] = _examine(norm, scheme, points[row], known[row])
         limits = (

@@ -42,7 +42,7 @@ def landmark_patches(
     likeness[others, np.arange(len(others))] = -1
     nearest = np.sort(likeness, axis=1)[:, -min(max(2, round(_NEIGHBOURS * len(others))), len(others) - 1) :]
     oddness = (1 - nearest.mean(axis=1)).tolist()
-    return [LandmarkPatch(e.name, *rest) for e, *rest in zip(exemplars, images, oddness, strict=True)]
+    return [LandmarkPatch(e.name, image, odd) for e, image, odd in zip(exemplars, images, oddness, strict=True)]
 
 
 def _patch(model: Model, exemplar: Exemplar, point: int, width: float, size: int) -> Image:

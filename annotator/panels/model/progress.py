@@ -60,17 +60,17 @@ class Corrections(QtWidgets.QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._accepted: list[tuple[int, int]] | None = None
+        self._accepted: list[tuple[int, int]] = []
         self.note, self.chart = theme.Label(role="muted", wrap=True), Chart(whole_x=True)
         self.chart.setFixedHeight(_CHART_HEIGHT)
-        self.chart.picked.connect(lambda place: self._accepted and document.go_to(self._accepted[place][0]))
+        self.chart.picked.connect(lambda place: document.go_to(self._accepted[place][0]))
         self.setLayout(
             theme.column(theme.SectionHeader("Corrections per image"), self.chart, self.note, gap=theme.GAP // 2)
         )
 
     def refresh(self) -> None:
         accepted = self._document.labels.corrections()
-        if accepted == self._accepted:
+        if accepted and accepted == self._accepted:
             return
         self._accepted = accepted
         self.chart.setVisible(bool(accepted))

@@ -7,9 +7,6 @@ from annotator import theme
 from annotator.qt import Qt, QtWidgets
 from annotator.workflows import Workflows
 
-_MEASURES = {"l2": "L2 norm", "mahalanobis": "Mahalanobis", "lorentzian": "Lorentzian"}
-_TUNINGS = ("None", "Steepest descent", "Conjugate gradient", "Quasi-Newton", "Pattern search", "Simulated annealing")
-
 
 class SearchChoice(QtWidgets.QWidget):
     def __init__(self, workflows: Workflows) -> None:
@@ -19,8 +16,6 @@ class SearchChoice(QtWidgets.QWidget):
         self.method.addItems(["Feature patches (default)", "Classic AAM search"])
         self.method.setAccessibleName("Search")
         self.method.setToolTip("Makes the proposals. The classic search is slower, and needs more labels.")
-        self.measure.addItems(_MEASURES.values())
-        self.tuning.addItems(_TUNINGS)
         self._options = QtWidgets.QWidget()
         form = QtWidgets.QFormLayout(self._options)
         form.setContentsMargins(0, 0, 0, 0)
@@ -29,13 +24,19 @@ class SearchChoice(QtWidgets.QWidget):
         self._options.hide()
         for box in self.method, self.measure, self.tuning:
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that the wheel and the arrow keys pass it by
-            box.currentIndexChanged.connect(self._choose)
+            box.activated.connect(self._choose)
         self.setLayout(theme.column(theme.SectionHeader("Search"), self.method, self._options, gap=theme.GAP // 2))
 
     def _choose(self) -> None:
         classic = self.method.currentIndex() == 1
         self._options.setVisible(classic)
-        measure = list(_MEASURES)[self.measure.currentIndex()]
+        if not self.measure.count():  # Start-up does not wait for the classic search to be imported.
+            for box, names in (
+                (self.measure, aamcore.fitting.SIMILARITY_MEASURES),
+                (self.tuning, aamcore.fitting.TUNINGS),
+            ):
+                box.addItems(name.replace("-", " ").capitalize().replace("Bfgs", "BFGS") for name in names)
+        measure = aamcore.fitting.SIMILARITY_MEASURES[self.measure.currentIndex()]
         self._proposals.set_search(
             aamcore.fitting.ClassicSearch(measure=measure, tuning=self.tuning.currentIndex()) if classic else None
         )

@@ -43,9 +43,7 @@ _APPEARANCE = (
 
 
 class SettingsDialog(QtWidgets.QDialog):
-    def __init__(
-        self, settings: Settings, then: Callable[[Settings], object], parent: QtWidgets.QWidget | None
-    ) -> None:
+    def __init__(self, settings: Settings, then: Callable[[Settings], None], parent: QtWidgets.QWidget | None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Model settings")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

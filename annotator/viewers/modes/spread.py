@@ -32,7 +32,7 @@ class _Portrait(QtWidgets.QWidget):
         self._caption = theme.ElidedLabel(role="muted", cut=Qt.TextElideMode.ElideLeft)
         self._caption.setSizePolicy(QtWidgets.QSizePolicy.Policy.Ignored, QtWidgets.QSizePolicy.Policy.Fixed)
         self.view.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.view.clicked.connect(lambda: self.name and open_image(self.name))
+        self.view.clicked.connect(lambda: open_image(self.name))
         caption = theme.row(self._score, self._caption, gap=6)
         caption.setStretch(1, 1)
         self.setLayout(theme.column(self.view, caption, gap=2))
@@ -42,7 +42,8 @@ class _Portrait(QtWidgets.QWidget):
         self._score.setText(score)
         self._caption.setText(self.name)
         self.view.setToolTip(theme.tooltip(self.name and f"Open {self.name}"))
-        self.view.show_scene(exemplar and _scene(exemplar))
+        self.view.show_scene(_scene(exemplar) if exemplar else None)
+        self.view.setEnabled(exemplar is not None)
 
 
 def _scene(exemplar: Exemplar) -> Scene:
@@ -101,7 +102,7 @@ class SpreadPage(ModesPage):
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
         self.content.setLayout(layout)
-        self.chart.picked.connect(lambda row: self.modes and self.open_image(self.modes.appearance.names[row]))
+        self.chart.picked.connect(self._open_row)
         for box, name in (self.across, "Mode across"), (self.up, "Mode up"):
             box.setAccessibleName(name)
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -119,6 +120,10 @@ class SpreadPage(ModesPage):
             box.setCurrentIndex(min(chosen, len(modes) - 1))
             box.blockSignals(False)
         self._draw()
+
+    def _open_row(self, row: int) -> None:
+        if self.modes:
+            self.open_image(self.modes.appearance.names[row])
 
     def _draw(self) -> None:
         modes, shown = self.modes, [self.across.currentIndex(), self.up.currentIndex()]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from aamcore.evaluation import Plot
 from annotator import theme
 from annotator.qt import Qt, QtWidgets, Signal
@@ -33,7 +35,8 @@ class Card(QtWidgets.QFrame):
 class ChartCard(Card):
     """Draws one of aamcore's plots."""
 
-    def __init__(self, plot: Plot) -> None:
+    def __init__(self, plot: Plot, tips: Sequence[str] = ()) -> None:
+        """`tips` name its dots or bars."""
         chart = Chart(plot.x_label, plot.y_label, whole_x=all(series.x.dtype.kind in "iu" for series in plot.series))
         chart.setMinimumHeight(190)
         save = theme.icon_button("tray-arrow-down", "Save as PNG or SVG", lambda: offer_figure(chart, plot.title))
@@ -45,17 +48,13 @@ class ChartCard(Card):
                 chart.band(series.x, series.y - series.spread, series.y + series.spread, number)
             if series.style == "guide":
                 chart.line(series.x, series.y, "muted", name, dashed=True)
+            elif series.style == "line":
+                chart.line(series.x, series.y, number, name)
             else:
-                {"line": chart.line, "points": chart.dots, "bars": chart.bars}[series.style](
-                    series.x, series.y, number, name
+                draw = chart.bars if series.style == "bars" else chart.dots
+                draw(
+                    series.x, series.y, number, name, tips or [f"{x:g}: {y:.3g}" for x, y in np.c_[series.x, series.y]]
                 )
-        if (
-            plot.series
-            and len(rising := plot.series[0].y)
-            and plot.series[0].style == "line"
-            and rising[-1] > rising[0]
-        ):
-            chart.legend_at_bottom()
 
 
 class Choice(QtWidgets.QWidget):

@@ -53,7 +53,8 @@ class Scene:
         painter.save()
         frame = QtGui.QPainterPath()
         frame.addRoundedRect(area, _CORNER, _CORNER)
-        painter.setRenderHints(QtGui.QPainter.RenderHint.Antialiasing | QtGui.QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(QtGui.QPainter.RenderHint.SmoothPixmapTransform)
         painter.fillPath(frame, QtGui.QColor(theme.colours().stage))
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
         self._paint_image(painter, area, view)
@@ -73,10 +74,9 @@ class Scene:
         painter.setOpacity(0.35 if self.diagram else 1)
         if self.image.shape[2:] == (4,):
             height, width = self.image.shape[:2]
-            pixels = np.ascontiguousarray(self.image)
-            image = QtGui.QImage(pixels.tobytes(), width, height, QtGui.QImage.Format.Format_RGBA8888_Premultiplied)
-            corner = view(np.array([-0.5, -0.5]))
-            painter.drawImage(QtCore.QRectF(*corner, width * view.scale, height * view.scale), image)
+            image = QtGui.QImage(self.image.tobytes(), width, height, QtGui.QImage.Format.Format_RGBA8888_Premultiplied)
+            left, top = view(np.array([-0.5, -0.5])).tolist()
+            painter.drawImage(QtCore.QRectF(left, top, width * view.scale, height * view.scale), image)
         else:
             self._picture.paint(painter, view, area, Tone())
         painter.setOpacity(1)
@@ -166,7 +166,7 @@ def _paint_lines(painter: QtGui.QPainter, lines: Floats, colour: str) -> None:
     painter.setPen(pen)
     drawn = lines[np.isfinite(lines).all(axis=(1, 2))].reshape(-1, 4).tolist()
     if drawn:
-        painter.drawLines([QtCore.QLineF(*line) for line in drawn])
+        painter.drawLines(*(QtCore.QLineF(*line) for line in drawn))
 
 
 def _paint_outline(painter: QtGui.QPainter, shape: Shape, view: Similarity, colour: str) -> None:

@@ -99,10 +99,7 @@ class SuspectsPage(Page):
         QtCore.QTimer.singleShot(0, self.list.setFocus)
 
     def _lay_out(self) -> None:
-        self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        controls = theme.row(self.status, self.again, gap=theme.MARGIN)
-        controls.setStretch(0, 1)
-        self.controls.setLayout(controls)
+        self.controls.setLayout(theme.row(None, self.status, self.again, gap=theme.MARGIN))
         self.again.setEnabled(False)
         self.content_shown.connect(self.again.setEnabled)
         self._list_card = Card("Worst first", self.list)
