@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from copy import copy
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -27,8 +28,8 @@ class Setting(Generic[Value]):
         try:
             stored: Value = json.loads(_file().value(self.key))
         except (TypeError, ValueError):
-            return self.default
-        return stored if type(stored) is type(self.default) else self.default
+            return copy(self.default)
+        return stored if type(stored) is type(self.default) else copy(self.default)
 
     def set(self, value: Value) -> None:
         file = _file()

@@ -10,7 +10,7 @@ from aamcore.labelset import Access, LabelSet
 from annotator import theme
 from annotator.document import Document, Kind
 from annotator.jobs import JobRunner
-from annotator.qt import QtWidgets, Signal
+from annotator.qt import QtCore, QtWidgets, Signal
 from annotator.shell.banner import Banner
 from annotator.shell.command import View
 from annotator.shell.keymap import Keymap
@@ -115,6 +115,8 @@ class Workspace(QtWidgets.QWidget):
         self.workflows.close()
         self.workflows.jobs.shutdown()
         self.document.close()
+        for timer in self.findChildren(QtCore.QTimer):  # Deletion comes later, and none may start a job before it.
+            timer.stop()
         self.deleteLater()
 
     def _announce(self) -> None:

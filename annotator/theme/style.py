@@ -103,6 +103,7 @@ def _style_sheet(c: Colours) -> str:
     QStatusBar::item {{ border: 0; }}
     QSplitter::handle {{ background: {c.border}; }}
     QScrollArea {{ border: 0; }}
+    QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 
     QToolButton {{ background: transparent; border: 1px solid transparent; border-radius: 5px; padding: 3px; }}
     QToolButton::menu-indicator {{ image: none; }}

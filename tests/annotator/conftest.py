@@ -1,5 +1,9 @@
+import threading
+
+import numpy as np
 import pytest
 
+from aamcore.media import write_image
 from annotator import theme
 from annotator.jobs import JobRunner
 
@@ -19,3 +23,25 @@ def jobs(qapp):
     runner = JobRunner()
     yield runner
     runner.shutdown()
+
+
+@pytest.fixture
+def person(qapp):
+    """Someone at the whole window. It leaves no thread behind when it closes."""
+    from tests.annotator.workbench import Person, wait_until
+
+    before = set(threading.enumerate())
+    someone = Person()
+    yield someone
+    someone.leave()
+    wait_until(lambda: set(threading.enumerate()) <= before, timeout=10)
+
+
+@pytest.fixture
+def blank_set(tmp_path):
+    """Thirty small images with no labels, for tests that need no model."""
+    folder = tmp_path / "images"
+    folder.mkdir()
+    for number in range(30):
+        write_image(folder / f"f{number}.png", np.full((48, 64), 8 * number, np.uint8))
+    return folder
