@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from os import fsdecode
 from pathlib import Path
@@ -18,7 +18,7 @@ from aamcore.errors import FileError
 from aamcore.labelset.edit import Generation
 from aamcore.labelset.label_file import LabelFile
 from aamcore.labelset.label_files import LabelFiles
-from aamcore.labelset.packing import draft_to_json, work_from_json
+from aamcore.labelset.packing import work_from_json
 from aamcore.labelset.place import Place
 from aamcore.labelset.proposals import Proposals
 from aamcore.labelset.records import Flag, Marks, Pins, Proposal, Status, Version
@@ -232,8 +232,9 @@ class Contents:
         return self._proposals.changes_since(self._settings.get("anchor"))
 
     def recall(self, key: str, default: Any = None) -> Any:
-        """What `remember` was given."""
-        return self._settings.get(f"view.{key}", default)
+        """What `remember` was given. A value of another type than a default's counts as unset."""
+        value = self._settings.get(f"view.{key}", default)
+        return value if default is None or type(value) is type(default) else default
 
     @cached_property
     def _indices(self) -> dict[str, int]:
@@ -250,8 +251,7 @@ class Contents:
         """Rows of frames that are not there stay in the workspace, for when their images come back."""
         for name, text in workspace.rows("SELECT frame, value FROM work"):
             if (index := self.index_of(fsdecode(name))) is not None:
-                draft, pins, marks = work_from_json(text)
-                self._hold(index, draft, pins if self._scheme_is_stored else {}, marks)
+                self._hold(index, *work_from_json(text, self.generation))
         rows = workspace.rows("SELECT frame, generation, lost, confidence, provisional FROM proposals")
         found = {index: row[1:] for row in rows if (index := self.index_of(fsdecode(row[0]))) is not None}
         if found:
@@ -268,14 +268,6 @@ class Contents:
                 layer.pop(index, None)
             else:
                 layer[index] = value
-
-    def _work_json(self, index: int) -> dict[str, Any]:
-        fields = {
-            "draft": index in self._drafts and draft_to_json(self._drafts[index]),
-            "pins": [[point, *at] for point, at in self.pins(index).items()],
-            "marks": index in self._marks and asdict(self._marks[index]),
-        }
-        return {key: value for key, value in fields.items() if value}
 
     def _summarise(self, indices: Collection[int] | None = None) -> None:
         """Bring the three arrays up to date, for these frames or for all."""

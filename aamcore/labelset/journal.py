@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -15,6 +16,9 @@ from typing import NamedTuple
 from aamcore import atomic
 from aamcore.errors import StorageError
 from aamcore.labelset.label_file import read_content
+
+_FLUSHED_TOGETHER = 16
+"""A disk serves flushes that arrive together in about the time of one."""
 
 
 class Entry(NamedTuple):
@@ -52,9 +56,11 @@ def write_files(folder: Path, contents: Mapping[str, bytes | None]) -> None:
                 scratches.append(replacements.enter_context(atomic.replacing(folder / name, durable=False)))
                 scratches[-1].parent.mkdir(parents=True, exist_ok=True)
                 scratches[-1].write_bytes(content)
-        for scratch in scratches:
-            with scratch.open("r+b", buffering=0) as file:
-                os.fsync(file.fileno())
+        if len(scratches) > _FLUSHED_TOGETHER:
+            with ThreadPoolExecutor(_FLUSHED_TOGETHER) as pool:
+                list(pool.map(_flush, scratches))
+        else:
+            list(map(_flush, scratches))
     try:
         for name, content in contents.items():
             if content is None:
@@ -76,6 +82,11 @@ def remove_scratch_files(folder: Path, names: Iterable[str]) -> None:
 def is_label_within(folder: Path, name: str) -> bool:
     """A journal that came with somebody else's set may name anything."""
     return name.lower().endswith(".asf") and (folder / name).resolve().is_relative_to(folder.resolve())
+
+
+def _flush(path: Path) -> None:
+    with path.open("r+b", buffering=0) as file:
+        os.fsync(file.fileno())
 
 
 def _folders(folder: Path, names: Iterable[str]) -> list[Path]:

@@ -142,7 +142,9 @@ class LabelFiles:
                 if file.problem and self.folder / file.name != self.frames.path:
                     self.strays[file.name] = file.problem
             elif match := self._matcher.frame_of(file.name, file.host):
-                claims.append((file.is_machine_output, match[1], match[0], file))
+                # Results in a folder of their own are not the set's: a label would later be written over them, there.
+                if file.is_label or posixpath.dirname(file.name) == posixpath.dirname(self.frames.host_name(match[0])):
+                    claims.append((file.is_machine_output, match[1], match[0], file))
             elif file.is_label:
                 self.strays[file.name] = f"{file.name}: its image or frame is not in this set."
         claims.sort(key=lambda claim: (claim[:2], natural_key(claim[3].name)))

@@ -17,6 +17,7 @@ from aamcore.labelset import journal
 from aamcore.labelset.contents import Contents
 from aamcore.labelset.edit import Edit, Replacement
 from aamcore.labelset.label_file import LabelFile
+from aamcore.labelset.packing import work_to_json
 from aamcore.labelset.place import HIDDEN_FOLDER, Place
 from aamcore.labelset.proposals import new_generation, pack
 from aamcore.labelset.records import Access, Status
@@ -41,6 +42,8 @@ class LabelSet(Contents):
         """What the user should be told. Whoever tells them empties the list."""
         self._resources = ExitStack()
         self._picked_up: set[int] = set()
+        self._set_aside: Path | None = None
+        """Where a damaged workspace went, until there is room for a new one."""
 
     @classmethod
     def open(cls, path: str | os.PathLike[str], read_only: bool = False) -> LabelSet:
@@ -69,10 +72,11 @@ class LabelSet(Contents):
             access = Access.READ_ONLY if access is Access.READ_ONLY else Access.NEWER
             return attempt(Workspace.copy_of(None))
         except (DamagedWorkspace, *DAMAGE):
+            labels = attempt(Workspace.copy_of(None))  # if this fails too, the workspace is not to blame
             if access is not Access.WRITABLE:
-                labels = attempt(Workspace.copy_of(None))
                 labels.notices.append(f"{place.workspace} could not be read, so only the labels are shown.")
                 return labels
+            labels.close()
             aside = set_aside(place.workspace)
             labels = attempt(Workspace.open(place.workspace))
             labels.notices.append(_lost_workspace(aside, "Point names, drafts, proposals, notes and earlier versions"))
@@ -140,11 +144,11 @@ class LabelSet(Contents):
     def commit(self, *, durable: bool = True) -> None:
         """The first half of `save`: from here on, the edits survive a crash."""
         with self._lock:
-            try:
-                self._saver.commit(durable=durable)
-            except DamagedWorkspace:
-                self._begin_workspace_again()
-                self._saver.commit(durable=durable)
+            if self._set_aside is None:
+                with suppress(DamagedWorkspace):
+                    return self._saver.commit(durable=durable)
+            self._begin_workspace_again()
+            return self._saver.commit(durable=durable)
 
     def write_files(self) -> None:
         """The second half of `save`, which may run on another thread."""
@@ -178,7 +182,7 @@ class LabelSet(Contents):
         with self._lock:
             self._reread(names)
             if self._picked_up and self.scheme is None and (scheme := self.files.commonest_scheme(None)):
-                self.scheme = scheme
+                self.scheme, self._scheme_is_stored = scheme, False
             frames, self._picked_up = sorted(self._picked_up), set()
         return frames
 
@@ -211,6 +215,7 @@ class LabelSet(Contents):
             try:
                 self.save()
             finally:
+                self.access = Access.READ_ONLY
                 self._saver.workspace.close()
 
     def __enter__(self) -> Self:
@@ -265,6 +270,12 @@ class LabelSet(Contents):
         )
 
     def _carry_out(self, edit: Edit, cause: str) -> None:
+        if edit.scheme:
+            self.scheme = edit.scheme if edit.scheme.size else None
+        if edit.generations:
+            self._proposals.generations = edit.generations
+        if edit.scheme or edit.generations or not self._scheme_is_stored:
+            self._store_scheme()
         for name, (old, new) in edit.files.items():
             if new.content != old.content:
                 self._saver.keep_version(self._history_key(new, name), old.content, cause)
@@ -281,14 +292,12 @@ class LabelSet(Contents):
                 {int(point): (float(x), float(y)) for point, (x, y) in pins.items()},
                 edit.marks.get(index, self.marks(index)),
             )
-            self._saver.work[self.frames.name(index)] = self._work_json(index)
-        if edit.scheme:
-            self.scheme = edit.scheme if edit.scheme.size else None
-        if edit.generations:
-            self._proposals.generations = edit.generations
-        if edit.scheme or edit.generations or not self._scheme_is_stored:
-            self._store_scheme()
+            self._store_work(index)
         self._summarise(None if edit.generations else edit.frames)
+
+    def _store_work(self, index: int) -> None:
+        text = work_to_json(self._drafts.get(index), self.pins(index), self.marks(index), self.generation)
+        self._saver.work[self.frames.name(index)] = text
 
     def _store_scheme(self) -> None:
         self._saver.settings.update(scheme=self.scheme and self.scheme.to_json(), generations=self._proposals.to_json())
@@ -296,12 +305,15 @@ class LabelSet(Contents):
 
     def _begin_workspace_again(self) -> None:
         """Everything but the proposals and the history is in memory, and goes into the new one."""
-        self._saver.workspace.close()
-        aside = set_aside(self.place.workspace)
+        if self._set_aside is None:
+            self._saver.workspace.close()
+            self._set_aside = set_aside(self.place.workspace)
         self._saver.move_to(Workspace.open(self.place.workspace))
+        aside, self._set_aside = self._set_aside, None
         self._saver.settings.update(self._settings)
         self._store_scheme()
-        self._saver.work = {self.frames.name(i): self._work_json(i) for i in {*self._drafts, *self._pins, *self._marks}}
+        for index in {*self._drafts, *self._pins, *self._marks}:
+            self._store_work(index)
         for index in self._proposals.summary["generation"].nonzero()[0].tolist():
             self._proposals.note(index, self._saver.proposals.get(self.frames.name(index)))
         self._summarise()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,23 +38,30 @@ class PackedProposal(NamedTuple):
         return Proposal(shape, uncertainty, bool(self.provisional))
 
 
-def draft_to_json(shape: Shape) -> dict[str, Any]:
-    return {
-        "scheme": shape.scheme.to_json(),
-        "points": shape.points.tolist(),
-        "states": shape.states.tolist(),
-        "odd_bits": shape.odd_bits.tolist(),
-        "user_columns": None if shape.user_columns is None else shape.user_columns.tolist(),
-    }
+def work_to_json(draft: Shape | None, pins: Pins, marks: Marks, generation: int) -> str | None:
+    """None for a frame that has nothing to keep."""
+    fields: dict[str, Any] = {} if marks == Marks() else {"marks": asdict(marks)}
+    if pins:
+        fields.update(pins=[[point, *at] for point, at in pins.items()], generation=generation)
+    if draft:
+        fields["draft"] = {
+            "scheme": draft.scheme.to_json(),
+            "points": draft.points.tolist(),
+            "states": draft.states.tolist(),
+            "odd_bits": draft.odd_bits.tolist(),
+            "user_columns": None if draft.user_columns is None else draft.user_columns.tolist(),
+        }
+    return json.dumps(fields) if fields else None
 
 
-def work_from_json(text: str) -> tuple[Shape | None, Pins, Marks]:
-    """A frame's draft, pins and marks."""
+def work_from_json(text: str, generation: int) -> tuple[Shape | None, Pins, Marks]:
+    """A frame's draft, pins and marks. Pins that were set under other point numbers are dropped."""
     fields = json.loads(text)
     draft = fields.get("draft")
+    pins = fields.get("pins", ()) if fields.get("generation") == generation else ()
     marks = {name: type(getattr(Marks, name))(value) for name, value in fields.get("marks", {}).items()}
     return (
         draft and Shape(**{**draft, "scheme": Scheme.from_json(draft["scheme"])}),
-        {int(point): (float(x), float(y)) for point, x, y in fields.get("pins", ())},
+        {int(point): (float(x), float(y)) for point, x, y in pins},
         Marks(**marks),
     )

@@ -16,7 +16,7 @@ from aamcore.errors import StorageError
 from aamcore.labelset import journal
 from aamcore.labelset.packing import PackedProposal
 from aamcore.labelset.records import Version
-from aamcore.labelset.workspace import DAMAGE, DamagedWorkspace, Workspace
+from aamcore.labelset.workspace import DAMAGE, Workspace
 
 
 class Saver:
@@ -28,8 +28,8 @@ class Saver:
     def __init__(self, workspace: Workspace, folder: Path) -> None:
         self.workspace, self._folder = workspace, folder
         self.settings: dict[str, Any] = {}
-        self.work: dict[str, dict[str, Any]] = {}
-        """By frame name; an empty entry removes."""
+        self.work: dict[str, str | None] = {}
+        """By frame name, as are the proposals. None removes."""
         self.proposals: dict[str, PackedProposal | None] = {}
         self._history: list[tuple[bytes, bytes | None, float, str]] = []
         self._entries: list[journal.Entry] = []
@@ -95,7 +95,7 @@ class Saver:
                 execute = database.executemany
                 execute("REPLACE INTO settings VALUES (?, ?)", [(k, json.dumps(v)) for k, v in self.settings.items()])
                 execute("DELETE FROM work WHERE frame = ?", [(fsencode(frame),) for frame in self.work])
-                work = [(fsencode(frame), json.dumps(fields)) for frame, fields in self.work.items() if fields]
+                work = [(fsencode(frame), text) for frame, text in self.work.items() if text]
                 execute("INSERT INTO work VALUES (?, ?)", work)
                 proposals = [(fsencode(frame), packed) for frame, packed in self.proposals.items()]
                 execute("DELETE FROM proposals WHERE frame = ?", [(key,) for key, packed in proposals if not packed])
@@ -129,8 +129,8 @@ class Saver:
             self.workspace, self._committed = workspace, 0
 
     def _read(self, query: str, key: bytes) -> list[Any]:
-        """Rows on a damaged page count as absent. The first commit that meets the damage deals with it."""
-        with suppress(DamagedWorkspace):
+        """Rows that cannot be read count as absent. The first commit that meets the damage deals with it."""
+        with suppress(StorageError):
             return self.workspace.rows(query, key)
         return []
 

@@ -57,11 +57,14 @@ class Accepting(Workflow):
             edit = Edit(labels={index: shown.shape.with_state([point], PointState.PLACED)})
         is_news = bool(edit.labels) or shown.kind is Kind.DRAFT or labels.marks(index).half_done
         was_moved = shown.shape != self._found
+        # A proposal that was right as it stood tells the tracker nothing new.
+        is_correction = not shown.kind.is_proposal or was_moved or shown.pins or labels.marks(index).corrections
         if is_news and not document.apply(edit, "Accept"):
             return False
         if point is None and (is_news or was_moved):
             self._check_direction(index, shown.shape)
-            self.corrected.emit(index)
+            if is_correction:
+                self.corrected.emit(index)
         self._go_on(index)
         return True
 

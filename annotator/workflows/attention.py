@@ -19,7 +19,7 @@ class Attention(Workflow):
 
     def __init__(self, document: Document, jobs: JobRunner) -> None:
         super().__init__(document, jobs)
-        offered = map(self.labels.index_of, self.labels.recall("offered frames", []))
+        offered = map(self.labels.index_of, map(str, self.labels.recall("offered frames", [])))
         self._offered = sorted(index for index in offered if index is not None)
         is_new = not self._offered and not self.labels.status.any()
         if is_new and self.labels.frames.is_sequence and self.labels.writable and len(self.labels) > 2 * OFFERED:

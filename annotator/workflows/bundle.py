@@ -24,7 +24,7 @@ class Workflows(Workflow):
         self.images = FrameLoader(document.frames)
         self.training = Training(document, jobs)
         self.proposals = Proposals(document, jobs, self.images)
-        self.propagation = Propagation(document, jobs, self.training)
+        self.propagation = Propagation(document, jobs, self.training, self.proposals)
         self.attention = Attention(document, jobs)
         self.accepting = Accepting(document, jobs, self.attention)
         self.accepting.corrected.connect(self.propagation.redo_around)

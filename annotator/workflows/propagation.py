@@ -13,12 +13,14 @@ from aamcore.labelset import Edit, Flag, Proposal, Status
 from aamcore.progress import Progress
 from annotator.document import Document, Step
 from annotator.jobs import JobRunner
-from annotator.workflows.proposals import as_proposal
+from annotator.workflows.proposals import Proposals, as_proposal
 from annotator.workflows.training import Training
 from annotator.workflows.workflow import Workflow, counted
 
 if TYPE_CHECKING:
     from aamcore.tracking import Tracker
+
+_REDO = "Propagate the correction"
 
 
 @dataclass
@@ -33,12 +35,12 @@ class _Run:
 
 
 class Propagation(Workflow):
-    def __init__(self, document: Document, jobs: JobRunner, training: Training) -> None:
+    def __init__(self, document: Document, jobs: JobRunner, training: Training, proposals: Proposals) -> None:
         super().__init__(document, jobs)
         self.stop_at_failure = False
         self.tracker: Tracker | None = None
-        """None is the default."""
-        self._training = training
+        """None is the default, or the search that makes the proposals if one was chosen."""
+        self._training, self._proposals = training, proposals
         self._waiting: list[tuple[range, str]] = []
         self._run: _Run | None = None
         self._interrupted = range(0)
@@ -85,7 +87,7 @@ class Propagation(Workflow):
             between = span_between(labels.keyframe_indices, index, len(labels))
             tracked = np.flatnonzero(labels.has_kept_proposal(between)) + between.start
             if any(abs(tracked - index) == 1):
-                self._queue(range(min(index, tracked[0]), max(index, tracked[-1]) + 1), "Propagate the correction")
+                self._queue_redo(range(min(index, tracked[0]), max(index, tracked[-1]) + 1))
 
     def stop(self) -> bool:
         """What is done is kept. False if nothing was running."""
@@ -101,18 +103,32 @@ class Propagation(Workflow):
         self._start_next()
         self.changed.emit()
 
+    def _queue_redo(self, span: range) -> None:
+        """Corrections in quick succession make one run, not a backlog."""
+        run = self._run
+        earlier = [waiting for waiting, text in self._waiting if text == _REDO]
+        earlier += [run.span] if run and run.step.text == _REDO else []
+        overlapping = [other for other in earlier if other.start < span.stop and span.start < other.stop]
+        self._waiting = [(waiting, text) for waiting, text in self._waiting if waiting not in overlapping]
+        spans = [span, *overlapping]
+        self._queue(range(min(each.start for each in spans), max(each.stop for each in spans)), _REDO)
+        if run and run.span in overlapping:
+            self.jobs.cancel(self.key("propagate"))
+
     def _start_next(self) -> None:
         """A run waits for the model to learn the labels that were just made."""
         if self._run or not self._waiting or self._training.busy or self.closed:
             return
         span, text = self._waiting.pop(0)
-        document, labels, tracker = self.document, self.labels, self.tracker
+        document, labels, tracker, search = self.document, self.labels, self.tracker, self._proposals.search
         model, scheme, pins = document.model, labels.scheme, dict(labels.all_pins)
         if scheme is None:
             return
         run = self._run = _Run(span, Step(text, None, []), document.clock, self.stop_at_failure)
 
         def work(progress: Progress) -> Iterator[tuple[int, Proposal]]:
+            from aamcore.tracking import SearchTracker
+
             results = aamcore.propagate(
                 labels.frames,
                 labels.keyframes(),
@@ -120,7 +136,7 @@ class Propagation(Workflow):
                 span=span,
                 pins=pins,
                 stop_at_failure=run.stops,
-                tracker=tracker,
+                tracker=tracker or (SearchTracker(search) if search else None),
                 progress=progress,
             )
             for index, found in results:

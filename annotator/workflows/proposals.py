@@ -39,6 +39,7 @@ class Proposals(Workflow):
         document.frame_changed.connect(self._moved)
         document.model_changed.connect(self._start_afresh)
         document.examples_changed.connect(self._propose)
+        document.undone.connect(self._try_again)
         document.pinned.connect(self._refit)
 
     def set_search(self, search: Search | None) -> None:
@@ -82,7 +83,17 @@ class Proposals(Workflow):
 
     def _moved(self, index: int) -> None:
         self._direction, self._last = -1 if index == self._last - 1 else 1, index
+        self._try_again()
+
+    def _try_again(self) -> None:
+        """On frames that have lost their proposal since."""
+        self._tried -= {index for index in self._in_view() if self.labels.status[index] == Status.EMPTY}
         self._propose()
+
+    def _in_view(self) -> list[int]:
+        """The current frame, and the next, so that its proposal is there when the person arrives."""
+        here = self.document.index
+        return [index for index in (here, here + self._direction) if 0 <= index < len(self.labels)]
 
     def _start_afresh(self) -> None:
         self._tried.clear()
@@ -92,7 +103,7 @@ class Proposals(Workflow):
 
     def _wants_proposal(self, index: int) -> bool:
         labels = self.labels
-        if not 0 <= index < len(labels) or index in self._tried or labels.status[index] >= Status.DRAFT:
+        if index in self._tried or labels.status[index] >= Status.DRAFT:
             return False
         if labels.flags[index] & (Flag.EXCLUDED | Flag.PINNED | Flag.PROBLEM):
             return False
@@ -100,11 +111,10 @@ class Proposals(Workflow):
         return proposal is None or proposal.provisional
 
     def _propose(self) -> None:
-        """The current frame, and then the next, so that its proposal is there when the person arrives."""
         document, scheme = self.document, self.document.scheme
         if not self.enabled or self.closed or document.model is None or scheme is None:
             return
-        index = next(filter(self._wants_proposal, (document.index, document.index + self._direction)), None)
+        index = next(filter(self._wants_proposal, self._in_view()), None)
         if index is None or (index == self._working_on and self.job("propose")):
             return
         self._working_on = index

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import os
-import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 import aamcore
-from aamcore.errors import AamError, FileError, ModelError
+from aamcore.errors import AamError, FileError
 from aamcore.labelset import Edit, LabelSet, Status
 from aamcore.progress import Progress
 from aamcore.shapes import Example, Shape
 from annotator.document import Document
 from annotator.jobs import JobRunner
-from annotator.workflows.base_model import converted
+from annotator.workflows.base_model import BaseModel
 from annotator.workflows.workflow import Workflow
 
 if TYPE_CHECKING:
@@ -39,16 +38,20 @@ class Staleness:
         return bool(self.added or self.changed or self.removed)
 
 
+class _Outcome(NamedTuple):
+    model: Model | None
+    base: Model | None
+    trouble: str | None
+
+
 class Training(Workflow):
     """One training runs at a time. Labels that change meanwhile are learnt by the next, which follows at once."""
 
     def __init__(self, document: Document, jobs: JobRunner) -> None:
         super().__init__(document, jobs)
-        self.automatic = bool(self.labels.recall("retrain automatically", True))
+        self.automatic: bool = self.labels.recall("retrain automatically", True)
         self.error: str | None = None
-        self._base: dict[str, str] | None = self.labels.recall("base model")
-        self._loaded: Model | None = None
-        """The base as it was loaded, before any change of scheme."""
+        self._base = BaseModel.recall(self.labels)
         self._again = False
         self._staleness: Staleness | None = None
         document.examples_changed.connect(self._labels_changed)
@@ -62,16 +65,12 @@ class Training(Workflow):
 
     @property
     def settings(self) -> Settings:
-        from aamcore.model import AppearanceSettings
-
-        with suppress(AamError, TypeError, LookupError):
-            fields = self.labels.recall("model settings")
-            return aamcore.Settings(**{**fields, "appearance": AppearanceSettings(**fields["appearance"])})
-        return self.document.base_model.settings if self.document.base_model else aamcore.Settings()
+        base = self.document.base_model
+        return self._chosen_settings() or (base.settings if base else aamcore.Settings())
 
     @property
     def base_name(self) -> str:
-        return self._base["name"] if self._base else ""
+        return self._base.name if self._base else ""
 
     def set_settings(self, settings: Settings) -> None:
         self.labels.remember("model settings", asdict(settings))
@@ -91,8 +90,7 @@ class Training(Workflow):
             labelled = np.flatnonzero(self.labels.status == Status.LABELLED).tolist()
             return Staleness([], [self.labels.frames.name(index) for index in labelled], [], [])
         if self._staleness is None:
-            labels = {self.labels.frames.name(index): shape for index, shape in self.labels.keyframes().items()}
-            self._staleness = _compare(model, labels)
+            self._staleness = _compare(model, self.labels)
         return self._staleness
 
     def go_back(self) -> None:
@@ -115,49 +113,33 @@ class Training(Workflow):
 
     def load(self, path: str | os.PathLike[str]) -> None:
         """Make it the base, which this set's labels extend."""
-        copy = self.labels.place.home / f"base-{uuid.uuid4().hex[:12]}.amf"
-
-        def work(_: Progress) -> Model:
-            model = aamcore.load_model(path)
-            self._check_fit(model, Path(path).name)
-            if self.labels.writable:
-                aamcore.save_model(model, copy)
-            return model
-
-        self.run("load", "Loading the model", work, lambda model: self._adopt(model, Path(path).name, copy))
+        self.run("load", "Loading the model", lambda _: BaseModel.load(self.labels, Path(path)), self._adopt)
 
     def drop_base(self) -> None:
-        self._set_base(None, None)
+        self._set_base(None)
 
-    def _check_fit(self, model: Model, name: str) -> None:
-        scheme = self.labels.scheme
-        if scheme and scheme.layout != model.scheme.layout and (self.labels.status >= Status.ACCEPTED).any():
-            difference = "its points are joined into other paths than the labels'"
-            if scheme.size != model.scheme.size:
-                difference = f"it has {model.scheme.size} points, and the labels have {scheme.size}"
-            raise ModelError(f"{name} does not fit this set: {difference}.")
-
-    def _adopt(self, model: Model, name: str, copy: Path) -> None:
-        scheme = self.labels.scheme
-        try:
-            self._check_fit(model, name)
-        except ModelError as error:  # a first label was drawn while it loaded
-            self.document.failed.emit(str(error))
+    def _adopt(self, base: BaseModel) -> None:
+        if misfit := base.misfit():  # a first label was drawn while it loaded
+            self.document.failed.emit(misfit)
             return
-        fits = scheme is not None and scheme.layout == model.scheme.layout
-        if fits or self.document.apply(Edit(scheme=model.scheme), "Use the model's scheme"):
-            self.labels.drop_anchor()
-            self._set_base({"name": name, "file": copy.name}, model)
+        scheme, wanted = self.labels.scheme, base.original.scheme
+        if (scheme and scheme.layout == wanted.layout) or self.document.apply(Edit(scheme=wanted), "Use the model"):
+            self._set_base(base)
 
-    def _set_base(self, base: dict[str, str] | None, model: Model | None) -> None:
-        self._base, self._loaded = base, model
-        self.labels.remember("base model", base)
-        if self.document.save() and self.labels.writable:
-            for old in self.labels.place.home.glob("base-*.amf"):
-                if not base or old.name != base["file"]:
-                    old.unlink()
-        self.document.set_models(self.document.model, self.document.previous_model, None)
+    def _set_base(self, base: BaseModel | None) -> None:
+        self._base = base
+        BaseModel.remember(self.labels, base)
+        if self.document.save():
+            BaseModel.remove_other_copies(self.labels, base)
         self.retrain()
+
+    def _chosen_settings(self) -> Settings | None:
+        from aamcore.model import AppearanceSettings
+
+        with suppress(AamError, TypeError, LookupError):
+            fields = self.labels.recall("model settings", {})
+            return aamcore.Settings(**{**fields, "appearance": AppearanceSettings(**fields["appearance"])})
+        return None
 
     def _forget_staleness(self) -> None:
         self._staleness = None
@@ -176,39 +158,33 @@ class Training(Workflow):
 
     def _start(self, *, asked: bool) -> None:
         self._again = False
-        document, labels = self.document, self.labels
-        if not (self._base or document.model or (labels.status == Status.LABELLED).any()):
+        document, labels, base = self.document, self.labels, self._base
+        if not (base or document.model or (labels.status == Status.LABELLED).any()):
             self.jobs.cancel(self.key("train"))
             if asked:
                 document.message.emit("There is nothing to learn from yet. Label an image first.")
             return
-        current, base, loaded, scheme = document.model, document.base_model, self._loaded, labels.scheme
-        stored, changes = self._base, labels.changes_since_anchor()
+        current, current_base, scheme = document.model, document.base_model, labels.scheme
 
-        def work(progress: Progress) -> tuple[Model | None, Model | None, Model | None, str | None]:
-            original, fitted, trouble = loaded, base, None
-            if stored and fitted is None and changes is not None:
-                try:
-                    original = original or aamcore.load_model(labels.place.home / Path(stored["file"]).name)
-                    fitted = converted(original, changes)
-                except FileError as error:
-                    trouble = f"The loaded model is left out. {error}"
-            elif stored and fitted is None:
-                trouble = f"The loaded model is left out: {stored['name']} has other points than the set has now."
-            same_start = current is not None and not asked and fitted is base and current.scheme == scheme
-            if same_start and current and not _compare(current, {each.name: each.shape for each in labels.examples()}):
-                return current, original, fitted, trouble
-            settings = self.settings if labels.recall("model settings") else None
-            return _train(labels, fitted, settings, current, progress), original, fitted, trouble
+        def work(progress: Progress) -> _Outcome:
+            start, trouble = None, None
+            try:
+                start = base.model() if base else None
+            except AamError as error:
+                trouble = f"The loaded model is left out. {error}"
+            settings = self._chosen_settings() or (start.settings if start else aamcore.Settings())
+            is_alike = current and (current.scheme, current.settings, current_base) == (scheme, settings, start)
+            if current and is_alike and not asked and not _compare(current, labels):
+                return _Outcome(current, start, trouble)
+            return _Outcome(_train(labels, start, settings, current, progress), start, trouble)
 
         self.run("train", "Training", work, self._trained, on_error=self._failed, on_end=self._ended, quiet=not asked)
         self.changed.emit()
 
-    def _trained(self, outcome: tuple[Model | None, Model | None, Model | None, str | None]) -> None:
-        model, self._loaded, base, self.error = outcome
-        document = self.document
-        if model is not document.model:
-            document.set_models(model, document.model or document.previous_model, base)
+    def _trained(self, outcome: _Outcome) -> None:
+        document, self.error = self.document, outcome.trouble
+        if outcome.model is not document.model:
+            document.set_models(outcome.model, document.model or document.previous_model, outcome.base)
         if unreadable := self.labels.unreadable:
             document.announce(unreadable)
 
@@ -226,7 +202,7 @@ class Training(Workflow):
 
 
 def _train(
-    labels: LabelSet, base: Model | None, settings: Settings | None, reuse: Model | None, progress: Progress
+    labels: LabelSet, base: Model | None, settings: Settings, reuse: Model | None, progress: Progress
 ) -> Model | None:
     """An image that turns out to be unreadable is marked and left out."""
     examples: Sequence[Example] = labels.examples()
@@ -240,7 +216,8 @@ def _train(
     return None
 
 
-def _compare(model: Model, labels: dict[str, Shape]) -> Staleness:
+def _compare(model: Model, label_set: LabelSet) -> Staleness:
+    labels = {label_set.frames.name(index): shape for index, shape in label_set.keyframes().items()}
     learnt = {exemplar.name: exemplar.shape for exemplar in model.exemplars if not exemplar.inherited}
     return Staleness(
         trained=list(learnt),

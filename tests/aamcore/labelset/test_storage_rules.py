@@ -117,12 +117,12 @@ def test_a_range_leaves_out_lost_frames_and_clearing_spares_labels(labels, folde
 def test_machine_output_is_read_back_as_a_proposal_only(folder):
     with LabelSet.open(folder, read_only=True) as labels:
         write_results(folder, labels.frames, [(3, truth(3)), (4, proposed(4, Origin.LOST).shape)])
-        write_results(folder / "results", labels.frames, [(0, shifted(truth(0), 9))])
+        write_results(folder / "results", labels.frames, [(0, shifted(truth(0), 9)), (5, truth(5))])
     with LabelSet.open(folder) as labels:
         assert labels.labelled == [0, 1, 2]
         assert not labels.strays
         assert same_place(labels.label(0), truth(0))
-        assert labels.status[3:5].tolist() == [Status.PROPOSED, Status.LOST]
+        assert labels.status[3:].tolist() == [Status.PROPOSED, Status.LOST, Status.EMPTY]
         labels.apply(accept(labels, 3, labels.proposal(3).shape))
     assert read_asf(folder / "3.asf").origin is Origin.LABEL
 
