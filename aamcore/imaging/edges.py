@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import cv2
 import numpy as np
 
-from aamcore.arrays import Floats, Image, Points
-from aamcore.imaging import to_grey
+from aamcore.arrays import Array, Floats, Image, Points
+from aamcore.geometry import as_points
+from aamcore.imaging.sampling import to_grey
 
 _SAMPLES = 40
 """On each side of the point, along a line of search."""
@@ -27,24 +29,21 @@ def snap_to_edges(image: Image, points: Points, tangents: Points, reach: float) 
     return snapped
 
 
-def _step_to_edge(image: Image, point: Floats, directions: Floats, reach: float) -> Floats:
-    from scipy import ndimage
-
+def _step_to_edge(image: Image, point: Floats, directions: Array, reach: float) -> Floats:
     blur = max(1.0, reach / _WORKING_REACH)
-    margin = int(reach + 4 * blur) + 2
+    margin = int(reach + 4 * blur) + 3
     left, top = np.maximum(point.astype(int) - margin, 0)
-    patch = to_grey(image[top : int(point[1]) + margin + 1, left : int(point[0]) + margin + 1]).astype(np.float64)
+    patch = to_grey(image[top : int(point[1]) + margin + 1, left : int(point[0]) + margin + 1])
     offsets = np.linspace(-reach, reach, 2 * _SAMPLES + 1)
     places = complex(point[0] - left, point[1] - top) + directions[:, None] * offsets
+    smooth, at = cv2.GaussianBlur(patch, (0, 0), blur), as_points(places).astype(np.float32)
     slope_x, slope_y = (
-        ndimage.map_coordinates(
-            ndimage.gaussian_filter(patch, blur, order, mode="nearest"), [places.imag, places.real], mode="nearest"
-        )
-        for order in ((0, 1), (1, 0))
+        cv2.remap(slope, at[..., 0], at[..., 1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+        for slope in (cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1))
     )
     strength = np.abs(slope_x * directions.real[:, None] + slope_y * directions.imag[:, None])
     before, here, after = strength[:, :-2], strength[:, 1:-1], strength[:, 2:]
-    peaks = (here > before) & (here >= after) & (here > 1e-9 * np.abs(patch).max())
+    peaks = (here > before) & (here >= after) & (here > 1e-4 * np.abs(patch).max())
     if not peaks.any():
         return np.zeros(2)
     scores = np.where(peaks, here * np.exp(-((offsets[1:-1] / reach) ** 2)), 0)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 from enum import Enum
 
+from aamcore.labelset import LabelSet
 from annotator.canvas.picture import Tone
 from annotator.qt import QtCore, Signal
 from annotator.settings import Setting
@@ -29,9 +30,11 @@ class Layer(Enum):
 class Display(QtCore.QObject):
     changed = Signal()
 
-    def __init__(self, parent: QtCore.QObject) -> None:
+    def __init__(self, labels: LabelSet, parent: QtCore.QObject) -> None:
+        """The tone is remembered with the set, and the layers with the user."""
         super().__init__(parent)
-        self.tone = Tone()
+        self._labels = labels
+        self.tone = Tone(*labels.recall("tone", ()))
         self.layers = {layer for layer in Layer if layer.value.get()}
         self.locked = False
         """The view follows the shape from frame to frame."""
@@ -57,6 +60,7 @@ class Display(QtCore.QObject):
             level=_within(tone.level, LEVEL_RANGE),
             gamma=_within(tone.gamma, GAMMA_RANGE),
         )
+        self._labels.remember("tone", astuple(self.tone))
         self.changed.emit()
 
     def toggle_inverted(self) -> None:

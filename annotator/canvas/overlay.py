@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
@@ -16,10 +17,12 @@ from annotator.theme import tint
 from annotator.tools import path_line
 
 _SHADOW = QtGui.QColor(0, 0, 0, 110)
+_MESH = QtGui.QColor(150, 185, 225, 190)
+"""A middle tone, which shows on both dark and light images."""
 _ROOMY = 16.0
 """Marks shrink where neighbouring points are closer than this on the screen, so that the image still shows."""
 _MOST_TEXTS = 400
-"""More than this in view would only cover each other."""
+"""Of more than this in view, only some are drawn: they would cover each other."""
 
 
 def paint_shape(
@@ -59,9 +62,9 @@ def paint_ghost(painter: QtGui.QPainter, shape: Shape, view: Similarity, colour:
 
 
 def paint_mesh(painter: QtGui.QPainter, places: Points, edges: Indices) -> None:
-    ends = places[edges]
-    gaps = np.full((len(edges), 1, 2), np.nan)
-    stroke(painter, np.concatenate([ends, gaps], axis=1).reshape(-1, 2), tint(WHITE, 0.45), shadow=True)
+    ends = places[edges].reshape(-1, 2)
+    if len(ends) and np.isfinite(ends).all():
+        painter.strokePath(pg.arrayToQPath(ends[:, 0], ends[:, 1], connect="pairs"), _hairline(_MESH))
 
 
 def paint_uncertainty(painter: QtGui.QPainter, places: Points, radii: Floats) -> None:
@@ -93,18 +96,15 @@ def paint_arrowhead(painter: QtGui.QPainter, at: complex, towards: complex, colo
 
 def paint_texts(painter: QtGui.QPainter, places: Points, texts: Sequence[str]) -> None:
     """Each text above and to the right of its place, unless an earlier one is in the way."""
-    taken, font = QtGui.QRegion(), painter.font().toString()
-    for index in _visible(painter, places)[:_MOST_TEXTS]:
-        if texts[index]:
-            image = _text_image(texts[index], font, _ratio(painter))
-            size = image.size() / image.devicePixelRatio()
-            area = QtCore.QRect(
-                QtCore.QPoint(round(places[index, 0]) + 3, round(places[index, 1]) - size.height()), size
-            )
-            core = area.adjusted(2, 3, -2, -3)
-            if not taken.intersects(core):
-                taken += core
-                painter.drawImage(area.topLeft(), image)
+    font, ratio, rows = painter.font().toString(), _ratio(painter), defaultdict[int, list[QtCore.QRect]](list)
+    shown = [index for index in _visible(painter, places) if texts[index]]
+    for index in shown[:: len(shown) // _MOST_TEXTS + 1]:
+        image, (x, y) = _text_image(texts[index], font, ratio), map(round, places[index].tolist())
+        width, height = round(image.width() / ratio), round(image.height() / ratio)
+        core, row = QtCore.QRect(x + 5, y - height + 3, width - 4, height - 6), y // height
+        if not any(any(map(core.intersects, rows[near])) for near in (row - 1, row, row + 1)):
+            rows[row].append(core)
+            painter.drawImage(x + 3, y - height, image)
 
 
 def stroke(
@@ -115,7 +115,7 @@ def stroke(
     *,
     shadow: bool = False,
 ) -> None:
-    """A polyline, with gaps at NaN. It is built of hairlines, which Qt draws some ten times faster than wide ones."""
+    """A polyline, with gaps at NaN. It is built of hairlines, which Qt draws much faster than wide ones."""
     path = pg.arrayToQPath(line[:, 0], line[:, 1], connect="finite")
     ratio = _ratio(painter)
     if shadow:

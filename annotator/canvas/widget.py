@@ -40,7 +40,7 @@ class Canvas(QtWidgets.QWidget):
         super().__init__()
         self.document = document = workflows.document
         self.editor = Editor(document, self)
-        self.display = Display(self)
+        self.display = Display(document.labels, self)
         self.viewport = Viewport()
         self.scene = Scene(document, self.viewport, self.display)
         self._accepting = workflows.accepting

@@ -80,7 +80,7 @@ class SchemeChooser(QtWidgets.QDialog):
         dialog.open()
 
     def _show_row(self, row: int) -> None:
-        document, self._chosen = self._editor.document, None
+        self._chosen = None
         try:
             layout = self._sources[row]()
         except AamError as error:
@@ -88,7 +88,7 @@ class SchemeChooser(QtWidgets.QDialog):
             self.outcome.setText(str(error))
         else:
             self._preview.show_shape(layout)
-            size, own = layout.scheme.size, document.scheme if document.labels.labelled else None
+            size, own = layout.scheme.size, self._editor.structure.labelled_scheme
             self._chosen = layout if size and (own is None or own.size == size) else None
             if own is None:
                 self.outcome.setText(f"{size} points, put on this image for you to drag into place.")

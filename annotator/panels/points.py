@@ -148,7 +148,7 @@ class PointsPanel(QtWidgets.QStackedWidget):
         one_path = len(structure.paths) == 1
         usable = one_path, one_path, bool(self._document.selection), one_path and bool(structure.lines)
         for button, enabled in zip(self._path_buttons, usable, strict=True):
-            button.setEnabled(enabled)
+            button.setEnabled(enabled and self._document.shown is not None and self._document.labels.writable)
         if self._updating or model is None or not self.isVisible():
             return
         chosen, items = set(self._document.selection), []

@@ -115,7 +115,12 @@ class Editor(QtCore.QObject):
             self.document.select([tip])
 
     def _leave_frame(self) -> None:
-        """A drawing tool is put down: on the next image, a stray click would change the scheme of the set."""
+        """A drawing tool is put down: on the next image, a stray click would change the scheme of the set.
+
+        A selection of every point ends too, or dragging one point of the next proposal would move them all.
+        """
+        if 1 < len(self.document.selection) == self.structure.shape.scheme.size:
+            self.document.select([])
         if self.mode is not Mode.SELECT:
             self.use(Mode.SELECT)
 

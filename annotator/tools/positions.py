@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from aamcore.arrays import Indices, Points
+from aamcore.imaging import snap_to_edges
 from aamcore.labelset import Status
 from aamcore.shapes import Origin, PointState, Shape, carry, editing
 from annotator.document import Document
@@ -39,8 +40,6 @@ class Positions:
             self._move(shape, indices, shape.points[indices] + step, "Nudge", merge=True)
 
     def snap(self, zoom: float) -> None:
-        from aamcore.imaging import snap_to_edges
-
         shape, image = shown_shape(self._document), self._document.image
         if shape and image is not None:
             indices = positioned(shape, self._document.selection)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from aamcore.errors import ShapeError
-from aamcore.labelset import Edit, Proposal
+from aamcore.labelset import Edit, Proposal, Status
 from aamcore.shapes import LandmarkPath, PointState, Scheme, SchemeChange, Shape, editing, place_layout
 from annotator import theme
 from annotator.document import Document
@@ -38,6 +38,11 @@ class Structure:
     def lines(self) -> list[LandmarkPath]:
         """Those of them that are more than an isolated point."""
         return [path for path in map(self.shape.scheme.paths.__getitem__, self.paths) if path.size > 1]
+
+    @property
+    def labelled_scheme(self) -> Scheme | None:
+        """The set's scheme, once a label holds it to that."""
+        return self._document.scheme if (self._document.labels.status >= Status.ACCEPTED).any() else None
 
     def others(self) -> int:
         """How many other labels a change to the shown shape's structure would touch."""
@@ -158,14 +163,17 @@ class Structure:
     def use_layout(self, layout: Shape) -> None:
         """Start a set from the layout. A set that has labels takes only its names, colours and mirror pairs."""
         document = self._document
-        if document.scheme and document.labels.labelled:
-            self._name_from(layout.scheme, document.scheme)
+        if scheme := self.labelled_scheme:
+            self._name_from(layout.scheme, scheme)
         elif document.image is not None:
             height, width = document.image.shape[:2]
             proposal, here = Proposal(place_layout(layout, (width, height))), document.index
             edit = Edit(scheme=layout.scheme, drafts={here: None}, proposals={here: proposal}, pins={here: {}})
             if document.apply(edit, "Use scheme"):
-                document.select(range(layout.scheme.size))
+                document.select([])
+                document.message.emit(
+                    "Drag any point to its place, and the shape comes along. A second one turns and scales it."
+                )
 
     def _name_from(self, given: Scheme, scheme: Scheme) -> None:
         if given.size != scheme.size:

@@ -10,7 +10,7 @@ from aamcore.shapes import Origin, PointState, Shape
 from annotator.document import Kind
 from annotator.tools import Handle
 from tests.annotator import events
-from tests.annotator.canvas.scenes import BAR, RADIUS, RING, SCHEME, centre, drag, on_disk, run, select, truth
+from tests.annotator.canvas.scenes import BAR, RADIUS, RING, SCHEME, answer, centre, drag, on_disk, run, select, truth
 
 
 def hold(person, index, to):
@@ -124,6 +124,20 @@ def test_q_marks_a_point_occluded_and_back(labeller):
     select(labeller, 3).press("Q")
     assert on_disk(labeller, 0).states[3] == PointState.OCCLUDED
     assert on_disk(labeller.press("Q"), 0).placed.all()
+
+
+def test_a_frame_with_no_shape_is_labelled_point_by_point_and_q_passes_one_that_is_hidden(labeller):
+    labeller.press("End").wait().press("Ctrl+A", "Del", "L").click(*truth(2)[:4]).press("L").click(*truth(2)[5:])
+    assert labeller.document.selection == (4,)
+    label = on_disk(labeller.press("Q", "Return").wait(), 2)
+    assert np.flatnonzero(label.states == PointState.OCCLUDED).tolist() == [4]
+    assert_allclose(label.points, truth(2), atol=0.1)
+
+
+def test_a_copy_is_forgotten_once_the_points_are_numbered_anew(labeller):
+    run(select(labeller.press("Ctrl+C"), 6), "path_reverse")
+    answer(labeller, "Change")
+    assert labeller.press("Ctrl+V").document.shown.kind is Kind.LABEL
 
 
 def test_points_far_off_the_image_can_be_fetched_and_missing_ones_placed(labeller):

@@ -109,6 +109,10 @@ def test_every_display_control_works_at_every_depth(person, tmp_path, kind):
     assert person.window.canvas.scene.picture.value_at(INSIDE + 0.4) == image[70, 110]
 
 
+def test_the_contrast_is_remembered_with_the_set(labeller, tmp_path):
+    assert shade(labeller.press("Shift+I").open(tmp_path / "set"), OUTSIDE) == 215
+
+
 @given(st.lists(st.tuples(st.floats(0.1, 10), st.floats(0, 800), st.floats(0, 600)), max_size=12))
 def test_zooming_keeps_what_is_under_the_pointer(steps):
     viewport = Viewport()
