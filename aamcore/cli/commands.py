@@ -36,4 +36,9 @@ COMMANDS = (
     Command("split", "split", "write a movie's frames as images", "sm"),
     Command("debug", "debug", "report versions and the environment, for a bug report", "d"),
     Command("audit", "audit", "rank the labels of a set, worst first, and say what is wrong"),
+    Command("views", "", "view-based models, which cover a turn from profile to profile"),
+    Command("views build", "views.build", "build them from a table of labels, people and angles"),
+    Command("views angle", "views.angle", "estimate the angle in each image"),
+    Command("views track", "views.track", "track through a turn, changing models on the way"),
+    Command("views predict", "views.predict", "show the person in one image from other angles"),
 )

@@ -1,5 +1,9 @@
 from .acf import Acf as Acf
 from .acf import read_acf as read_acf
+from .angles import WIDEST_ANGLE as WIDEST_ANGLE
+from .angles import AngleRow as AngleRow
+from .angles import read_angles as read_angles
+from .angles import write_angles as write_angles
 from .aof import Aof as Aof
 from .aof import read_aof as read_aof
 from .asf import MOST_ASF_BYTES as MOST_ASF_BYTES
@@ -9,6 +13,7 @@ from .asf import parse_asf as parse_asf
 from .asf import path_bits as path_bits
 from .asf import peek_asf as peek_asf
 from .asf_files import find_host as find_host
+from .asf_files import frame_number_of as frame_number_of
 from .asf_files import label_name as label_name
 from .asf_files import read_asf as read_asf
 from .asf_files import read_shape as read_shape
@@ -27,4 +32,5 @@ from .exchange.schemes import point_names as point_names
 from .exchange.writing import write_annotations as write_annotations
 from .matlab import write_matlab as write_matlab
 from .result_file import write_result as write_result
+from .table import cell as cell
 from .table import write_table as write_table

@@ -42,6 +42,12 @@ def label_name(frames: Frames, index: int) -> Path:
     return Path(f"{frames.stem(index)}.asf")
 
 
+def frame_number_of(asf_path: FilePath) -> int | None:
+    """The frame of a video or stack that the file's name says it describes."""
+    match = _FRAME_NUMBER.search(Path(asf_path).stem)
+    return int(match[1]) if match else None
+
+
 def find_host(asf_path: FilePath, host: str) -> Path:
     """The image or video that an ASF file describes: beside it, where its host line says, or in the parent folder.
 

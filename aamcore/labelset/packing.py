@@ -59,7 +59,8 @@ def work_from_json(text: str, generation: int) -> tuple[Shape | None, Pins, Mark
     fields = json.loads(text)
     draft = fields.get("draft")
     pins = fields.get("pins", ()) if fields.get("generation") == generation else ()
-    marks = {name: type(getattr(Marks, name))(value) for name, value in fields.get("marks", {}).items()}
+    kinds = {name: type(value) for name, value in asdict(Marks(angle=0.0)).items()}
+    marks = {name: kinds[name](value) for name, value in fields.get("marks", {}).items() if value is not None}
     return (
         draft and Shape(**{**draft, "scheme": Scheme.from_json(draft["scheme"])}),
         {int(point): (float(x), float(y)) for point, x, y in pins},

@@ -58,6 +58,9 @@ class Marks:
     """How many times a person has placed or moved points here."""
     turn: int = 0
     """1 for the first frame that was accepted, and so on; 0 if this one has not been."""
+    person: str = ""
+    angle: float | None = None
+    """Degrees from the front. View-based models learn from these two."""
 
     @property
     def held_back(self) -> bool:

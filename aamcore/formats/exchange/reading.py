@@ -43,7 +43,7 @@ def read_annotations(
         raise FormatError(source, f"cannot be imported as {wanted.name}, which is only exported.")
     if source.is_dir():
         return _read_folder(source, wanted, progress)
-    text = _read_text(source)
+    text = read_text(source)
     if not (kind := wanted or _recognise(source.name, text) or _suggested(source.name)):
         raise FormatError(source, f"is not in a format that can be imported ({', '.join(r.name for r in _READERS)}).")
     return Annotations(kind, _parse(kind, text, source, source.name, progress))
@@ -71,7 +71,7 @@ def _read_files(folder: Path, names: list[str], wanted: Format | None, progress:
     for name in progress.over(names, "Reading"):
         kind = _suggested(name)
         try:
-            text = _read_text(folder / name)
+            text = read_text(folder / name)
             kind = _recognise(name, text)
             kind = wanted if wanted and kind and kind.signature == wanted.signature else kind
             if kind and wanted in (None, kind):
@@ -113,7 +113,7 @@ def _recognise(name: str, text: str) -> Format | None:
     return next((row for row in rows if re.search(row.signature, sample, re.IGNORECASE | re.MULTILINE)), None)
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     from charset_normalizer import from_bytes
 
     try:

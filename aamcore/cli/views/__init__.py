@@ -1,0 +1,1 @@
+"""`aamc views`: view-based models."""

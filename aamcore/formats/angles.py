@@ -1,0 +1,80 @@
+"""The table that gives each label a person and an angle: CSV with the columns `file,person,angle`."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from aamcore.errors import FormatError
+from aamcore.formats.exchange.reading import read_text
+from aamcore.formats.table import NO_VALUE, Numbers, rows_from, text_of, write_table
+
+WIDEST_ANGLE = 120.0
+
+_COLUMNS = "file", "person", "angle"
+_SYNONYMS = {"filename": "file", "file name": "file", "image": "file", "subject": "person", "yaw": "angle"}
+_DEGREES = re.compile(r"[\s_]*[(\[]?(°|º|deg\.?|degrees?)[)\]]?$", re.IGNORECASE)
+
+
+class AngleRow(NamedTuple):
+    file: Path
+    """An image or its ASF file."""
+    person: str
+    angle: float | None
+    """Degrees from the front. None where the cell is empty."""
+    line: int = 0
+
+
+def read_angles(path: str | os.PathLike[str]) -> list[AngleRow]:
+    """Each `file` is joined to the table's folder. The `person` column may be left out, and others are ignored."""
+    path = Path(path)
+    rows = rows_from(read_text(path), path, lambda row: {"file", "angle"} <= {*_names(row)}, "file, person and angle")
+    line, header = next(rows)
+    names = _names(header)
+    if twice := [name for name in _COLUMNS if names.count(name) > 1]:
+        raise FormatError(path, f"has two columns for {twice[0]}.", line)
+    numbers, found = Numbers(path), []
+    for line, fields in rows:
+        if "".join(fields[len(names) :]).strip():
+            cause = "this row has more values than the header has columns. Is a comma used as the decimal mark?"
+            raise FormatError(path, cause, line)
+        if _names(fields) == names:  # tables that were pasted together
+            continue
+        cells = dict(zip(names, fields, strict=False))
+        file, person, angle = (text_of(cells.get(name, "")) for name in _COLUMNS)
+        degrees = numbers.read(_DEGREES.sub("", angle), line)
+        if not file or "\0" in file:
+            raise FormatError(path, "this row names no file.", line)
+        where = path.parent / file.replace("\\", "/")
+        found.append(AngleRow(where, "" if person.lower() in NO_VALUE else person, _checked(degrees, path, line), line))
+    numbers.settle()
+    return found
+
+
+def write_angles(path: str | os.PathLike[str], rows: Iterable[AngleRow]) -> None:
+    folder = Path(path).absolute().parent
+
+    def name(file: Path) -> str:
+        return Path(os.path.relpath(file, folder) if file.anchor == folder.anchor else file).as_posix()
+
+    write_table(path, [_COLUMNS, *((name(row.file.absolute()), row.person, row.angle) for row in rows)])
+
+
+def _names(header: list[str]) -> list[str]:
+    names = (_DEGREES.sub("", text_of(field).lower()) for field in header)
+    return [_SYNONYMS.get(name, name) for name in names]
+
+
+def _checked(angle: float, path: Path, line: int) -> float | None:
+    if math.isnan(angle):
+        return None
+    if 360 - WIDEST_ANGLE <= angle <= 360:
+        return angle - 360
+    if abs(angle) > WIDEST_ANGLE:
+        cause = f"the angle {angle:g} is not from -{WIDEST_ANGLE:g} to {WIDEST_ANGLE:g}. Count degrees from the front."
+        raise FormatError(path, cause, line)
+    return angle

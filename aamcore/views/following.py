@@ -1,0 +1,104 @@
+"""Choosing the view for an image, and changing it as the object turns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from aamcore.arrays import Image, Points
+from aamcore.fitting import Fit, fit, follow, refine
+from aamcore.geometry import Similarity, diagonal
+from aamcore.model import Model
+from aamcore.shapes import Shape
+from aamcore.views.prediction import Predictor
+from aamcore.views.sighting import Sighting
+from aamcore.views.view import View, Views
+
+_HYSTERESIS = 3.0
+"""How many degrees past its edge a view is kept, so that a head held at the edge does not flicker between two."""
+_LOOK_AFRESH_EVERY = 10
+"""While the object is lost, a search of the whole image by every view is too slow for each frame."""
+_HIDDEN_DOUBT = 0.03
+"""The uncertainty of a point that the view does not show, as a share of the diagonal."""
+
+
+def locate(views: Views, image: Image) -> Sighting:
+    """Search the image unaided with each view, and take the one that explains it best."""
+    sightings = []
+    for view in views:
+        seen = view.seen(image)
+        sightings.append(_settled(views, Sighting(view, seen, fit(view.source.model, seen)), image, 0))
+    return max(sightings, key=_merit)
+
+
+def track_views(views: Views, images: Iterable[Image], start: Sighting | None = None) -> Iterator[Sighting]:
+    """One sighting for each image. `start` is of the image before them; without it, the first is searched unaided."""
+    last, lost_for = start, 0
+    for image in images:
+        found = locate(views, image) if last is None else _next(views, last, image)
+        if found.fit.lost and last is not None and lost_for % _LOOK_AFRESH_EVERY == 0:
+            found = max(found, locate(views, image), key=_merit)
+        lost_for = lost_for + 1 if found.fit.lost else 0
+        if last is None or not found.fit.lost:
+            last = found
+        yield found
+
+
+@dataclass(frozen=True)
+class ViewTracker:
+    """Lets `propagate` track with these views. It uses those that have the layout of the labels."""
+
+    views: Views
+
+    def track(self, model: Model, image: Image, points: Points, images: Iterator[Image]) -> Iterator[Fit]:
+        views = self.views.with_layout(model.scheme)
+        start = Sighting.of_label(views, image, Shape(points, model.scheme))
+        return (_whole_fit(found, model) for found in track_views(views, images, start))
+
+
+def _next(views: Views, last: Sighting, image: Image) -> Sighting:
+    view, seen = last.view, last.view.seen(image)
+    found = Sighting(view, seen, refine(view.source.model, seen, last.fit.points))
+    if found.fit.lost:  # a quick turn may have taken it into another view
+        found = max((_carried(views, last, other, image) for other in [view, *views.beside(view)]), key=_merit)
+    return found if found.fit.lost else _settled(views, found, image, _HYSTERESIS)
+
+
+def _settled(views: Views, found: Sighting, image: Image, slack: float) -> Sighting:
+    """Hand over to the view that the angle belongs to, for as long as that one agrees."""
+    for _ in views:
+        owner = views.at(found.angle)
+        if owner is found.view or found.view.degrees_from(found.angle) <= slack:
+            break
+        other = _carried(views, found, owner, image)
+        if (other.fit.lost and not found.fit.lost) or views.at(other.angle) is found.view:
+            break
+        found = other
+    return found
+
+
+def _carried(views: Views, found: Sighting, view: View, image: Image) -> Sighting:
+    """The fit of another view's model, which starts from this one's parameters."""
+    seen = view.seen(image)
+    start = found.fit.points if view is found.view else Predictor(views, found).start_in(view)
+    return Sighting(view, seen, fit(view.source.model, seen, start))
+
+
+def _merit(found: Sighting) -> float:
+    return found.fit.confidence
+
+
+def _whole_fit(found: Sighting, model: Model) -> Fit:
+    """With a place for every point: the set's own model estimates those that no view's labels place."""
+    shape, shown = found.shape, found.view.shown
+    points = np.array(shape.points)
+    if not shape.present.all():
+        start = Similarity.between(model.mean, points, shape.present * 1.0)(model.mean)
+        points = follow(model, start, {int(point): points[point] for point in np.flatnonzero(shape.present)})
+    uncertainty = None
+    if found.fit.uncertainty is not None:
+        uncertainty = np.full(len(points), max(_HIDDEN_DOUBT * diagonal(points), found.fit.uncertainty.max()))
+        uncertainty[shown] = found.fit.uncertainty
+    return Fit(points, found.fit.confidence, uncertainty, found.fit.lost)

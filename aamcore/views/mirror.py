@@ -1,0 +1,74 @@
+"""Mirror images, by which a model of one side also serves for the other."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from aamcore.arrays import Floats, Image, Indices, Points
+from aamcore.geometry import Similarity, diagonal, procrustes
+from aamcore.shapes import Shape
+from aamcore.training import mirror_order
+from aamcore.views.labels import AngledExample
+
+MIRRORED = " (mirrored)"
+"""Ends the name of a label's mirror image."""
+
+_NEAR_FRONT = 40.0
+_MOST_MISMATCH = 0.05
+"""RMS distance between one side's mean shape and the other's reflection, as a share of the diagonal."""
+
+
+def flipped(image: Image) -> Image:
+    return np.ascontiguousarray(image[:, ::-1])
+
+
+def reflected(points: Points, width: int) -> Points:
+    """Where the points are in the flipped image."""
+    return np.asarray(points * [-1, 1] + [width - 1, 0])
+
+
+def mirrored(label: AngledExample, order: Indices) -> AngledExample:
+    """The label as a mirror shows it. Point i takes the place of point `order[i]`."""
+    example, shape = label.example, label.shape
+    points = reflected(shape.points, example.pixels().shape[1])[order]
+    other = replace(
+        example,
+        image=lambda: flipped(example.pixels()),
+        shape=Shape(points, shape.scheme, shape.states[order]),
+        name=example.name + MIRRORED,
+    )
+    return AngledExample(other, label.person, -label.angle)
+
+
+def counterparts(labels: Sequence[AngledExample]) -> Indices | None:
+    """For labels of one layout, each point's counterpart in a mirror. None if the object has no such symmetry.
+
+    The scheme's mirror pairs come first, then pairs that the most frontal labels show. A layout that only a side view
+    has needs no pairs: its points are those of whichever side is nearer.
+    """
+    scheme = labels[0].shape.scheme
+    if scheme.mirror_order is not None:
+        return scheme.mirror_order
+    whole = [label for label in labels if label.shape.present.all()]
+    nearest = min(abs(label.angle) for label in labels)
+    front = [label.shape.points for label in whole if abs(label.angle) <= min(nearest + 10, _NEAR_FRONT)]
+    if front and (order := mirror_order(_mean(front), scheme.neighbours)) is not None:
+        return order
+    same = np.arange(scheme.size)
+    left = [reflected(label.shape.points, 0) for label in whole if label.angle < 0]
+    right = [label.shape.points for label in whole if label.angle > 0]
+    if nearest < 15:
+        return None
+    if not (left and right):
+        return same
+    one, other = _mean(left), _mean(right)
+    mismatch = np.sqrt(((Similarity.between(one, other)(one) - other) ** 2).sum(axis=1).mean())
+    return same if mismatch < _MOST_MISMATCH else None
+
+
+def _mean(shapes: Sequence[Floats]) -> Points:
+    mean = procrustes(np.array(shapes))[1]
+    return mean / (diagonal(mean) or 1)
