@@ -15,7 +15,7 @@ SUSPECT = 1.0
 
 _FENCE_SIGMAS = 3.5
 _LEAST_SPREAD, _MOST_SPREAD = 0.15, 0.4
-_NAMED_POINTS = 4
+_NAMED_POINTS = 3
 
 
 class Fault(Enum):
@@ -70,8 +70,9 @@ def fence(measures: Floats) -> float:
 
 
 def name_points(scheme: Scheme, points: tuple[int, ...]) -> str:
-    """To begin a sentence: "Point 3", or "Points 3, 4 and chin"."""
-    names = [scheme.point_name(index) for index in points[:_NAMED_POINTS]]
+    """To begin a sentence: "Point 3", or "Points 3, 4 and 6 (chin)"."""
+    known = [(index, scheme.landmarks[index].name) for index in points[:_NAMED_POINTS]]
+    names = [f"{index} ({name})" if name else str(index) for index, name in known]
     if len(points) > _NAMED_POINTS:
         names.append(f"{len(points) - _NAMED_POINTS} more")
     return f"Point {names[0]}" if len(names) == 1 else f"Points {', '.join(names[:-1])} and {names[-1]}"
@@ -79,4 +80,4 @@ def name_points(scheme: Scheme, points: tuple[int, ...]) -> str:
 
 def name_path(scheme: Scheme, path: int) -> str:
     span = scheme.spans[path]
-    return f"path {scheme.paths[path].name}" if scheme.paths[path].name else f"path of points {span[0]}–{span[-1]}"
+    return f"path “{scheme.paths[path].name}”" if scheme.paths[path].name else f"path of points {span[0]}–{span[-1]}"

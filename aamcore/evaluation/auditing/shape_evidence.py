@@ -20,6 +20,8 @@ FEWEST_POINTS = 3
 """Any two points have the same shape."""
 
 _CONVINCING = 5.0  # σ by which a reordering must fit better than the label
+_WORTH_A_WARNING = 7.0
+_MOST_MISFIT = 15.0  # A shape that is unlike the others either way, such as the opposite profile, proves nothing.
 _SWAP_CANDIDATES = 5
 _MOST_REPAIRS = 4
 _COMPARED_ON_ACCEPT = 24
@@ -34,12 +36,14 @@ def looks_reversed(labels: Iterable[Shape], shape: Shape) -> tuple[int, ...]:
     if not others or not _has_shape(shape):
         return ()
     others = others[:: -(-len(others) // _COMPARED_ON_ACCEPT)]
-    norm = ShapeNorm.learn(*_stacked(others), robust=True)
     reversals = [way for way in path_reorderings(shape.scheme) if way.fault is Fault.REVERSED]
-    repair = _Repair(norm, as_complex(shape.points), shape.placed)
-    ways = repair.reorder(reversals, least=0.0)
-    convincing = ways and repair.gain >= 2 * _CONVINCING
-    return tuple(sorted({way.path for way, gain in ways if way.path is not None and gain > 0.1})) if convincing else ()
+    # Modes give the sharper test, unless another label has the same fault. The median shape is not fooled by that.
+    for robust in False, True:
+        repair = _Repair(ShapeNorm.learn(*_stacked(others), robust=robust), as_complex(shape.points), shape.placed)
+        ways = repair.reorder(reversals, least=0.0)
+        if repair.gain > _WORTH_A_WARNING and repair.misfit < _MOST_MISFIT:
+            return tuple(sorted({way.path for way, share in ways if way.path is not None and share > 0.1}))
+    return ()
 
 
 def shape_evidence(shapes: Sequence[Shape], scheme: Scheme, folds: Indices, progress: Progress) -> list[Evidence]:
@@ -94,10 +98,14 @@ class _Repair:
         self.first_cost = self.cost = float(norm.costs(points[None], known)[0])
 
     @property
+    def misfit(self) -> float:
+        """The cost for each degree of freedom, which is about 1 for a usual shape."""
+        return self.cost / (2 * int(self.known.sum()) - 3)
+
+    @property
     def gain(self) -> float:
         """The improvement in σ, where a shape that stays odd is taken to be that much noisier."""
-        noisier = max(self.cost / (2 * int(self.known.sum()) - 3), 0.5)
-        return float(np.sqrt(max(self.first_cost - self.cost, 0) / noisier))
+        return float(np.sqrt(max(self.first_cost - self.cost, 0) / max(self.misfit, 0.5)))
 
     def reorder(self, ways: Sequence[Reordering], least: float) -> list[tuple[Reordering, float]]:
         """Apply those that help by `least` or more. Returns each with the share of the cost that it removed."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from annotator.viewers.parts.scene import Scene
 _LARGEST_RENDERING = 640  # A texture has far fewer pixels, so more would add only time.
 _CAPTION_WIDTH = 76
 _GAP = 4
+_OVERSAMPLING = 1.6
+_ROWS_KEPT = 24
 _STOPS = {-MOST_SIGMAS: "−3σ", 0.0: "mean", MOST_SIGMAS: "+3σ"}
 
 
@@ -45,13 +48,15 @@ class Strips(QtWidgets.QWidget):
         super().__init__()
         self._modes: Modes | None = None
         self._arrows = False
-        self.selected: int | None = 0
+        self._scenes = lru_cache(_ROWS_KEPT)(self._render)
+        self.selected = 0
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # so that a scroll paints only what it uncovers
 
     def show_modes(self, modes: Modes, *, arrows: bool) -> None:
         self._modes, self._arrows = modes, arrows
         self._fit_rows()
 
-    def select(self, mode: int | None) -> None:
+    def select(self, mode: int) -> None:
         self.selected = mode
         self.update()
 
@@ -86,6 +91,7 @@ class Strips(QtWidgets.QWidget):
         return QtCore.QSize(width, round(width * float(np.clip(aspect, 0.7, 1.0))))
 
     def _fit_rows(self) -> None:
+        self._scenes.cache_clear()
         self.setMinimumHeight(self.row_area(len(self._modes or ())).top())
         self.update()
 
@@ -103,17 +109,24 @@ class Strips(QtWidgets.QWidget):
         for number, (text, colour) in enumerate(lines):
             painter.setPen(QtGui.QColor(colour))
             painter.drawText(2 * _GAP, row.center().y() + round((number + 0.8 - len(lines) / 2) * spacing), text)
-        size, towards = QtCore.QSizeF(cell) * 2.5, modes.along(mode, MOST_SIGMAS) if self._arrows else None
-        scenes = [mode_scene(modes, modes.along(mode, sigma), size, None if sigma else towards) for sigma in _STOPS]
-        # The large picture leaves room for every mode. A row needs room only for its own.
-        reach = np.vstack([modes.instance(modes.along(mode, sigma)).points for sigma in _STOPS])
-        focus = modes.appearance.framing(_pixels(size))(reach)
+        scenes = self._scenes(mode)
         for column, (scene, caption) in enumerate(zip(scenes, _STOPS.values(), strict=True)):
             corner = QtCore.QPointF(_CAPTION_WIDTH + column * (cell.width() + _GAP), row.top() + _GAP)
             area = QtCore.QRectF(corner, QtCore.QSizeF(cell))
-            replace(scene, focus=focus, outline_only=True).paint(painter, area)
+            scene.paint(painter, area)
             painter.save()
             painter.setFont(theme.scaled_font(self.font(), 0.85))
             painter.setPen(QtGui.QColor(colours.muted))
             painter.drawText(area.adjusted(5, 0, 0, -3), Qt.AlignmentFlag.AlignBottom, caption)
             painter.restore()
+
+    def _render(self, mode: int) -> list[Scene]:
+        modes = self._modes
+        assert modes is not None
+        size = QtCore.QSizeF(self._cell()) * _OVERSAMPLING * self.devicePixelRatioF()
+        towards = modes.along(mode, MOST_SIGMAS) if self._arrows else None
+        scenes = [mode_scene(modes, modes.along(mode, sigma), size, None if sigma else towards) for sigma in _STOPS]
+        # The large picture leaves room for every mode. A row needs room only for its own.
+        reach = np.vstack([modes.instance(modes.along(mode, sigma)).points for sigma in _STOPS])
+        focus = modes.appearance.framing(_pixels(size))(reach)
+        return [replace(scene, focus=focus, outline_only=True) for scene in scenes]

@@ -14,7 +14,7 @@ from annotator.viewers.parts.saving import offer_figure
 from annotator.viewers.parts.scene import Scene, SceneView
 from annotator.workflows import Workflows
 
-_TILE, _GAP = 96, 5
+_TILE, _GAP = 94, 5
 _WIDTHS = {"near": 0.1, "medium": 0.2, "wide": 0.4}
 _ORDERS = {"oddest first": "The patches that are least like the others come first", "in order": "As in the set"}
 
@@ -70,6 +70,7 @@ class PatchesPage(Page):
         self.point = 0
         self.points, self.locator = QtWidgets.QListWidget(), SceneView()
         self.points.setAccessibleName("Point")
+        self.points.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.locator.setFixedHeight(176)
         self.model, self.grid = _Patches(self), QtWidgets.QListView()
         self.grid.setModel(self.model)
@@ -104,7 +105,7 @@ class PatchesPage(Page):
         scheme = self.document.scheme or model.scheme
         self.point = point = min(self.point, scheme.size - 1)
         names = [
-            f"{index}  {landmark.name}" if landmark.name else f"Point {index}"
+            f"{index}: {landmark.name}" if landmark.name else f"Point {index}"
             for index, landmark in enumerate(scheme.landmarks)
         ]
         with QtCore.QSignalBlocker(self.points):
@@ -118,7 +119,7 @@ class PatchesPage(Page):
         self.compute(
             "Cutting patches",
             lambda progress: landmark_patches(model, point, width=width, size=_TILE, progress=progress),
-            lambda patches: self._receive(patches, scheme.point_name(point)),
+            lambda patches: self._receive(patches, names[point]),
         )
 
     def _choose(self, point: int) -> None:
@@ -129,7 +130,5 @@ class PatchesPage(Page):
         self.model.show(
             patches if self.order.value == "in order" else sorted(patches, key=lambda patch: -patch.oddness)
         )
-        self._card.set_title(
-            f"Point {name} in {len(patches):,} labels" if patches else f"No label here places point {name}"
-        )
+        self._card.set_title(f"{name}, in {len(patches):,} labels" if patches else f"{name}: no label here places it")
         self.show_content()
