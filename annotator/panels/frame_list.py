@@ -14,6 +14,7 @@ from annotator.workflows import Workflows
 
 PICTURE = QtCore.QSize(60, 45)
 PADDING = 5
+BADGE = 15
 ROW = PICTURE.height() + 2 * PADDING
 
 
@@ -111,9 +112,11 @@ class FrameList(QtWidgets.QAbstractScrollArea):
         status = STATUS_GLYPHS[Status(labels.status[frame])]
         status.draw(painter, left + 5, lower)
         self._text(painter, status_text(labels, frame), colours.muted, left + 14, right, lower)
-        for glyph in (flag_glyphs(labels.flags[frame]) + [OFFERED] * (frame in self._attention.suggested))[:2]:
-            glyph.draw(painter, right - 6, upper)
-            right -= 14
+        badges = flag_glyphs(labels.flags[frame]) + [OFFERED] * (frame in self._attention.suggested)
+        for place, glyph in enumerate(badges[: PICTURE.width() // BADGE]):
+            badge = QtCore.QRectF(well.left() + place * BADGE, well.top(), BADGE, BADGE)
+            painter.fillRect(badge, QtGui.QColor(colours.surface))
+            glyph.draw(painter, badge.center().x(), badge.center().y())
         name = f"Frame {frame:,}" if labels.frames.is_sequence else labels.frames.name(frame)
         self._text(painter, name, colours.text, left, right, upper)
 

@@ -16,7 +16,7 @@ from annotator.settings import Setting
 from annotator.shell.keymap import Keymap
 
 RECENT: Setting[list[str]] = Setting("recent", [])
-MOST_RECENT = 6
+MOST_RECENT = 5
 PREVIEW = QtCore.QSize(46, 46)
 
 
@@ -37,6 +37,7 @@ class Tile(QtWidgets.QPushButton):
         heading.setFont(theme.scaled_font(self.font(), 1, bold=True))
         self._layout = theme.row(picture, theme.column(None, heading, detail, None, gap=1), gap=12, margin=7)
         self._layout.setStretch(1, 1)
+        self._layout.addStrut(PREVIEW.height())
         self.setLayout(self._layout)
 
     def sizeHint(self) -> QtCore.QSize:

@@ -181,6 +181,7 @@ class MainWindow(QtWidgets.QMainWindow):
         workspace.changed.connect(self._show_state)
         workspace.label_view_wanted.connect(self.keymap["view_label"].trigger)
         self.document.message.connect(self.status.say)
+        self.document.frame_changed.connect(self.status.message.clear)
         self.document.failed.connect(self.banner.say)
         self.document.save_state_changed.connect(self._show_saving)
         self.canvas.context_menu_requested.connect(self.context_menu.popup)
