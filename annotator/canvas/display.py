@@ -34,7 +34,7 @@ class Display(QtCore.QObject):
         """The tone is remembered with the set, and the layers with the user."""
         super().__init__(parent)
         self._labels = labels
-        self.tone = Tone(*labels.recall("tone", ()))
+        self.tone = Tone(*labels.recall("tone", []))
         self.layers = {layer for layer in Layer if layer.value.get()}
         self.locked = False
         """The view follows the shape from frame to frame."""
@@ -60,7 +60,7 @@ class Display(QtCore.QObject):
             level=_within(tone.level, LEVEL_RANGE),
             gamma=_within(tone.gamma, GAMMA_RANGE),
         )
-        self._labels.remember("tone", astuple(self.tone))
+        self._labels.remember("tone", list(astuple(self.tone)))
         self.changed.emit()
 
     def toggle_inverted(self) -> None:

@@ -41,7 +41,6 @@ class Scene:
         self._document, self._viewport, self._display = document, viewport, display
         self.picture: Picture | None = None
         self.shown: Shown | None = None
-        self.suggestion: Shape | None = None
         self._index = -1
         self._host: Path | None = None
         self.spacing: Spacing = None
@@ -53,6 +52,12 @@ class Scene:
     def current(self) -> bool:
         """It shows the document's frame, and so may be edited."""
         return self.picture is not None and self._document.image is not None
+
+    @property
+    def shape_in_view(self) -> bool:
+        """False where the view, kept from another frame, holds none of this shape's points."""
+        shape = self.shown.shape if self.shown else None
+        return shape is None or not shape.present.any() or bool(self._viewport.shows(shape.points).any())
 
     def refresh(self) -> None:
         document, image = self._document, self._document.image
@@ -124,9 +129,8 @@ class Scene:
             near = self._index + step
             if 0 <= near < len(self._document.frames) and (neighbour := self._document.shown_at(near)):
                 overlay.paint_ghost(painter, neighbour.shape, view, colour)
-        for shape in self.shown and self.shown.beneath, self.suggestion:
-            if shape:
-                overlay.paint_ghost(painter, shape, view, WHITE)
+        if self.shown and self.shown.beneath:
+            overlay.paint_ghost(painter, self.shown.beneath, view, WHITE)
 
     def _paint_shown(self, painter: QtGui.QPainter, shown: Shown) -> None:
         layers, view, shape = self._display.layers, self._viewport.view, shown.shape

@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from aamcore.arrays import Floats
-from aamcore.shapes import Shape
 from annotator import theme
 from annotator.canvas import furniture, overlay, readout
 from annotator.canvas.display import Display, Layer
@@ -70,11 +69,6 @@ class Canvas(QtWidgets.QWidget):
         drag.cancel()
         self._refresh()
         return True
-
-    def set_ghost(self, shape: Shape | None) -> None:
-        """Show a suggestion beside this frame's shape, until the frame changes."""
-        self.scene.suggestion = shape
-        self.update()
 
     def fit(self) -> None:
         self.viewport.fit()
@@ -167,7 +161,7 @@ class Canvas(QtWidgets.QWidget):
             if self._editable:
                 self._paint_tool(painter, area)
             self._paint_captions(painter, area.adjusted(theme.GAP, theme.GAP, -theme.GAP, -theme.GAP))
-        if self._editable:
+        if self._editable and self.scene.shape_in_view:
             self.document.mark_seen()
 
     @property
@@ -194,7 +188,6 @@ class Canvas(QtWidgets.QWidget):
         """The document has stored any gesture on the frame where it began. The rest of that drag means nothing."""
         if not (isinstance(self._drag, ViewDrag) and self._drag.moved):
             self._drag = None
-        self.scene.suggestion = None
         if self._accepting.reviewed_point is not None:
             self._reveal_selection()
 
@@ -266,7 +259,8 @@ class Canvas(QtWidgets.QWidget):
             problem = self.document.labels.problem(self.document.index)
             furniture.paint_caption(painter, problem or "Opening the image…", area, _Align.AlignCenter)
             return
-        if self._editable and (request := readout.request(self.editor)):
+        unseen = "" if scene.shape_in_view or self.document.seen else "The shape is out of view"
+        if self._editable and (request := readout.request(self.editor) or unseen):
             furniture.paint_caption(painter, request, area, _Align.AlignHCenter | _Align.AlignTop)
         parts = [f"{self.viewport.zoom * self.devicePixelRatioF():.0%}"]
         if isinstance(self._drag, Windowing) and self._drag.moved:

@@ -11,7 +11,7 @@ from annotator.canvas import framing, paint_shape, stroke
 from annotator.qt import Qt, QtGui, QtWidgets, Signal
 from annotator.tools import Pointer, point_at
 
-_BACKGROUND = "#1b1e24"
+_BACKGROUND = "#14161b"
 """Dark in both themes, since the colours of paths are chosen to lie on images."""
 
 

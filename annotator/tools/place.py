@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.shapes import Shape
+from aamcore.shapes import Landmark, Shape
 from annotator.document import Document, Shown
 from annotator.tools.drags import as_moves, carried_by_pins
 from annotator.tools.pointer import Pointer, Tool
@@ -59,17 +59,22 @@ class PlaceTool(Tool):
 
 
 def farthest_from_pins(shown: Shown) -> list[int]:
-    """The free point that would say most about where the shape is. Evenly spaced points cannot be told by eye."""
+    """Of the free points that are easiest to tell by eye, the one that would say most about where the shape is."""
     shape = shown.shape
     free = shape.present.copy()
     free[list(shown.pins)] = False
-    anchors = free & np.array([not landmark.spaced for landmark in shape.scheme.landmarks], bool)
-    candidates = np.flatnonzero(anchors if anchors.any() else free)
-    if not len(candidates):
+    if not free.any():
         return []
+    vagueness = np.array([_vagueness(landmark) for landmark in shape.scheme.landmarks])
+    candidates = np.flatnonzero(free & (vagueness == vagueness[free].min()))
     known = shape.points[list(shown.pins)] if shown.pins else np.nanmean(shape.points, axis=0, keepdims=True)
     distances = np.linalg.norm(shape.points[candidates, None] - known, axis=2).min(axis=1)
     return [int(candidates[distances.argmax()])]
+
+
+def _vagueness(landmark: Landmark) -> int:
+    """A "chin" is easier to find than "jaw 3" or an unnamed point, and those than an evenly spaced one."""
+    return 2 if landmark.spaced else int(not landmark.name or landmark.name[-1].isdigit())
 
 
 def _missing_after(shape: Shape, point: int) -> list[int]:

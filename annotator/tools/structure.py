@@ -151,7 +151,7 @@ class Structure:
             document.set_scheme(change.scheme, change.title)
 
     def set_colour(self, colour: str) -> None:
-        """Of the selected paths where they are selected whole, else of the points. Empty is the theme's choice."""
+        """Of the selected paths where they are selected whole, else of the points."""
         selection = self._document.selection
         if len(selection) == sum(self.shape.scheme.paths[number].size for number in self.paths):
             plain = editing.describe_points(self.shape, selection, "", colour="").after

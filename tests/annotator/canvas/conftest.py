@@ -1,14 +1,6 @@
 import pytest
 
 from tests.annotator.canvas.scenes import make_set
-from tests.annotator.workbench import Person
-
-
-@pytest.fixture
-def person(qtbot):
-    person = Person()
-    yield person
-    person.leave()
 
 
 @pytest.fixture

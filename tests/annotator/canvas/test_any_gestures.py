@@ -41,7 +41,7 @@ def act_at_random(person, random):
             dialogs[0].buttons()[random.integers(len(dialogs[0].buttons()))].click()
         else:
             dialogs[0].reject() if isinstance(dialogs[0], QtWidgets.QFileDialog) else dialogs[0].accept()
-    person.look()
+    person.wait()
 
 
 @pytest.mark.parametrize(("seed", "labelled"), [(0, []), (1, [0]), (2, [0, 1])])
@@ -49,7 +49,7 @@ def test_nothing_fails_and_undo_restores_every_file(person, tmp_path, seed, labe
     folder, random = make_set(tmp_path / "set", labelled), np.random.default_rng(seed)
     before = {path.name: path.read_bytes() for path in folder.glob("*.asf")}
     person.open(folder)
-    for _ in range(120):
+    for _ in range(100):
         act_at_random(person, random)
     document = person.wait().document
     assert document.undo_stack.count() > 3

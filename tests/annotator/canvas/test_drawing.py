@@ -1,12 +1,12 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from aamcore.shapes import PointState
+from aamcore.shapes import PointState, Shape, editing, save_layout
 from annotator.document import Kind
 from annotator.qt import QtWidgets
 from annotator.tools import Mode
 from tests.annotator import events
-from tests.annotator.canvas.scenes import BAR, RING, answer, drag, on_disk, paths, run, select, truth
+from tests.annotator.canvas.scenes import BAR, RING, SCHEME, answer, drag, on_disk, paths, run, select, truth
 
 
 def test_two_paths_and_an_isolated_point_become_the_first_label(newcomer):
@@ -181,6 +181,16 @@ def test_a_saved_scheme_is_offered_in_another_set(labeller, tmp_path):
     assert chooser.list.currentItem().text() == "set"
     answer(labeller, "Use scheme")
     assert paths(labeller.document.shown.shape) == [(6, True), (3, False)]
+
+
+def test_a_set_with_labels_takes_only_a_schemes_names(labeller, tmp_path):
+    before = labeller.labels.label_path(0).read_bytes()
+    layout = editing.describe_points(Shape(truth(2), SCHEME), [7], "", name="apex").after
+    save_layout(editing.describe_paths(layout, [0], "", name="rim", hole=True).after, tmp_path / "named.json")
+    run(labeller, "use_scheme").dialog().offer_file(str(tmp_path / "named.json"))
+    answer(labeller, "Use scheme")
+    assert (labeller.document.scheme.point_name(7), labeller.document.scheme.paths[0].name) == ("apex", "rim")
+    assert labeller.labels.label_path(0).read_bytes() == before
 
 
 def test_a_scheme_of_another_size_or_a_damaged_one_cannot_be_used(labeller, tmp_path):

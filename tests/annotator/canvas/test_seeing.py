@@ -13,7 +13,20 @@ from annotator.panels import DisplayPanel, ReferenceInset
 from annotator.qt import Qt, QtCore, QtGui
 from annotator.tools.selection import blank
 from tests.annotator import events
-from tests.annotator.canvas.scenes import RING, SCHEME, centre, drag, make_set, picture, screen, select, shade, truth
+from tests.annotator.canvas.scenes import (
+    RING,
+    SCHEME,
+    answer,
+    centre,
+    drag,
+    make_set,
+    picture,
+    run,
+    screen,
+    select,
+    shade,
+    truth,
+)
 
 INSIDE, OUTSIDE = centre(0), (20, 60)
 
@@ -141,6 +154,19 @@ def test_numbers_mesh_and_ghosts_come_and_go(labeller, key):
     plain = screen(labeller.window.canvas)
     assert (screen(labeller.press(key).window.canvas) != plain).any(axis=2).sum() > 200
     assert (screen(labeller.press(key).window.canvas) == plain).all()
+
+
+def test_a_proposal_that_is_out_of_view_is_not_accepted(labeller):
+    events.wheel(labeller.window.canvas, labeller.on_canvas((2, 2)), 12)
+    assert labeller.press("End").wait().press("Return").labels.label(2) is None
+    assert labeller.press("Z", "Return").labels.label(2) is not None
+
+
+def test_a_path_takes_a_colour(labeller):
+    run(select(labeller, *RING), "colour").dialog().setCurrentColor(QtGui.QColor("#ff0000"))
+    answer(labeller, "OK")
+    x, y = labeller.press("Esc").on_canvas(truth(0)[0]).astype(int)
+    assert screen(labeller.window.canvas)[y, x].tolist() == [255, 0, 0]
 
 
 def test_holding_h_shows_the_bare_image(labeller):
