@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,43 +20,54 @@ from aamcore.media.limits import check_length, check_size
 _CENTIMETRES = 3
 
 
-@dataclass(frozen=True)
-class Header:
-    size: tuple[int, int]
-    pages: int
-    spacing: tuple[float, float] | None
-    fps: float | None
+class DicomFile:
+    """A file whose header has been read, for one thread at a time."""
 
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with _reading(path):
+            self._tags = tags = _tags(path)
+            milliseconds = float(tags.get("FrameTime") or 0)
+            self.fps = 1000 / milliseconds if milliseconds > 0 else max(float(tags.get("CineRate") or 0), 0) or None
+            self.spacing = _spacing(tags)
 
-def header(path: Path) -> Header:
-    with _reading(path):
-        tags = _tags(path)
-        milliseconds = float(tags.get("FrameTime") or 0)
-        fps = 1000 / milliseconds if milliseconds > 0 else float(tags.get("CineRate") or 0) or None
-        return Header((tags.Columns, tags.Rows), _pages(tags), _spacing(tags), fps)
+    def read(self, page: int) -> Image:
+        """The scanner's values (such as Hounsfield units), with the polarity in which higher is brighter."""
+        tags = self._tags
+        with _reading(self._path):
+            stored = self._stored(page)
+            if tags.PhotometricInterpretation == "PALETTE COLOR":
+                colours = apply_color_lut(stored, tags)[..., :3]
+                return (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)
+            if tags.PhotometricInterpretation == "MONOCHROME1":
+                # Mirrored within the stored range, so that it equals the same picture stored as MONOCHROME2.
+                stored = (-1 if tags.PixelRepresentation else 2**tags.BitsStored - 1) - stored
+            scale = _functional_group(tags, "PixelValueTransformationSequence", page)
+            slope, intercept = float(scale.get("RescaleSlope") or 1), float(scale.get("RescaleIntercept") or 0)
+            if stored.ndim == 2 and scale.get("ModalityLUTSequence"):
+                return np.asarray(apply_modality_lut(stored, scale))
+            if stored.ndim == 2 and (slope, intercept) != (1, 0):
+                return stored.astype(np.float32) * slope + intercept
+            return np.ascontiguousarray(stored, stored.dtype.newbyteorder("="))
 
+    def size(self, page: int) -> tuple[int, int]:
+        return self._tags.Columns, self._tags.Rows
 
-def read(path: Path, page: int = 0) -> Image:
-    """The scanner's values (such as Hounsfield units), with the polarity in which higher is brighter."""
-    with _reading(path):
-        tags = _tags(path)
+    def count_pages(self) -> int:
+        return _pages(self._tags)
+
+    def is_plain(self) -> bool:
+        return False
+
+    def close(self) -> None:
+        """No file is held open."""
+
+    def _stored(self, page: int) -> Image:
+        syntax = self._tags.file_meta.TransferSyntaxUID
         # From a path, pydicom reads just the one frame, but only from files of the usual kinds.
-        usual = tags.preamble is not None and tags.file_meta.TransferSyntaxUID != DeflatedExplicitVRLittleEndian
-        source = path if usual and _pages(tags) > 1 else _tags(path, pixels=True)
-        quickest = "pillow" if tags.file_meta.TransferSyntaxUID == JPEGBaseline8Bit else ""
-        stored = pixel_array(source, index=page, decoding_plugin=quickest)
-        if tags.PhotometricInterpretation == "PALETTE COLOR":
-            colours = apply_color_lut(stored, tags)[..., :3]
-            return (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)
-        if stored.ndim == 3:
-            return stored
-        if tags.PhotometricInterpretation == "MONOCHROME1":
-            # Mirrored within the stored range, so that it equals the same picture stored as MONOCHROME2.
-            stored = (-1 if tags.PixelRepresentation else 2**tags.BitsStored - 1) - stored
-        scale = _functional_group(tags, "PixelValueTransformationSequence", page)
-        if "ModalityLUTSequence" in scale or (scale.get("RescaleSlope", 1), scale.get("RescaleIntercept", 0)) != (1, 0):
-            return np.asarray(apply_modality_lut(stored, scale), np.float32)
-        return stored.astype(stored.dtype.newbyteorder("="), copy=False)
+        usual = self._tags.preamble is not None and syntax != DeflatedExplicitVRLittleEndian
+        source = self._path if usual and self.count_pages() > 1 else _tags(self._path, pixels=True)
+        return pixel_array(source, index=page, decoding_plugin="pillow" if syntax == JPEGBaseline8Bit else "")
 
 
 def _tags(path: Path, pixels: bool = False) -> pydicom.FileDataset:

@@ -90,17 +90,18 @@ class Folder(Frames):
 
     def size(self, index: int) -> tuple[int, int]:
         sequence, number = self._within(index)
-        return sequence.size(number) if sequence else image_size(self._still(index))
+        return self._turn_to(sequence).size(number) if sequence else image_size(self._still(index))
 
     def spacing(self, index: int) -> tuple[float, float] | None:
-        return pixel_spacing(self.host(index))
+        sequence, number = self._within(index)
+        return sequence.spacing(number) if sequence else pixel_spacing(self.host(index))
 
     def stream(self, indices: range, grey: bool = False) -> Iterator[tuple[int, Image]]:
         for place, run in groupby(indices, self._place):
             wanted, start = list(run), self._starts[place]
             if sequence := self._sequences.get(self._hosts[place]):
                 numbers = range(wanted[0] - start, wanted[-1] - start + indices.step, indices.step)
-                yield from ((start + number, image) for number, image in sequence.stream(numbers, grey))
+                yield from ((start + number, image) for number, image in self._turn_to(sequence).stream(numbers, grey))
             else:
                 yield from super().stream(range(start, start + 1), grey)
 
@@ -112,10 +113,14 @@ class Folder(Frames):
         sequence, number = self._within(index)
         if not sequence:
             return read_image(self._still(index))
+        return self._turn_to(sequence)[number]
+
+    def _turn_to(self, sequence: Frames) -> Frames:
+        """Only one file at a time is open and has a cache."""
         previous, self._current = self._current, sequence
         if previous and previous is not sequence:
-            previous.close()  # one video's cache at a time
-        return sequence[number]
+            previous.close()
+        return sequence
 
     def _place(self, index: int) -> int:
         return bisect_right(self._starts, range(len(self))[index]) - 1
@@ -130,7 +135,14 @@ class Folder(Frames):
         return self.host(index)
 
     def _shares_stem(self, host: str) -> bool:
-        return self._stem_counts[stem_of(host).casefold()] > 1
+        stem = stem_of(host).casefold()
+        before, _, number = stem.rpartition(".")
+        # clip.0001.png beside clip.mp4 would have the label of that video's frame.
+        return self._stem_counts[stem] > 1 or (number.isdecimal() and before in self._sequence_stems)
+
+    @cached_property
+    def _sequence_stems(self) -> set[str]:
+        return {stem_of(name).casefold() for name in self._sequences}
 
     @cached_property
     def _stem_counts(self) -> Counter[str]:

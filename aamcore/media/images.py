@@ -1,59 +1,56 @@
-"""One way in for every still image, whatever its suffix claims."""
+"""One way in for every image file, whatever its suffix claims."""
 
 from __future__ import annotations
 
 import os
+from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from aamcore.arrays import Image
-from aamcore.media import pictures
 from aamcore.media.kinds import is_dicom
+from aamcore.media.pictures import PictureFile
+
+if TYPE_CHECKING:
+    from aamcore.media.dicom import DicomFile
 
 
-def read_image(path: str | os.PathLike[str], page: int = 0) -> Image:
-    """(h, w) or (h, w, 3), upright, in the file's own bit depth. `page` picks an image from a stack.
-
-    A float image's NaN and infinite values become its lowest or highest finite one.
-    """
+def open_image(path: str | os.PathLike[str]) -> PictureFile | DicomFile:
     if is_dicom(path):
-        from aamcore.media import dicom
+        from aamcore.media.dicom import DicomFile
 
-        return _finite(dicom.read(Path(path), page))
-    return _finite(pictures.read(Path(path), page))
+        return DicomFile(Path(path))
+    return PictureFile(Path(path))
 
 
-def image_size(path: str | os.PathLike[str], page: int = 0) -> tuple[int, int]:
+def read_image(path: str | os.PathLike[str]) -> Image:
+    """(h, w) or (h, w, 3), upright, in the file's own bit depth. Of a stack, the first page."""
+    with closing(open_image(path)) as file:
+        return finite(file.read(0))
+
+
+def image_size(path: str | os.PathLike[str]) -> tuple[int, int]:
     """The upright (width, height), from the header alone."""
-    if is_dicom(path):
-        from aamcore.media import dicom
-
-        return dicom.header(Path(path)).size
-    return pictures.size(Path(path), page)
+    with closing(open_image(path)) as file:
+        return file.size(0)
 
 
 def pixel_spacing(path: str | os.PathLike[str]) -> tuple[float, float] | None:
     """A pixel's (width, height) in mm. Only DICOM has one: the dpi of other formats says nothing of the object."""
-    if is_dicom(path):
-        from aamcore.media import dicom
-
-        return dicom.header(Path(path)).spacing
-    return None
+    return open_image(path).spacing if is_dicom(path) else None
 
 
-def stack_timing(path: Path) -> tuple[int, float | None]:
-    """How many images the file holds, and how many a second where it says so."""
-    if is_dicom(path):
-        from aamcore.media import dicom
-
-        header = dicom.header(path)
-        return header.pages, header.fps
-    return pictures.page_count(path), None
+def is_plain(path: Path) -> bool:
+    """True for an 8-bit PNG, JPEG or BMP file that is what its suffix says, and has no tags to turn it or to leak."""
+    with closing(open_image(path)) as file:
+        return file.is_plain()
 
 
-def _finite(image: Image) -> Image:
-    if image.dtype.kind != "f" or (finite := np.isfinite(image)).all():
+def finite(image: Image) -> Image:
+    """NaN and infinite values become the image's lowest or highest finite one."""
+    if image.dtype.kind != "f" or (known := np.isfinite(image)).all():
         return image
-    low, high = (image[finite].min(), image[finite].max()) if finite.any() else (0, 0)
+    low, high = (image[known].min(), image[known].max()) if known.any() else (0, 0)
     return np.nan_to_num(image, nan=low, neginf=low, posinf=high)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import struct
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,7 +28,10 @@ from aamcore.media.stack import Stack
 
 _FRAME_LABEL = re.compile(r"(.+)\.\d{4,}\.asf", re.IGNORECASE)
 _RESULT = re.compile(r"(.+?)((_exp\d+)?_(init|opt)|\.ann)\.bmp")
-_NUMBER_OF_FRAMES_TAG = re.compile(rb"\x28\x00\x08\x00|\x00\x28\x00\x08")
+_DICOM_HEAD = 12_000
+_NUMBER_OF_FRAMES, _ROWS = bytes.fromhex("28000800"), bytes.fromhex("28001000")
+"""The tags, which DICOM keeps in this order."""
+_JUST_ONE = b"IS\x02\x001 ", b"\x02\x00\x00\x001 "
 
 
 def open_frames(path: str | os.PathLike[str]) -> Frames:
@@ -69,7 +73,9 @@ def _open_folder(folder: Path) -> Frames:
     elif not images:
         videos += [name for name in names if suffix_of(name) == ".asf" and is_microsoft_video(folder / name)]
     if not images and not videos:
-        raise MediaError(folder, "holds no images or videos.")
+        usual = Counter(suffix for suffix in map(suffix_of, names) if suffix != ".asf").most_common(1)
+        remark = f" Files that end in {usual[0][0]} are not read." if usual and usual[0][0] else ""
+        raise MediaError(folder, f"holds no images or videos.{remark}")
     if not images and len(videos) == 1:
         return open_frames(folder / videos[0])
 
@@ -99,7 +105,9 @@ def _may_be_stack(path: str) -> bool:
         return False
     with suppress(OSError, struct.error), open(path, "rb") as file:  # noqa: PTH123
         if suffix not in TIFF_SUFFIXES:
-            return _NUMBER_OF_FRAMES_TAG.search(file.read(2**16)) is not None
+            head = file.read(_DICOM_HEAD)
+            _, tag, value = head.partition(_NUMBER_OF_FRAMES)
+            return not value.startswith(_JUST_ONE) if tag else _ROWS not in head
         order = "<" if file.read(2) == b"II" else ">"
         version, directory = struct.unpack(f"{order}HI", file.read(6))
         if version == 42:  # else BigTIFF

@@ -5,59 +5,92 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
 import PIL.Image
 import PIL.ImageFile
 from PIL import ExifTags
+from PIL.TiffImagePlugin import II, MM, OPEN_INFO, TiffImageFile
 
 from aamcore.arrays import Image
 from aamcore.atomic import replacing
 from aamcore.errors import AamError, LimitError, MediaError, StorageError
-from aamcore.media.limits import MOST_PIXELS, check_size
+from aamcore.media.limits import MOST_PIXELS, check_length, check_size
 from aamcore.media.orientation import Orientation
 
 # Pillow knows many more, and hands some of them (EPS) to other programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF", "GIF", "WEBP")
+_WHITE_IS_ZERO = 0
 _HARMLESS_TAGS = ("jfif", "adobe", "progress", "dpi", "aspect", "gamma", "srgb", "chromaticity", "icc_", "compression")
 
 PLAIN_SUFFIXES = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".bmp": "BMP"}
 """What nearly every program can open."""
 
+# Pillow can unpack numpy's float64, but does not list it among the kinds of TIFF.
+OPEN_INFO.setdefault((II, 1, (3,), 1, (64,), ()), ("F", "F;64F"))
+OPEN_INFO.setdefault((MM, 1, (3,), 1, (64,), ()), ("F", "F;64BF"))
 # `check_size` refuses large images. Pillow would warn of those that are half as large.
 warnings.filterwarnings("ignore", category=PIL.Image.DecompressionBombWarning)
 
 
-def read(path: Path, page: int = 0) -> Image:
-    with _opened(path, page) as picture:
-        if not page and _is_deep_colour(picture):
-            return _orientation(picture).upright(_deep_colour(path, picture))
-        orientation = Orientation() if picture.format == "TIFF" else _orientation(picture)
-        return orientation.upright(_pixels(picture))
+class PictureFile:
+    """An open file, for one thread at a time. It remembers where the pages of a TIFF stack are."""
 
+    spacing = None
+    fps = None
 
-def size(path: Path, page: int = 0) -> tuple[int, int]:
-    with _opened(path, page) as picture:
-        return picture.size if picture.format == "TIFF" else _orientation(picture).size(*picture.size)
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with _reading(path), ExitStack() as resources:
+            # Given a name, Pillow maps a TIFF into memory, and then shears it if its tag turns it sideways.
+            self._picture = PIL.Image.open(resources.enter_context(path.open("rb")), formats=_FORMATS)
+            self.close = resources.pop_all().close
 
+    def read(self, page: int) -> Image:
+        with self._at(page) as picture:
+            if _is_deep_colour(picture):
+                return _orientation(picture).upright(_deep_colour(self._path, picture))
+            return self._still_to_turn().upright(_pixels(picture))
 
-def page_count(path: Path) -> int:
-    with _opened(path) as picture:
-        return int(getattr(picture, "n_frames", 1)) if picture.format == "TIFF" else 1
+    def size(self, page: int) -> tuple[int, int]:
+        with self._at(page) as picture:
+            return self._still_to_turn().size(*picture.size)
 
+    def count_pages(self) -> int:
+        """A scanner's thumbnail and the levels of a pyramid are not pages."""
+        pages = 1
+        while isinstance(self._picture, TiffImageFile):
+            try:
+                with self._at(pages):
+                    if self._picture.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & 1:
+                        break
+            except MediaError:  # the end, or where the file was cut off
+                break
+            check_length(self._path, pages := pages + 1)
+        return pages
 
-def is_plain(path: Path) -> bool:
-    """True for an 8-bit PNG, JPEG or BMP file that is what its suffix says, and has no tags to turn it or to leak."""
-    with _opened(path) as picture:
-        if picture.format == "PNG":
-            picture.load()  # text may follow the pixels
-        return (
-            PLAIN_SUFFIXES.get(path.suffix.lower()) == picture.format
-            and picture.mode in ("L", "P", "RGB")
-            and all(tag.startswith(_HARMLESS_TAGS) for tag in map(str, picture.info))
-        )
+    def is_plain(self) -> bool:
+        with self._at(0) as picture:
+            if picture.format == "PNG":
+                picture.load()  # text may follow the pixels
+            return (
+                PLAIN_SUFFIXES.get(self._path.suffix.lower()) == picture.format
+                and picture.mode in ("L", "P", "RGB")
+                and all(tag.startswith(_HARMLESS_TAGS) for tag in map(str, picture.info))
+            )
+
+    def _still_to_turn(self) -> Orientation:
+        """Pillow turns a TIFF itself."""
+        return Orientation() if self._picture.format == "TIFF" else _orientation(self._picture)
+
+    @contextmanager
+    def _at(self, page: int) -> Iterator[PIL.ImageFile.ImageFile]:
+        with _reading(self._path):
+            self._picture.seek(page)
+            check_size(self._path, *self._picture.size)
+            yield self._picture
 
 
 def write_image(path: str | os.PathLike[str], image: Image) -> None:
@@ -70,14 +103,9 @@ def write_image(path: str | os.PathLike[str], image: Image) -> None:
 
 
 @contextmanager
-def _opened(path: Path, page: int = 0) -> Iterator[PIL.ImageFile.ImageFile]:
+def _reading(path: Path) -> Iterator[None]:
     try:
-        # Given a name, Pillow maps a TIFF into memory, and then shears it if its tag turns it sideways.
-        with path.open("rb") as file, PIL.Image.open(file, formats=_FORMATS) as picture:
-            if page:
-                picture.seek(page)
-            check_size(path, *picture.size)
-            yield picture
+        yield
     except AamError:
         raise
     except PIL.Image.DecompressionBombError as error:
@@ -90,7 +118,7 @@ def _opened(path: Path, page: int = 0) -> Iterator[PIL.ImageFile.ImageFile]:
 
 
 def _orientation(picture: PIL.Image.Image) -> Orientation:
-    """Pillow applies a TIFF's itself. The base class's method reads the header alone, where PNG's decodes it all."""
+    """The base class's method reads the header alone, where PNG's decodes it all."""
     return Orientation.from_exif(PIL.Image.Image.getexif(picture).get(ExifTags.Base.Orientation))
 
 
@@ -99,7 +127,7 @@ def _is_deep_colour(picture: PIL.ImageFile.ImageFile) -> bool:
     layout = picture.tile[0].args if picture.tile and picture.mode in ("RGB", "RGBA") else ""
     if picture.format == "PPM":
         return isinstance(layout, tuple) and layout[1] > 255
-    return picture.format in ("PNG", "TIFF") and ";16" in str(layout)
+    return ";16" in str(layout) and picture.format in ("PNG", "TIFF") and not getattr(picture, "is_animated", False)
 
 
 def _deep_colour(path: Path, picture: PIL.Image.Image) -> Image:
@@ -113,6 +141,10 @@ def _deep_colour(path: Path, picture: PIL.Image.Image) -> Image:
 def _pixels(picture: PIL.Image.Image) -> Image:
     if picture.mode in ("I", "F") or picture.mode.startswith("I;16"):
         values = np.asarray(picture)
+        if isinstance(picture, TiffImageFile) and picture.mode.startswith("I;16"):
+            values = (
+                ~values if picture.tag_v2.get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO else values
+            )
         return values.astype(
             np.uint16 if picture.format == "PPM" and picture.mode == "I" else values.dtype.newbyteorder("=")
         )

@@ -72,6 +72,8 @@ class Reader:
 
     def _decode_to(self, wanted: int, needed_from: int) -> None:
         for number, picture in self._decoder.run_to(wanted, needed_from=needed_from):
+            if number < needed_from - _STEP:
+                continue  # the decoder can use its memory again, which is much quicker than fresh memory
             self._cache[number] = picture
             self._cache.move_to_end(number)
             if len(self._cache) > self._capacity:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 Numbered = tuple[int, av.VideoFrame]
 
+_SMALL_PICTURE = 500_000
+
 
 def decode(stream: av.VideoStream, labelled: Iterable[tuple[int, Packet]]) -> Iterator[av.VideoFrame]:
     """Each picture comes out with its packet's ordinal in place of a timestamp."""
@@ -63,7 +65,8 @@ class Decoder:
 
     def _open(self) -> None:
         self._container, self._stream = open_video(self._path)
-        self._stream.thread_type = "AUTO"
+        # Handing a small picture from thread to thread takes longer than decoding it.
+        self._stream.thread_type = "AUTO" if self._stream.width * self._stream.height > _SMALL_PICTURE else "NONE"
 
     def _start(self, key: int) -> None:
         keyframe = self._index.keyframes[key]

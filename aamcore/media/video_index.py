@@ -77,6 +77,7 @@ def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
         if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
             raise MediaError(path, "holds no video that can be decoded.")
         check_size(path, stream.width, stream.height)
+        stream.codec_context.options = {"max_pixels": str(MOST_PIXELS)}  # a later picture may claim more
     except BaseException:
         container.close()
         raise
@@ -85,7 +86,8 @@ def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
 
 def packets(container: InputContainer, stream: av.VideoStream) -> Iterator[Packet]:
     """From where the file stands, until it ends or breaks off."""
-    with suppress(av.InvalidDataError, av.EOFError):
+    # PyAV raises IndexError after the last packet of a file in which a new stream appeared.
+    with suppress(av.InvalidDataError, av.EOFError, IndexError):
         yield from (packet for packet in container.demux(stream) if packet.size)
 
 
@@ -110,7 +112,8 @@ def build_index(path: Path, first_ordinal: int) -> VideoIndex:
 
     ordinals = np.arange(len(seconds))
     order = np.argsort(seconds, kind="stable")
-    timed = bool((np.diff(seconds[order]) > 0).all() and np.abs(order - ordinals).max() <= MOST_REORDERING)
+    steps = np.diff(seconds[order])
+    timed = bool((steps > 0 if reorders else steps >= 0).all() and np.abs(order - ordinals).max() <= MOST_REORDERING)
     counted = bool(reorders and not hidden and (not timed or (order == ordinals).all()))
     places = np.argsort(order) if timed else ordinals
     shown = places >= (0 if counted else places[first_ordinal])

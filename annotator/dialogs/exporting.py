@@ -108,7 +108,7 @@ class ExportDialog(QtWidgets.QDialog):
 
     def _format_changed(self) -> None:
         row = formats.FORMATS[self.format.currentData()]
-        self.images.setEnabled(row.with_images)
+        self.images.setVisible(row.with_images)
         if self.folder.line.text() == self._suggested:
             self._suggested = str(_beside(self._document.frames, row.name))
             self.folder.line.setText(self._suggested)

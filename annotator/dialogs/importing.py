@@ -76,11 +76,10 @@ class ImportDialog(QtWidgets.QDialog):
         if not self._preview or not self.go.isEnabled():
             return
         plan, document = self._preview.plan, self._document
+        plan.remember_extras(document.labels)  # first, so that they are saved with the edit
         if not document.apply(self._preview.edit, f"Import {plan.amount}"):
             self._plan()
             return
-        plan.remember_extras(document.labels)
-        document.save()
         if document.index not in plan.edit.frames:
             document.go_to(min(plan.edit.frames))
         document.message.emit(f"Imported {plan.amount}.")

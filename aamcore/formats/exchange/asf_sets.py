@@ -20,5 +20,14 @@ def write(export: Export) -> None:
 
 
 FORMAT = Format(
-    "asf", "ASF (AAM-API)", write, read, ".asf", r"AAM Shape File", with_images=False, native=True, tells_lost=True
+    "asf",
+    "ASF (AAM-API)",
+    write,
+    read,
+    ".asf",
+    r"AAM Shape File",
+    most_megabytes=4,
+    with_images=False,
+    native=True,
+    tells_lost=True,
 )

@@ -98,4 +98,13 @@ def _columns(rows: Iterator[Row], path: Path) -> tuple[Columns, int]:
     return individuals, max(map(len, levels.values()))
 
 
-FORMAT = Format("dlc", "DeepLabCut CSV", write, read, ".csv", r'^[\s,;"|]{0,40}(bodyparts|coords)\b', one_layout=True)
+FORMAT = Format(
+    "dlc",
+    "DeepLabCut CSV",
+    write,
+    read,
+    ".csv",
+    r'^[\s,;"|]{0,40}(bodyparts|coords)\b',
+    most_megabytes=512,
+    one_layout=True,
+)

@@ -77,4 +77,4 @@ def _scheme(group: dict[str, Any], count: int, path: Path) -> Scheme:
     return replace(scheme, paths=tuple(paths))
 
 
-FORMAT = Format("ljson", "LJSON (menpo)", write, read, ".ljson", r'"connectivity"\s*:')
+FORMAT = Format("ljson", "LJSON (menpo)", write, read, ".ljson", r'"connectivity"\s*:', most_megabytes=16)

@@ -45,7 +45,7 @@ def write(export: Export, first_pixel: int = 1) -> None:
         export.write(f"{export.frames.stem(entry.index)}.pts", lines)
 
 
-FORMAT = Format("pts", "PTS (iBUG, menpo)", write, read, ".pts", r"^[ \t]*n_points[ \t]*:")
+FORMAT = Format("pts", "PTS (iBUG, menpo)", write, read, ".pts", r"^[ \t]*n_points[ \t]*:", most_megabytes=4)
 FROM_ZERO = replace(
     FORMAT,
     name="pts0",

@@ -14,8 +14,6 @@ from aamcore.formats.exchange.registry import FORMATS, format_named
 from aamcore.media import list_files, natural_key, suffix_of
 from aamcore.progress import Progress
 
-MOST_ANNOTATION_BYTES = 512 * 2**20
-
 _SPARE_POINTS = 1_000_000
 """A few bytes can name point 9,999. Beyond this, a file must spend at least a byte on each point."""
 _SHARED_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".xml")
@@ -116,9 +114,10 @@ def _recognise(name: str, text: str) -> Format | None:
 def read_text(path: Path) -> str:
     from charset_normalizer import from_bytes
 
+    limit = (_suggested(path.name) or FORMATS["csv"]).most_megabytes
     try:
-        if path.stat().st_size > MOST_ANNOTATION_BYTES:
-            raise LimitError(path, f"is larger than the limit of {MOST_ANNOTATION_BYTES // 2**20} MB.")
+        if path.stat().st_size > limit * 2**20:
+            raise LimitError(path, f"is larger than the limit of {limit} MB for such a file.")
         if not path.is_file():
             raise FormatError(path, "is not an ordinary file.")
         content = path.read_bytes()

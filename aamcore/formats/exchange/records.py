@@ -84,6 +84,7 @@ class Format:
     suffix: str = ""
     signature: str = ""
     """A regular expression that the text of such a file matches."""
+    most_megabytes: int = 256
     with_images: bool = True
     """Its readers expect an ordinary image file for each shape."""
     forbidden: str = ""

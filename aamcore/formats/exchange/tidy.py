@@ -169,6 +169,7 @@ FORMAT = Format(
     read,
     ".csv",
     r'(^|[,;\t|])[ "]{0,9}x[ "]{0,9}([,;\t|]|$)',
+    most_megabytes=512,
     with_images=False,
     tells_lost=True,
 )

@@ -121,4 +121,4 @@ def _lines(export: Export, entry: Entry) -> Iterator[str]:
             yield f"{key}={' '.join(fields[key].splitlines())}"
 
 
-FORMAT = Format("tps", "TPS (tpsDig, geomorph, MorphoJ)", write, read, ".tps", r"^[ \t]*LM3?[ \t]*=")
+FORMAT = Format("tps", "TPS (tpsDig, geomorph, MorphoJ)", write, read, ".tps", r"^[ \t]*LM3?[ \t]*=", most_megabytes=64)

@@ -19,7 +19,6 @@ from aamcore.media import (
     IGNORE_MARK,
     PLAIN_SUFFIXES,
     Frames,
-    is_dicom,
     is_plain,
     list_files,
     suffix_of,
@@ -108,7 +107,6 @@ def _write_images(export: Export) -> None:
             if (
                 frames.frame_number(entry.index) is None
                 and suffix_of(entry.image) == suffix_of(host.name)
-                and not is_dicom(host)
                 and is_plain(host)
             ):
                 shutil.copyfile(host, path)

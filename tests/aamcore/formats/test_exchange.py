@@ -158,8 +158,8 @@ def test_limits(read, name, content):
 
 def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "a.json").open("wb") as file:
-        file.truncate(600 * 2**20)
-    with pytest.raises(LimitError, match="512 MB"):
+        file.truncate(300 * 2**20)
+    with pytest.raises(LimitError, match="256 MB"):
         read_annotations(tmp_path / "a.json")
 
 

@@ -79,6 +79,13 @@ def test_an_unlabelled_video_does_not_swamp_a_folder_of_images(tmp_path):
     assert names(open_frames(tmp_path)) == ["still.png"]
 
 
+def test_a_frame_saved_as_an_image_does_not_take_the_videos_label(tmp_path):
+    write_clip(tmp_path / "clip.mp4", map(numbered, range(2)))
+    save(tmp_path / "clip.0001.png")
+    (tmp_path / "clip.0001.asf").touch()
+    assert labels(open_frames(tmp_path)) == ["clip.0000.asf", "clip.0001.asf", "clip.0001.png.asf"]
+
+
 def test_pictures_of_results_are_not_frames(tmp_path):
     for name in "a.jpg", "a.jpg_opt.bmp", "a_exp3_init.bmp", "a.ann.bmp", "lens_opt.bmp":
         save(tmp_path / name)

@@ -12,20 +12,9 @@ import pytest
 from aamcore.errors import LimitError, MediaError, StorageError
 from aamcore.media import draw_shape, image_size, open_frames, pixel_spacing, read_image, to_display, write_image
 from aamcore.shapes import LandmarkPath, Scheme, Shape
-from tests.aamcore.media.makers import save, write_dicom
+from tests.aamcore.media.makers import STORED, save, write_dicom
 
 RAMP = np.arange(30 * 33, dtype=np.uint16).reshape(30, 33) * 4
-# How a camera stores an upright picture under each EXIF orientation.
-STORED = {
-    1: lambda a: a,
-    2: np.fliplr,
-    3: lambda a: np.rot90(a, 2),
-    4: np.flipud,
-    5: np.transpose,
-    6: np.rot90,
-    7: lambda a: np.rot90(a, 2).T,
-    8: lambda a: np.rot90(a, -1),
-}
 
 
 @pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".webp"])
@@ -146,8 +135,22 @@ def test_stacks_are_sequences(tmp_path):
     for name, fps in ("a.tif", 25), ("IM0001", 50):
         frames = open_frames(tmp_path / name)
         assert (len(frames), frames.is_sequence, frames.fps, frames.size(3)) == (4, True, fps, (33, 30))
-        np.testing.assert_array_equal([frames[index] for index in (2, 0, 3)], pages[[2, 0, 3]])
+        np.testing.assert_array_equal([frames[index] for index in (2, 2, 0, 3)], pages[[2, 2, 0, 3]])
+        frames.close()
     assert [open_frames(tmp_path).stem(index) for index in (3, 4)] == ["a.0003", "IM0001.0000"]
+
+
+def test_a_thumbnail_does_not_make_a_stack(tmp_path):
+    thumbnail = PIL.Image.fromarray(RAMP[::4, ::4])
+    thumbnail.encoderinfo = {"tiffinfo": {254: 1}}
+    PIL.Image.fromarray(RAMP).save(tmp_path / "a.tif", save_all=True, append_images=[thumbnail])
+    assert [open_frames(tmp_path).name(0), len(open_frames(tmp_path))] == ["a.tif", 1]
+
+
+def test_float64_and_white_is_zero_tiffs(tmp_path):
+    cv2.imwrite(str(tmp_path / "a.tif"), RAMP / 8, [cv2.IMWRITE_TIFF_COMPRESSION, 1])
+    np.testing.assert_array_equal(read_image(tmp_path / "a.tif"), RAMP / 8)
+    np.testing.assert_array_equal(read_image(save(tmp_path / "b.tif", ~RAMP, tiffinfo={262: 0})), RAMP)
 
 
 def test_writing_an_unknown_kind_leaves_nothing(tmp_path):
