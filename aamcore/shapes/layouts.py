@@ -38,7 +38,7 @@ def load_layout(path: str | os.PathLike[str]) -> Shape:
         if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
             raise FormatError(path, "is not a saved scheme")
         if fields["version"] != _VERSION:
-            raise FormatError(path, f"has version {fields['version']}, and this program reads version {_VERSION}")
+            raise FormatError(path, f"has version {fields['version']!r}, and this program reads version {_VERSION}")
         points = [(np.nan, np.nan) if point is None else point for point in fields["points"]]
         return Shape(np.array(points, np.float64), Scheme.from_json(fields["scheme"]))
     except OSError as error:

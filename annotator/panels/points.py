@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from aamcore.shapes import LandmarkPath, Scheme
@@ -93,10 +94,13 @@ class PointsPanel(QtWidgets.QStackedWidget):
         if scheme.spans != self._scheme.spans:
             self._rebuild(scheme)
         restyled = scheme != self._scheme or not self._marks
-        changed = [index for index, mark in enumerate(marks) if restyled or mark is not self._marks[index]]
+        before: Sequence[Mark | None] = [None] * scheme.size if restyled else self._marks
+        changed = [index for index, mark in enumerate(marks) if mark is not before[index]]
         self._scheme, self._marks = scheme, marks
         for index in changed:
-            self._describe_point(index)
+            self._points[index].setIcon(_NAME, mark_icon(marks[index], point_colour(scheme, index)))
+            if restyled or marks[index] in _NOTED or before[index] in _NOTED:
+                self._describe_point(index)
         for number in {int(scheme.path_of[index]) for index in changed}:
             self._describe_path(number)
         if restyled:
@@ -120,7 +124,6 @@ class PointsPanel(QtWidgets.QStackedWidget):
 
     def _describe_point(self, index: int) -> None:
         item, mark, name = self._points[index], self._marks[index], self._scheme.landmarks[index].name
-        item.setIcon(_NAME, mark_icon(mark, point_colour(self._scheme, index)))
         _fill(item, name, f"Point {index}")
         _detail(item, f"{mark.value * (mark in _NOTED)}   {index if name else ''}".strip(), mark is Mark.ESTIMATED)
 
