@@ -95,11 +95,12 @@ class Person:
         events.drag(self.window.canvas, self.on_canvas(self.points[index]), self.on_canvas(to))
         return self.wait()
 
-    def correct(self, truth, drags):
-        """Drag the worst point to where it belongs, a few times over."""
+    def correct(self, truth, drags, within=0.0):
+        """Drag the worst point to where it belongs, a few times over, or until all are within so many pixels."""
         for _ in range(drags):
-            worst = int(np.argmax(np.linalg.norm(self.points - truth, axis=1)))
-            self.drag(worst, truth[worst])
+            errors = np.linalg.norm(self.points - truth, axis=1)
+            if errors.max() > within:
+                self.drag(errors.argmax(), truth[errors.argmax()])
         return self
 
     def select_frames(self, first, last):

@@ -1,0 +1,141 @@
+"""Makes the manual's pictures of the window, from the sample sets: `python -m tests.benchmarks.screenshots`."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import aamcore
+import sample_sets
+from annotator import app, theme
+from annotator.qt import QtGui, pg
+from tests.annotator import events
+from tests.annotator.workbench import Person, wait_until
+
+IMAGES = Path(__file__).parents[2] / "docs" / "images"
+SIZE, FILM_SIZE = (1280, 720), (1060, 620)
+UNSEEN_CHANGE = 14
+"""A pixel of the animation that changes by less than this is left as it was, which is what keeps the file small."""
+
+
+def pixels(person):
+    picture = person.look().window.grab().toImage().convertToFormat(QtGui.QImage.Format_RGB32)
+    return pg.functions.ndarray_from_qimage(picture)[..., 2::-1].copy()
+
+
+def rest(person, seconds=0.3):
+    """Long enough for the thumbnails and the timeline to catch up."""
+    until = time.monotonic() + seconds
+    wait_until(lambda: time.monotonic() > until)
+    return person.wait()
+
+
+def save(person, name):
+    picture = Image.fromarray(pixels(rest(rest(person))))
+    picture.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=3).save(IMAGES / f"{name}.png", optimize=True)
+
+
+def images(person, scratch):
+    folder = sample_sets.copy("heart", scratch / "heart")
+    for label in folder.glob("*.asf"):
+        if label.name != "patient01.asf":
+            label.unlink()
+    truth = sample_sets.truth("heart")
+    person.open(folder).press("Right").wait()
+    for frame in range(1, 7):
+        person.correct(truth[frame].points, drags=32, within=2).press("Return").wait()
+    person.press("Ctrl+Shift+X", "Right").wait().press("Ctrl+H", "Right").wait()
+    person.correct(truth[9].points, 1).window.label.panels.setCurrentWidget(person.window.label.model_panel)
+    save(person.press("Z"), "label-images")
+
+
+def video(person, scratch):
+    person.open(sample_sets.copy("talking", scratch / "talking")).press("]").wait()
+    person.select_frames(1, 95).press("Shift+Return").wait().press("Esc").go_to(112)
+    save(person, "workbench")
+    save(person.press("N").select_frames(140, 190), "label-video")
+
+
+def audit(person, scratch):
+    folder = sample_sets.copy("faces", scratch / "faces")
+    shape = aamcore.read_shape(folder / "face09.asf")
+    points = shape.points.copy()
+    points[[45, 51]] = points[[51, 45]]
+    size = aamcore.read_image(folder / "face09.jpg").shape[1::-1]
+    aamcore.write_shape(folder / "face09.asf", shape.with_points(points), "face09.jpg", size)
+    person.open(folder).press("Alt+3")
+    save(person, "audit-modes")
+    save(person.press("Alt+4"), "audit-review")
+
+
+def film(person, scratch):
+    """Propagate, play, correct the worst frame, and accept it."""
+    shots = []
+
+    def shoot(milliseconds):
+        shots.append((pixels(person), milliseconds))
+
+    truth = sample_sets.truth("talking")
+    person.window.resize(*FILM_SIZE)
+    rest(rest(person.open(sample_sets.copy("talking", scratch / "film" / "talking"))))
+    shoot(1600)
+    person.press("]")
+    while person.window.workflows.propagation.running:
+        until = time.monotonic() + 0.13
+        wait_until(lambda until=until: time.monotonic() > until)
+        shoot(130)
+    rest(person)
+    shoot(700)
+    for frame in range(52, 112, 3):
+        person.document.go_to(frame)
+        rest(person, 0.15)
+        shoot(120)
+    rest(person.press("N"))
+    shoot(1000)
+    canvas, wanted = person.window.canvas, truth[person.document.index].points
+    worst = np.argmax(np.linalg.norm(person.points - wanted, axis=1))
+    start, end = person.on_canvas(person.points[worst]), person.on_canvas(wanted[worst])
+    events.press(canvas, start)
+    for place in np.linspace(start, end, 8)[1:]:
+        events.move(canvas, place, events.LEFT)
+        shoot(110)
+    events.release(canvas, end)
+    person.wait()
+    shoot(900)
+    rest(person.press("Return").wait())
+    shoot(1600)
+    write_gif(shots, IMAGES / "workbench.gif")
+
+
+def write_gif(shots, path):
+    stills = [still for still, _ in shots]
+    palette = Image.fromarray(np.vstack(stills[:: len(stills) // 6])).quantize(
+        255, Image.Quantize.MAXCOVERAGE, kmeans=2
+    )
+    shown, frames = stills[0], []
+    for still in stills:
+        changed = np.abs(still.astype(int) - shown).max(axis=2, keepdims=True) >= UNSEEN_CHANGE
+        shown = np.where(changed, still, shown)
+        frames.append(Image.fromarray(shown).quantize(palette=palette, dither=Image.Dither.NONE))
+    durations = [milliseconds for _, milliseconds in shots]
+    frames[0].save(path, save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=True)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update({f"XDG_{kind}_HOME": f"{scratch}/.{kind}" for kind in ("DATA", "CONFIG", "CACHE")})
+        os.environ.update(QT_QPA_PLATFORM="offscreen", QT_FONT_DPI="96")
+        application = app.create_application()
+        for scene, appearance in (images, "dark"), (video, "light"), (audit, "light"), (film, "dark"):
+            theme.choose(appearance)
+            person = Person(SIZE)
+            scene(person, Path(scratch))
+            person.leave()
+        del application
+
+
+if __name__ == "__main__":
+    main()
