@@ -12,7 +12,7 @@ from aamcore.cli.console import Console
 from aamcore.cli.options import add_json, positive
 from aamcore.errors import StorageError
 from aamcore.formats import FORMATS
-from aamcore.labelset import LARGEST, LabelSet, import_labels
+from aamcore.labelset import HAS_LABEL, LARGEST, LabelSet, import_labels
 
 EXAMPLE = "aamc import heads-coco heads --replace"
 
@@ -55,7 +55,7 @@ def run(args: Namespace, console: Console) -> None:
     lines = [f"Imported {done.amount} from {FORMATS[done.format].title}.", *done.remarks()]
     if done.objects and args.object is None:
         lines.append(f"Choose with --object: {', '.join([*done.objects[:20], LARGEST])}.")
-    if any("replacing" in cause for cause in done.left_out):
+    if HAS_LABEL in done.left_out:
         lines.append("To replace labels, give --replace.")
     counts = {"labels": len(done.edit.labels), "proposals": len(done.edit.proposals), "replaced": done.replaced}
     console.report(

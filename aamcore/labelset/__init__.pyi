@@ -1,6 +1,7 @@
 from .edit import Edit as Edit
 from .exporting import Exported as Exported
 from .exporting import export_labels as export_labels
+from .importing import HAS_LABEL as HAS_LABEL
 from .importing import LARGEST as LARGEST
 from .importing import Choice as Choice
 from .importing import Imported as Imported

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
 from aamcore.errors import FileError
-from aamcore.formats import Annotation, Annotations, Matcher, Unmatched, point_names, read_annotations
+from aamcore.formats import Annotation, Annotations, Matcher, Unmatched, read_annotations
+from aamcore.labelset.conforming import conformed, scheme_after
 from aamcore.labelset.edit import Edit
 from aamcore.labelset.label_set import LabelSet
 from aamcore.labelset.left_out import LeftOut
-from aamcore.labelset.records import Proposal, Status
+from aamcore.media import Frames
 from aamcore.progress import Progress
-from aamcore.shapes import Origin, Scheme, Shape
+from aamcore.shapes import Origin, Shape
 
 EXTRAS = "imported"
 """The key under which a set remembers each frame's `Annotation.extras`."""
 LARGEST = "largest"
+HAS_LABEL = "there is a label, and replacing was not asked for"
 
 Choice = int | str | None
 """Among the objects of an image: a place from 1, a name, or `LARGEST`."""
@@ -102,23 +103,17 @@ def plan_import(
     shapes, extras, labelled = dict[int, Shape](), {}, set(labels.labelled)
     for index, objects in (progress or Progress()).over(candidates.items(), "Matching"):
         try:
-            size = frames.size(index)
             annotation = _choose(objects, choice)
-            if annotation.size not in (None, size):
-                raise Unmatched("made on an image of another size, or turned another way")
-            shape = annotation.shape_on(size)
+            shape = _in_pixels(annotation, frames, index)
             if proposals and not shape.origin.is_machine_output:
                 shape = replace(shape, origin=Origin.PROPOSAL)
-            if index in labelled and shape.origin.is_machine_output:
-                raise Unmatched("there is a label, which a proposal never replaces")
-            if not overwrite and (index in labelled or (labels.problem(index) and labels.label_path(index).exists())):
-                raise Unmatched("there is a label, and replacing was not asked for")
-            if not shape.present.any():
-                raise Unmatched("no point has a position")
-        except (Unmatched, FileError) as error:
-            left_out["the image cannot be read" if isinstance(error, FileError) else str(error)].append(
-                frames.name(index)
-            )
+            has_label = index in labelled or bool(labels.problem(index) and labels.label_path(index).exists())
+            if shape.origin.is_machine_output and (has_label or labels.pins(index)):
+                raise Unmatched("there is a label or a pinned point, which a proposal never replaces")
+            if has_label and not overwrite:
+                raise Unmatched(HAS_LABEL)
+        except Unmatched as cause:
+            left_out[str(cause)].append(frames.name(index))
             continue
         shapes[index] = shape
         if annotation.extras:
@@ -127,8 +122,8 @@ def plan_import(
         for name in others:
             left_out["other objects on the same image"].append(name)
 
-    scheme = _scheme_after(labels, shapes)
-    new_labels, new_proposals, odd = _conformed(labels, shapes, scheme, left_out, as_is=annotations.format.native)
+    scheme = scheme_after(labels, shapes)
+    new_labels, new_proposals, odd = conformed(labels, shapes, scheme, left_out, as_is=annotations.format.native)
     changed = {*new_labels, *new_proposals}
     edit = Edit(
         labels=new_labels,
@@ -151,7 +146,7 @@ def _by_frame(labels: LabelSet, found: list[Annotation], left_out: LeftOut) -> d
     for (image, frame), objects in by_name.items():
         name = image if frame is None else f"{image}:{frame:04d}"
         try:
-            match = matcher.find(image, frame)
+            match = matcher.find(objects[0])
             claims[match.index].append((match.closeness, name, objects))
         except Unmatched as cause:
             left_out[str(cause)].append(name)
@@ -165,14 +160,27 @@ def _by_frame(labels: LabelSet, found: list[Annotation], left_out: LeftOut) -> d
     return candidates
 
 
+def _in_pixels(annotation: Annotation, frames: Frames, index: int) -> Shape:
+    try:
+        size = frames.size(index)
+    except FileError as error:
+        raise Unmatched("the image cannot be read") from error
+    if annotation.size not in (None, size):
+        raise Unmatched("made on an image of another size, or turned another way")
+    shape = annotation.shape_on(size)
+    if not shape.present.any():
+        raise Unmatched("no point has a position")
+    return shape
+
+
+def _area(annotation: Annotation) -> float:
+    points = annotation.shape.points[annotation.shape.present]
+    return float(np.ptp(points, axis=0).prod()) if len(points) else 0.0
+
+
 def _choose(objects: list[Annotation], choice: Choice) -> Annotation:
     if choice == LARGEST:
-        return max(
-            objects,
-            key=lambda found: (
-                np.ptp(found.shape.points[found.shape.present], axis=0).prod() if found.shape.present.any() else 0
-            ),
-        )
+        return max(objects, key=_area)
     if isinstance(choice, int):
         objects = objects[choice - 1 : choice]
     elif choice is not None:
@@ -189,64 +197,3 @@ def _options(candidates: Mapping[int, list[Annotation]]) -> list[str]:
     if all(all(row) and len(set(row)) == len(row) and not "".join(row).isdecimal() for row in names):
         return list(dict.fromkeys(name for row in names for name in row))
     return [str(place + 1) for place in range(max(map(len, names)))]
-
-
-def _scheme_after(labels: LabelSet, shapes: Mapping[int, Shape]) -> Scheme | None:
-    """The set keeps its scheme, and takes from the import only what it lacks."""
-    distinct = {id(shape.scheme): shape.scheme for shape in shapes.values()}  # hashing each one would be slow
-    counts = Counter[Scheme]()
-    for key, count in Counter(id(shape.scheme) for shape in shapes.values()).items():
-        counts[distinct[key]] += count
-    usual, ours = counts.most_common(1)[0][0] if counts else None, labels.scheme
-    if ours and usual and ours.size != usual.size and not (labels.status >= Status.PROPOSED).any():
-        return usual  # left over from labels that have all been deleted
-    if ours and usual and ours.size == usual.size and not any(landmark.name for landmark in ours.landmarks):
-        named = zip(ours.landmarks, usual.landmarks, strict=True)
-        return replace(ours, landmarks=tuple(replace(own, name=other.name) for own, other in named))
-    return ours or usual
-
-
-def _conformed(
-    labels: LabelSet, shapes: Mapping[int, Shape], scheme: Scheme | None, left_out: LeftOut, as_is: bool
-) -> tuple[dict[int, Shape], dict[int, Proposal], int]:
-    """(labels, proposals, how many labels stay odd), with the set's scheme wherever their points are the set's."""
-    new_labels, new_proposals, odd = {}, {}, 0
-    schemes = {id(shape.scheme): shape.scheme for shape in shapes.values()}
-    order_of = cache(lambda key: _order(schemes[key], scheme or Scheme(), as_is))
-    for index, shape in shapes.items():
-        try:
-            order = order_of(id(shape.scheme))
-            if order is None and shape.origin.is_machine_output:
-                raise Unmatched("a proposal must have the points of the set")
-        except Unmatched as cause:
-            left_out[str(cause)].append(labels.frames.name(index))
-            continue
-        if order is None or scheme is None:
-            odd += 1
-        elif not as_is:
-            points = np.vstack([shape.points, [np.nan, np.nan]])[order]
-            shape = Shape(points, scheme, np.append(shape.states, 0)[order], shape.origin, shape.confidence)
-        if shape.origin.is_machine_output:
-            new_proposals[index] = Proposal(shape)
-        else:
-            new_labels[index] = shape
-    return new_labels, new_proposals, odd
-
-
-def _order(theirs: Scheme, ours: Scheme, as_is: bool) -> list[int] | None:
-    """For each point of ours, its index among theirs or -1. None if they are other points."""
-    if as_is:
-        return list(range(ours.size)) if theirs.layout == ours.layout else None
-    their_names, our_names = (
-        {name.casefold(): index for index, name in enumerate(point_names(scheme))} for scheme in (theirs, ours)
-    )
-    named = any(landmark.name for landmark in theirs.landmarks) and len(our_names) == ours.size
-    if named and len(their_names) == theirs.size and their_names.keys() <= our_names.keys():
-        return [their_names.get(name, -1) for name in our_names]
-    if theirs.size != ours.size:
-        return None
-    if named and any(
-        our_names.get(name, index) != index for name, index in their_names.items() if not name.isdecimal()
-    ):
-        raise Unmatched("some points have the set's names but in another order, and the rest have other names")
-    return list(range(ours.size))

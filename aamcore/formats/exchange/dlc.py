@@ -28,13 +28,14 @@ def read(text: str, path: Path) -> Iterator[Annotation]:
     used = [column for parts in individuals.values() for axes in parts.values() for column in axes.values()]
     first, numbers = min(used), Numbers(path)
     schemes = {name: scheme_from(len(parts), path, list(parts)) for name, parts in individuals.items()}
+    # Predictions for a video count its frames, and their file is named `<video>DLC_<network>`.
+    video = path.stem.rpartition("DLC_")[0]
     for line, fields in rows:
         if "".join(fields[width:]).strip():
             raise FormatError(path, "this row has more values than the header has columns.", line)
         fields += [""] * (width - len(fields))
         key = "/".join(filter(None, map(text_of, fields[:first])))
-        # Predictions for a video count its frames, and their file is named `<video>DLC_<network>`.
-        image, frame = (path.stem.partition("DLC")[0], numbers.whole(key, line)) if key.isdecimal() else (key, None)
+        image, frame = (video or None, numbers.whole(key, line)) if key.isdecimal() else (key, None)
         for name, parts in individuals.items():
             points = np.array([[numbers.read(fields[axes[axis]], line) for axis in "xy"] for axes in parts.values()])
             if np.isnan(points).any(axis=1).all():

@@ -10,6 +10,7 @@ from itertools import groupby
 from urllib.parse import unquote
 
 from aamcore.errors import AamError
+from aamcore.formats.exchange.records import Annotation
 from aamcore.formats.exchange.text import plain
 from aamcore.media import Frames, stem_of
 
@@ -51,7 +52,8 @@ class Matcher:
             self._by_stem[stem_of(file)].append(host)
         self._only_sequence = host if frames.is_sequence else None
 
-    def find(self, image: str, frame: int | None) -> Match:
+    def find(self, annotation: Annotation) -> Match:
+        image, frame = annotation.image or "", annotation.frame
         cause = "no image of that name in the set"
         for folders, file, number in _readings(_parts(image) or [""], frame):
             stem = stem_of(file)
@@ -68,8 +70,8 @@ class Matcher:
                 if agreeing:
                     return self._best(agreeing, image, folders, number, exact)
                 cause = "the set's image of that name is in another folder" if hosts else cause
-        if frame is not None and self._only_sequence and stem_of(image) == image:
-            return Match(_index(self._only_sequence, frame), (False, 0, False))  # the file names no video
+        if frame is not None and self._only_sequence and annotation.named_by_file:
+            return Match(_index(self._only_sequence, frame), (False, 0, False))
         if frame is None and self._only_sequence:
             cause = f"not named as a frame of the video, such as {stem_of(self._only_sequence.name)}.0012"
         raise Unmatched(cause)

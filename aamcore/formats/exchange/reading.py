@@ -88,9 +88,9 @@ def _parse(kind: Format, text: str, path: Path, name: str, progress: Progress) -
         allowance -= annotation.shape.scheme.size
         if allowance < 0:
             raise LimitError(path, "numbers its points so that nearly all of them, over a million, would be missing.")
-        found.append(
-            annotation if annotation.image is not None else replace(annotation, image=name.rpartition(".")[0] or name)
-        )
+        if annotation.image is None:
+            annotation = replace(annotation, image=name.rpartition(".")[0] or name, named_by_file=True)
+        found.append(annotation)
     if not found:
         raise FormatError(path, "holds no landmarks.")
     return found

@@ -30,6 +30,8 @@ class Annotation:
     """Of the image, where the file says."""
     to_pixels: Callable[[Points, Size], Points] | None = None
     """Where the coordinates depend on the image's size."""
+    named_by_file: bool = False
+    """`image` is only what the file's own name suggests."""
     extras: Mapping[str, str] = field(default_factory=dict)
     """What a shape cannot hold and a later export should give back, such as TPS's scale."""
 

@@ -257,6 +257,20 @@ def test_deeplabcuts_pictures_are_frames_of_their_video(make, tmp_path):
     assert (labels.labelled, len(imported.left_out)) == ([7], 2)
 
 
+def test_frame_numbers_go_to_the_video_unless_they_name_another(make, tmp_path):
+    labels = make("set", ["clip.mp4"])
+    for text in "frame,x,y\n2,1,1\n", "image,frame,x,y\nclip,4,1,1\nother,6,1,1\n":
+        (tmp_path / "in.csv").write_text(text)
+        import_labels(labels, tmp_path / "in.csv")
+    assert labels.labelled == [2, 4]
+
+
+def test_imported_proposals_spare_pinned_frames(make, tmp_path):
+    labels = make("set", ["a.png", "b.png"])
+    labels.apply(Edit(proposals={0: Proposal(Shape([[7, 7]], Scheme.isolated(1)))}, pins={0: {0: (7, 7)}}))
+    assert list(import_labels(labels, table(tmp_path, "a", "b"), proposals=True).edit.proposals) == [1]
+
+
 def test_points_follow_their_names_into_the_sets_order(make, tmp_path):
     labels = make("set", ["a.png", "b.png"], {0: SHAPE})
     (tmp_path / "in.csv").write_text("bodyparts,TIP,TIP,<b>x,<b>x\ncoords,x,y,x,y\nb.png,1,2,3,4\n")
