@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -58,13 +59,13 @@ class _Sighting:
 class _Judge:
     """A model of some exemplars, and their pixels as a referee."""
 
-    def __init__(self, model: Model, teachers: Sequence[Exemplar], described: Mapping[Exemplar, Array]) -> None:
+    def __init__(self, model: Model, teachers: Sequence[Exemplar], described: Callable[[Exemplar], Array]) -> None:
         self._model, self._mean, self._described = model.retrained(teachers), model.mean, described
-        self._others = np.array([described[teacher] for teacher in teachers])
+        self._others = np.array([described(teacher) for teacher in teachers])
 
     def look_near(self, exemplar: Exemplar) -> _Sighting:
         found = fit(self._model, exemplar.image, start=exemplar.points).points
-        at_label = mismatch(self._described[exemplar], self._others)
+        at_label = mismatch(self._described(exemplar), self._others)
         at_found = mismatch(describe(exemplar.image, found, self._mean), self._others)
         return _Sighting(exemplar.shape, exemplar.placement.inverse(found), at_label, at_found)
 
@@ -88,9 +89,12 @@ def image_evidence(
     evidence = [Evidence(0.0, Fault.NONE, "")] * len(examples)
     if len(set(folds)) < 2:
         return evidence
-    described = {
-        e: describe(e.image, e.points, model.mean) for e in progress.over(own + inherited, "Looking at labels")
-    }
+
+    @lru_cache(4 * _MOST_TEACHERS)
+    def described(exemplar: Exemplar) -> Array:
+        progress.check()
+        return describe(exemplar.image, exemplar.points, model.mean)
+
     scores = shape_scores
     for _ in range(2):
         judges = {

@@ -112,12 +112,15 @@ class _Repair:
         applied: list[tuple[Reordering, float]] = []
         if not ways:
             return applied
-        orders = np.vstack([way.orders for way in ways])
-        owners = np.repeat(np.arange(len(ways)), [len(way.orders) for way in ways])
         for _ in range(_MOST_REPAIRS):
+            centred = np.where(self.known, self.points - self.points[self.known].mean(), 0)
+            variants = [way.orders(centred, self.norm.mean) for way in ways]
+            orders, owners = np.vstack(variants), np.repeat(np.arange(len(ways)), list(map(len, variants)))
             costs = self._costs(orders)
-            best = int(np.argmin(costs))
-            if self.cost - costs[best] <= least + 1e-6 * self.cost:
+            # Moving many points must earn more: a dense contour can gain a little on each by chance.
+            prices = costs * (1 + (orders != np.arange(len(self.points))).mean(axis=1) / 2) + least
+            best = int(np.argmin(prices))
+            if prices[best] >= self.cost:
                 break
             applied.append((ways[owners[best]], 1 - costs[best] / self.cost))
             self.points, self.known, self.order = (a[orders[best]] for a in (self.points, self.known, self.order))
@@ -128,9 +131,11 @@ class _Repair:
         if self.known.all():
             return self.norm.costs(self.points[orders], self.known)
         costs = np.empty(len(orders))
-        masks, which = np.unique(self.known[orders], axis=0, return_inverse=True)
-        for index, mask in enumerate(masks):
-            costs[which == index] = self.norm.costs(self.points[orders[which == index]], mask)
+        alike: dict[bytes, list[int]] = {}
+        for row, mask in enumerate(self.known[orders]):
+            alike.setdefault(mask.tobytes(), []).append(row)
+        for rows in alike.values():
+            costs[rows] = self.norm.costs(self.points[orders[rows]], self.known[orders[rows[0]]])
         return costs
 
 
@@ -174,7 +179,8 @@ def _verdict(case: _Case, label: Shape, most_odd: float, most_stray: float) -> E
     oddness, stray = case.oddness / max(most_odd, 1.0), case.stray / max(most_stray, _CONVINCING)
     scheme, repair, cost = label.scheme, case.repair, case.repair.first_cost
     score = float(max(oddness, stray, repair.gain / _CONVINCING))
-    if case.reflected_cost < min(repair.cost / 1.5, cost / 4, case.stray_cost):
+    mended = np.sqrt(repair.misfit) < max(most_odd, 1.0)
+    if not mended and case.reflected_cost < min(repair.cost / 1.5, cost / 4, case.stray_cost):
         return Evidence(max(score, 2 * SUSPECT), Fault.MIRRORED, "It is a mirror image of the other labels.")
     if case.ways and repair.cost < case.stray_cost + 0.25 * (cost - case.stray_cost) and repair.gain > _CONVINCING / 2:
         moved = tuple(np.flatnonzero(repair.order != np.arange(scheme.size)).tolist())
@@ -185,11 +191,11 @@ def _verdict(case: _Case, label: Shape, most_odd: float, most_stray: float) -> E
         return Evidence(score, case.ways[0][0].fault, reason, moved, reordered)
     if stray >= oddness or case.stray_cost < cost / 2:
         others = case.known & (np.arange(scheme.size) != case.stray_point)
-        mended = case.points.copy()
-        mended[case.stray_point] = case.norm.completed(case.points, others)[case.stray_point]
-        distance = abs(mended[case.stray_point] - case.points[case.stray_point])
+        moved_back = case.points.copy()
+        moved_back[case.stray_point] = case.norm.completed(case.points, others)[case.stray_point]
+        distance = abs(moved_back[case.stray_point] - case.points[case.stray_point])
         reason = f"{name_points(scheme, (case.stray_point,))} lies {distance:,.0f} px from where the rest would put it."
-        return Evidence(score, Fault.STRAY, reason, (case.stray_point,), label.with_points(as_points(mended)))
+        return Evidence(score, Fault.STRAY, reason, (case.stray_point,), label.with_points(as_points(moved_back)))
     worst = tuple(sorted(np.argsort(-case.norm.point_costs(case.points, case.known))[:3].tolist()))
     return Evidence(
         score, Fault.UNUSUAL, f"The shape is unlike the others. {name_points(scheme, worst)} differ most.", worst

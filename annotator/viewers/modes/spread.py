@@ -106,7 +106,7 @@ class SpreadPage(ModesPage):
         for box, name in (self.across, "Mode across"), (self.up, "Mode up"):
             box.setAccessibleName(name)
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            box.setSizeAdjustPolicy(QtWidgets.QComboBox.SizeAdjustPolicy.AdjustToContents)
+            box.setMinimumWidth(self.fontMetrics().horizontalAdvance("Mode 000 (00.0%)") + 5 * theme.GAP)
             box.currentIndexChanged.connect(self._draw)
 
     def present(self, modes: Modes) -> None:

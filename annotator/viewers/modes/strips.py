@@ -88,7 +88,7 @@ class Strips(QtWidgets.QWidget):
     def _cell(self) -> QtCore.QSize:
         width = max(24, (self.width() - _CAPTION_WIDTH) // 3 - _GAP)
         aspect = float(np.divide(*np.ptp(self._modes.model.mean, axis=0)[::-1] + 1e-3)) if self._modes else 1.0
-        return QtCore.QSize(width, round(width * float(np.clip(aspect, 0.7, 1.0))))
+        return QtCore.QSize(width, round(width * float(np.clip(aspect + 0.1, 0.7, 1.05))))
 
     def _fit_rows(self) -> None:
         self._scenes.cache_clear()
@@ -113,11 +113,11 @@ class Strips(QtWidgets.QWidget):
         for column, (scene, caption) in enumerate(zip(scenes, _STOPS.values(), strict=True)):
             corner = QtCore.QPointF(_CAPTION_WIDTH + column * (cell.width() + _GAP), row.top() + _GAP)
             area = QtCore.QRectF(corner, QtCore.QSizeF(cell))
-            scene.paint(painter, area)
+            scene.paint(painter, area, scene.framing(np.array([area.width(), area.height() - spacing / 2])))
             painter.save()
             painter.setFont(theme.scaled_font(self.font(), 0.85))
             painter.setPen(QtGui.QColor(colours.muted))
-            painter.drawText(area.adjusted(5, 0, 0, -3), Qt.AlignmentFlag.AlignBottom, caption)
+            painter.drawText(area.adjusted(5, 0, 0, -1), Qt.AlignmentFlag.AlignBottom, caption)
             painter.restore()
 
     def _render(self, mode: int) -> list[Scene]:

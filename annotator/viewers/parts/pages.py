@@ -73,6 +73,7 @@ class Page(QtWidgets.QWidget):
         """Run the page's one job, in place of any that it had. What is on show stays until the result is in."""
 
         def ended() -> None:
+            self._stale |= job.cancelled
             if job.cancelled and not self.has_content:
                 self.say_stopped()
 
@@ -82,7 +83,6 @@ class Page(QtWidgets.QWidget):
         job = self.workflows.jobs.run(title, work, then, on_error=self._fail, on_end=ended, key=self._key)
 
     def say_stopped(self) -> None:
-        self._stale = True
         self.say("Stopped", "Come back to this page to start again.")
 
     @property

@@ -213,7 +213,7 @@ class EvaluationPage(Page):
 def _tiles(result: Evaluation | None) -> Iterator[Card]:
     for measure, row in result.summary().items() if result else ():
         if measure in _HEADLINES and math.isfinite(row["mean"]):
-            detail = f"mean, ± {row['standard_error']:.2g}; median {row['median']:.3g}"
+            detail = f"± {row['standard_error']:.2g}; the median is {row['median']:.3g}"
             yield Card(
                 evaluation.MEASURES[measure], theme.Label(f"{row['mean']:.3g}", "title"), theme.Label(detail, "muted")
             )

@@ -117,7 +117,16 @@ class SuspectsPage(Page):
             self.list.setFocus()
 
     def _changed(self, finding: Finding) -> bool:
-        return self._labels.label(finding.index) != self._audited.get(finding.index)
+        """A new name or colour for a point is no change."""
+        now, then = self._labels.label(finding.index), self._audited.get(finding.index)
+        alike = now and then and now.scheme.layout == then.scheme.layout
+        return now != (replace(then, scheme=now.scheme) if now and then and alike else then)
+
+    def _suggestion(self, finding: Finding) -> Shape | None:
+        label = self._labels.label(finding.index)
+        if label is None or finding.suggestion is None or self._changed(finding):
+            return None
+        return replace(finding.suggestion, scheme=label.scheme)
 
     def _outcome(self, finding: Finding) -> str:
         marks = self._labels.marks(finding.index)
@@ -154,7 +163,7 @@ class SuspectsPage(Page):
         if not (finding := self.finding):
             return
         label, marks = self._labels.label(finding.index), self._labels.marks(finding.index)
-        suggestion = None if self._changed(finding) else finding.suggestion
+        suggestion = self._suggestion(finding)
         self._detail.set_title(
             f"Score {finding.score:.1f}: {'suspect' if finding.suspect else 'normal, as it is below 1'}"
         )
@@ -182,7 +191,12 @@ class SuspectsPage(Page):
 
     def _adopt(self) -> None:
         finding = self.finding
-        if finding and self.document.apply(Edit(labels={finding.index: finding.suggestion}), "Use the suggestion"):
+        suggestion = self._suggestion(finding) if finding else None
+        if (
+            finding
+            and suggestion
+            and self.document.apply(Edit(labels={finding.index: suggestion}), "Use the suggestion")
+        ):
             self._go_on()
 
     def _mark(self, mark: str) -> None:

@@ -143,3 +143,11 @@ def test_closed_lips_that_wind_the_other_way_are_not_reversed():
     others = [lips(opening) for opening in (14, 20, 26)]
     assert looks_reversed(others, lips(-1)) == ()
     assert looks_reversed(others, lips(-22)) == (0,)
+
+
+def test_a_ring_that_starts_at_the_wrong_point_is_rolled_back():
+    hearts = load_sample("heart")[:8]
+    points, ring = hearts[3].shape.points.copy(), hearts[3].shape.scheme.spans[1]
+    points[ring] = np.roll(points[ring], 5, axis=0)
+    worst = aamcore.audit(changed(hearts, 3, points))[0]
+    assert (worst.index, worst.fault, worst.suggestion) == (3, Fault.WRONG_START, hearts[3].shape)
