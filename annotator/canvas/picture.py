@@ -51,17 +51,16 @@ class Tone:
 
 
 class Picture:
-    def __init__(self, image: Image, full_range: tuple[float, float] | None = None) -> None:
-        """`full_range` is what a `Tone` is relative to; by default, the image's own."""
+    def __init__(self, image: Image) -> None:
         self.image = image
         self.size = image.shape[1], image.shape[0]
-        self._given_range = full_range
         self._levels = [(image, Similarity())]
         self._kept: tuple[object, QtCore.QPointF, QtGui.QImage] | None = None
 
     @cached_property
     def full_range(self) -> tuple[float, float]:
-        return self._given_range or display_window(self.image)
+        """What a `Tone` is relative to. It can be set."""
+        return display_window(self.image)
 
     def value_at(self, at: Floats) -> Array | None:
         """The pixel's true value or values, or None off the image."""

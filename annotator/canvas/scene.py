@@ -21,7 +21,7 @@ from annotator.canvas.viewport import Viewport
 from annotator.document import Document, Shown
 from annotator.qt import Qt, QtCore, QtGui
 
-GHOST_COLOURS = {-1: "#ff8a65", 1: "#82b1ff"}
+GHOST_COLOURS = {-1: "#ff8a65", 1: "#d59bff"}
 """Of the frame before, and of the frame after."""
 
 _LOST_COLOUR = "#ff6f6f"
@@ -67,13 +67,14 @@ class Scene:
             return
         if self.picture is None or image is not self.picture.image or self._index != document.index:
             host = document.frames.host(document.index)
-            # The frames of one video or stack share a range, or its brightness would flicker.
-            shared = self.picture.full_range if self.picture and host == self._host else None
-            if shared is None:
+            picture = Picture(image)
+            if self.picture and host == self._host:
+                picture.full_range = self._shared_range(self.picture, picture)
+            else:
                 self.spacing = None
                 with suppress(AamError):
                     self.spacing = document.frames.spacing(document.index)
-            self.picture, self._index, self._host = Picture(image, shared), document.index, host
+            self.picture, self._index, self._host = picture, document.index, host
             self._viewport.set_image_size(*self.picture.size)
         self.shown = document.shown
         self._follow()
@@ -122,6 +123,16 @@ class Scene:
         for ring in pen(INK, 4), pen(WHITE, 1.5):
             painter.setPen(ring)
             painter.drawEllipse(bounds)
+
+    def _shared_range(self, last: Picture, new: Picture) -> tuple[float, float]:
+        """The frames of a video or stack share a range, or they would flicker.
+
+        It widens with what is seen, since a first slice is often dark, until the user sets a window on it.
+        """
+        tone, (low, high) = self._display.tone, last.full_range
+        if tone.limits((0, 1)) != (0, 1):
+            return low, high
+        return min(low, new.full_range[0]), max(high, new.full_range[1])
 
     def _paint_ghosts(self, painter: QtGui.QPainter) -> None:
         view = self._viewport.view

@@ -22,7 +22,7 @@ _LAYERS = {
         "Uncertainty",
         "How far off the model expects its most doubtful points, and the selected one, to be",
     ),
-    Layer.GHOSTS: ("Ghosts", "The shape of the frame before in orange, and of the frame after in blue"),
+    Layer.GHOSTS: ("Ghosts", "The shape of the frame before in orange, and of the frame after in violet"),
     Layer.LOUPE: ("Loupe", "A close-up while a point is dragged"),
 }
 _LEGEND = Mark.PLACED, Mark.SPACED, Mark.PROPOSED, Mark.PINNED, Mark.OCCLUDED, Mark.ESTIMATED

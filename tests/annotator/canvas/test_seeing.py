@@ -122,6 +122,21 @@ def test_every_display_control_works_at_every_depth(person, tmp_path, kind):
     assert person.window.canvas.scene.picture.value_at(INSIDE + 0.4) == image[70, 110]
 
 
+def test_a_stack_with_a_dark_first_slice_is_readable_and_does_not_flicker(person, tmp_path):
+    slices = [Pillow.fromarray(picture(0).astype(np.uint16) * gain) for gain in (0, 16, 8)]
+    slices[0].save(tmp_path / "stack.tif", save_all=True, append_images=slices[1:])
+    assert shade(person.open(tmp_path / "stack.tif").press("Right"), OUTSIDE) == pytest.approx(51, abs=1)
+    assert shade(person.press("Right"), INSIDE) == pytest.approx(128, abs=1)
+
+
+def test_a_pinch_zooms_between_the_fingers(labeller):
+    canvas, place = labeller.window.canvas, QtCore.QPointF(*labeller.on_canvas(INSIDE))
+    zoom = canvas.viewport.zoom
+    canvas.event(QtGui.QNativeGestureEvent(Qt.ZoomNativeGesture, None, place, place, place, 0.5, 1, 0))
+    assert canvas.viewport.zoom == pytest.approx(1.5 * zoom)
+    assert_allclose(labeller.on_canvas(INSIDE), (place.x(), place.y()))
+
+
 def test_the_contrast_is_remembered_with_the_set(labeller, tmp_path):
     assert shade(labeller.press("Shift+I").open(tmp_path / "set"), OUTSIDE) == 215
 
