@@ -69,6 +69,9 @@ def create_application() -> QtWidgets.QApplication:
     app.setDesktopFileName(desktop.APP_ID)
     app.setWindowIcon(QtGui.QIcon(str(desktop.ICON)))
     theme.apply()
+    # Qt 5 is not told when the system's theme changes, but the user has to leave the workbench to change it.
+    active = Qt.ApplicationState.ApplicationActive
+    app.applicationStateChanged.connect(lambda state: theme.apply() if state == active else None)
     sys.setswitchinterval(SWITCH_INTERVAL)
 
     # Left to itself, the collector runs on whichever thread allocates, and Qt's objects must die on this one.

@@ -63,7 +63,7 @@ class JobRunner(QtCore.QObject):
     """Every callback runs on the GUI thread.
 
     A job with a `key` replaces the last job with that key, and begins once that one has left its thread.
-    A `quiet` job is one that the user did not ask for: it shows no progress, and Esc leaves it alone.
+    A `quiet` job is one that the user did not ask for: Esc leaves it alone, and its progress shows only if it drags on.
     `on_end` comes last, however the job ended. Without `on_error`, an `AamError` or `OSError` goes to `failed`,
     and any other exception, being a bug, to `sys.excepthook`.
     """
@@ -202,8 +202,7 @@ class JobRunner(QtCore.QObject):
     def _tick(self) -> None:
         for job in list(self.running):
             job._deliver()
-        if self.shown:
-            self.changed.emit()
+        self.changed.emit()
 
     def _conclude(self, job: Job, outcome: Callable[[], object]) -> None:
         try:

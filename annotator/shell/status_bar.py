@@ -11,12 +11,13 @@ from annotator.qt import QtCore, QtWidgets
 MESSAGE_MS = 8000
 SHOW_AFTER_SECONDS = 0.15
 """A job that is over sooner never shows, which would only flicker."""
+SHOW_QUIET_AFTER_SECONDS = 1.0
 
 
 class StatusBar(QtWidgets.QStatusBar):
     def __init__(self, jobs: JobRunner, stop_button: QtWidgets.QToolButton) -> None:
         super().__init__()
-        self._jobs = jobs
+        self._jobs, self._stop_button = jobs, stop_button
         self.setSizeGripEnabled(False)
         self.setContentsMargins(theme.GAP, 0, theme.GAP, 0)
         self.setFixedHeight(self.fontMetrics().height() + 14)
@@ -45,13 +46,19 @@ class StatusBar(QtWidgets.QStatusBar):
         self._expiry.start(MESSAGE_MS)
 
     def _show_progress(self) -> None:
-        jobs = [job for job in self._jobs.shown if time.monotonic() - job.began >= SHOW_AFTER_SECONDS]
+        jobs = sorted(filter(_worth_showing, self._jobs.running), key=lambda job: not job.quiet)
         self.progress.setVisible(bool(jobs))
         if jobs:
             job = jobs[-1]
+            self._stop_button.setVisible(not job.quiet)
             self.activity.setText(_describe(job) + (f", and {len(jobs) - 1} more" if jobs[1:] else ""))
             self.bar.setMaximum(1000 if job.total else 0)
             self.bar.setValue(min(1000, 1000 * job.done // max(job.total, 1)))
+
+
+def _worth_showing(job: Job) -> bool:
+    age = time.monotonic() - job.began
+    return job.total > 0 and age >= SHOW_QUIET_AFTER_SECONDS if job.quiet else age >= SHOW_AFTER_SECONDS
 
 
 def _describe(job: Job) -> str:

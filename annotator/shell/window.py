@@ -132,6 +132,8 @@ class MainWindow(QtWidgets.QMainWindow):
         """Esc."""
         if self.labelling and self.document.gesture:
             self.canvas.cancel()
+        elif self.labelling and self.workflows.propagation.stop():  # With any runs that wait behind it.
+            self.status.say("Stopped. What was done is kept.")
         elif job := self.jobs.stop_newest():
             self.status.say(f"Stopped: {job.title}.")
         elif not self.banner.dismiss() and self.labelling:
@@ -227,8 +229,6 @@ class MainWindow(QtWidgets.QMainWindow):
     def changeEvent(self, event: QtCore.QEvent | None) -> None:
         if event and event.type() == QtCore.QEvent.Type.ActivationChange:
             self.keymap.release_held()
-            if self.isActiveWindow():
-                theme.apply()  # Qt 5 is not told when the system's theme changes, but the user was elsewhere to do it.
         super().changeEvent(event)
 
     def closeEvent(self, event: QtGui.QCloseEvent | None) -> None:

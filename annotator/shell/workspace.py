@@ -32,6 +32,8 @@ class Workspace(QtWidgets.QWidget):
         self._keymap = keymap
         self.document = document = Document(labels)
         self.workflows = workflows = Workflows(document, jobs)
+        for part in document, workflows:  # Their connections, and so their memory, then go with this widget.
+            part.setParent(self)
         self.label = LabelView(workflows, keymap)
         self.viewers: dict[View, PagedView] = {}
         """Each is built when it is first shown."""
@@ -51,6 +53,7 @@ class Workspace(QtWidgets.QWidget):
             workflows.training.changed,
             workflows.propagation.changed,
             workflows.attention.changed,
+            workflows.views.changed,
             workflows.accepting.review_changed,
             self.label.canvas.state_changed,
             self.label.timeline.player.changed,

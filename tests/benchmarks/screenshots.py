@@ -47,7 +47,7 @@ def images(person, scratch):
     person.open(folder).press("Right").wait()
     for frame in range(1, 7):
         person.correct(truth[frame].points, drags=32, within=2).press("Return").wait()
-    person.press("Ctrl+Shift+X", "Right").wait().press("Ctrl+H", "Right").wait()
+    person.press("Ctrl+Shift+X", "Right").wait().press("Ctrl+B", "Right").wait()
     person.correct(truth[9].points, 1).window.label.panels.setCurrentWidget(person.window.label.model_panel)
     save(person.press("Z"), "label-images")
 

@@ -73,7 +73,7 @@ def test_contours_on_16_bit_images_from_nothing(person, tmp_path):
         assert len(person.document.model.exemplars) == frame + 1
 
     person.click(person.points[5]).press("Q", "Return").wait()
-    person.press("Ctrl+Shift+X", "Right").wait().press("Ctrl+H", "Right").wait()
+    person.press("Ctrl+Shift+X", "Right").wait().press("Ctrl+B", "Right").wait()
     assert sorted(path.name for path in images.glob("*.asf")) == [f"patient0{n}.asf" for n in range(1, 6)]
     assert aamcore.read_shape(images / "patient05.asf").states[5] == PointState.OCCLUDED
 

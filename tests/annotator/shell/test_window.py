@@ -1,4 +1,8 @@
+import gc
+import os
+import sys
 import time
+import weakref
 
 import pytest
 
@@ -94,7 +98,7 @@ def test_a_full_disk_is_shown_until_the_edit_is_saved(person, blank_set, monkeyp
     banner = person.window.open_set.storage_banner
     with monkeypatch.context() as disk:
         disk.setattr(person.labels, "commit", full)
-        person.press("Ctrl+H")
+        person.press("Ctrl+B")
         assert "No space left" in banner.label.text()
         assert person.window.status.saving.text() == "Not saved"
     events.click(banner.button)
@@ -158,6 +162,26 @@ class TestJobs:
         trained.press("Ctrl+R").wait()
         assert "lie on one line" in trained.window.status.message.text()
         assert trained.document.model is model
+
+
+def test_a_closed_set_leaves_neither_its_labels_nor_its_model_in_memory(person, tmp_path):
+    person.open(sample_sets.copy("heart", tmp_path / "heart")).press("Alt+3").wait().press("Alt+4", "Alt+5").wait()
+    remains = weakref.ref(person.labels), weakref.ref(person.document.model)
+    person.press("Ctrl+W").wait()
+
+    def gone():
+        gc.collect()
+        return not any(each() for each in remains)
+
+    wait_until(gone, timeout=3)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_folder_whose_name_is_not_utf_8_opens_and_is_remembered(person, blank_set):
+    odd = blank_set.rename(blank_set.with_name(os.fsdecode(b"r\xf6ntgen & [*]")))
+    person.open(odd).press("Ctrl+W")
+    events.click(person.window.start.recent_tiles[0])
+    assert person.wait().document.frames.path == odd
 
 
 def test_every_view_fits_a_small_screen_and_survives_a_change_of_theme(person, blank_set):
