@@ -1,7 +1,7 @@
 from .acf import Acf as Acf
 from .acf import read_acf as read_acf
-from .angles import WIDEST_ANGLE as WIDEST_ANGLE
 from .angles import AngleRow as AngleRow
+from .angles import parse_angle as parse_angle
 from .angles import read_angles as read_angles
 from .angles import write_angles as write_angles
 from .aof import Aof as Aof

@@ -9,12 +9,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from aamcore.errors import FormatError
+from aamcore.errors import AamError, FormatError
 from aamcore.formats.exchange.reading import read_text
 from aamcore.formats.table import NO_VALUE, Numbers, rows_from, text_of, write_table
 
-WIDEST_ANGLE = 120.0
-
+_WIDEST = 120.0
 _COLUMNS = "file", "person", "angle"
 _SYNONYMS = {"filename": "file", "file name": "file", "image": "file", "subject": "person", "yaw": "angle"}
 _DEGREES = re.compile(r"[\s_]*[(\[]?(°|º|deg\.?|degrees?)[)\]]?$", re.IGNORECASE)
@@ -46,11 +45,10 @@ def read_angles(path: str | os.PathLike[str]) -> list[AngleRow]:
             continue
         cells = dict(zip(names, fields, strict=False))
         file, person, angle = (text_of(cells.get(name, "")) for name in _COLUMNS)
-        degrees = numbers.read(_DEGREES.sub("", angle), line)
         if not file or "\0" in file:
             raise FormatError(path, "this row names no file.", line)
-        where = path.parent / file.replace("\\", "/")
-        found.append(AngleRow(where, "" if person.lower() in NO_VALUE else person, _checked(degrees, path, line), line))
+        person, degrees = "" if person.lower() in NO_VALUE else person, _angle(angle, numbers, path, line)
+        found.append(AngleRow(path.parent / file.replace("\\", "/"), person, degrees, line))
     numbers.settle()
     return found
 
@@ -64,17 +62,26 @@ def write_angles(path: str | os.PathLike[str], rows: Iterable[AngleRow]) -> None
     write_table(path, [_COLUMNS, *((name(row.file.absolute()), row.person, row.angle) for row in rows)])
 
 
+def parse_angle(text: str) -> float | None:
+    """What a person typed, read as a cell of the table is."""
+    try:
+        return _angle(text, Numbers(Path()), Path(), 0)
+    except FormatError as error:
+        raise AamError(f"The angle was not changed: {error.cause}") from error
+
+
 def _names(header: list[str]) -> list[str]:
     names = (_DEGREES.sub("", text_of(field).lower()) for field in header)
     return [_SYNONYMS.get(name, name) for name in names]
 
 
-def _checked(angle: float, path: Path, line: int) -> float | None:
+def _angle(field: str, numbers: Numbers, path: Path, line: int) -> float | None:
+    angle = numbers.read(_DEGREES.sub("", field), line)
     if math.isnan(angle):
         return None
-    if 360 - WIDEST_ANGLE <= angle <= 360:
+    if 360 - _WIDEST <= angle <= 360:
         return angle - 360
-    if abs(angle) > WIDEST_ANGLE:
-        cause = f"the angle {angle:g} is not from -{WIDEST_ANGLE:g} to {WIDEST_ANGLE:g}. Count degrees from the front."
+    if abs(angle) > _WIDEST:
+        cause = f"the angle {angle:g} is not from -{_WIDEST:g} to {_WIDEST:g}. Count degrees from the front."
         raise FormatError(path, cause, line)
     return angle

@@ -15,6 +15,7 @@ from .prediction import mean_view as mean_view
 from .sighting import Sighting as Sighting
 from .tables import TABLE_NAME as TABLE_NAME
 from .tables import angled_examples as angled_examples
+from .tables import estimated_angles as estimated_angles
 from .tables import open_listed as open_listed
 from .tables import row_of as row_of
 from .tables import rows_beside as rows_beside

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import os
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
+import numpy as np
+
 from aamcore import formats
+from aamcore.arrays import Floats
 from aamcore.errors import FileError, FormatError
 from aamcore.formats import AngleRow
-from aamcore.labelset import LabelSet
+from aamcore.labelset import LabelSet, Status
 from aamcore.media import Frames, open_frames, stem_of, suffix_of
 from aamcore.progress import Progress
-from aamcore.shapes import Example, Origin
+from aamcore.shapes import Example, Origin, Scheme, Shape
 from aamcore.views.labels import AngledExample
+from aamcore.views.view import Views
 
 TABLE_NAME = "angles.csv"
 """A table of this name beside a set's images gives the person and angle of each label that has none of its own."""
@@ -63,8 +67,9 @@ def rows_by_frame(labels: LabelSet, table: str | os.PathLike[str]) -> tuple[dict
     """The table's rows for each frame of the set, and those that name none of its frames."""
     matcher, found, strangers = formats.Matcher(labels.frames), dict[int, AngleRow](), []
     for row in formats.read_angles(table):
+        name = os.path.abspath(row.file)  # noqa: PTH100 - links are not followed
         try:
-            index = matcher.find(os.path.abspath(row.file), None).index  # noqa: PTH100 - links are not followed
+            index = matcher.find(formats.Annotation(Shape(np.empty((0, 2)), Scheme()), name)).index
         except formats.Unmatched:
             strangers.append(row)
         else:
@@ -97,6 +102,18 @@ def angled_examples(labels: LabelSet) -> list[AngledExample]:
             example = Example(partial(labels.image, index), shape, labels.frames.name(index))
             found.append(AngledExample(example, row.person, row.angle))
     return found
+
+
+def estimated_angles(views: Views, labels: LabelSet, frames: Sequence[int], progress: Progress | None = None) -> Floats:
+    """The angle of each frame's label, or else of its proposal. NaN where it has neither, or the object is lost."""
+    angles = np.full(len(frames), np.nan)
+    for place, index in enumerate((progress or Progress()).over(frames, "Estimating angles")):
+        shape = labels.label(index)
+        if shape is None and labels.status[index] != Status.EMPTY and (proposal := labels.proposal(index)):
+            shape = None if proposal.lost else proposal.shape
+        if shape is not None and views.knows(shape.scheme):
+            angles[place] = views.angle_of(shape)
+    return angles
 
 
 def _check_agree(earlier: AngleRow, row: AngleRow, table: str | os.PathLike[str]) -> None:

@@ -110,6 +110,10 @@ class Views:
             self._links[source, target] = Link.between(source, target)
         return self._links[source, target]
 
+    def knows(self, scheme: Scheme) -> bool:
+        """Whether the labels of some view have these points."""
+        return any(model.scheme.layout == scheme.layout for model in self.models)
+
     def with_layout(self, scheme: Scheme) -> Views:
         """The views whose labels have these points. It is an error if there are none."""
         if alike := [model for model in self.models if model.scheme.layout == scheme.layout]:

@@ -11,6 +11,7 @@ from annotator.workflows.attention import Attention
 from annotator.workflows.propagation import Propagation
 from annotator.workflows.proposals import Proposals
 from annotator.workflows.training import Training
+from annotator.workflows.view_study import ViewStudy
 from annotator.workflows.workflow import Workflow
 
 _NAMED_STRAYS = 3
@@ -25,6 +26,7 @@ class Workflows(Workflow):
         self.training = Training(document, jobs)
         self.proposals = Proposals(document, jobs, self.images)
         self.propagation = Propagation(document, jobs, self.training, self.proposals)
+        self.views = ViewStudy(document, jobs, self.propagation)
         self.attention = Attention(document, jobs)
         self.accepting = Accepting(document, jobs, self.attention)
         self.accepting.corrected.connect(self.propagation.redo_around)
@@ -50,7 +52,7 @@ class Workflows(Workflow):
             self.propagation.stop()
             self.document.frame_changed.disconnect(self.images.request)
             parts: list[Workflow] = [self.accepting, self.attention, self.propagation, self.proposals, self.training]
-            for part in parts:
+            for part in self.views, *parts:
                 part.close()
             super().close()
             self.images.close()
