@@ -75,7 +75,7 @@ class Chart(QtWidgets.QWidget):
     def line(self, x: ArrayLike, y: ArrayLike, colour: Colour = 0, name: str = "", *, dashed: bool = False) -> None:
         def make() -> Any:
             style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-            pen = pg.mkPen(_resolve(colour), width=1 if dashed else 2, style=style)
+            pen = pg.mkPen(_resolve(colour), width=(1 if dashed else 2) * self.devicePixelRatioF(), style=style)
             return pg.PlotDataItem(_floats(x), _floats(y), pen=pen, antialias=True, connect="finite")
 
         self._add(make, colour, name)

@@ -161,9 +161,7 @@ def _size(area: QtCore.QRectF) -> Floats:
 
 
 def _paint_lines(painter: QtGui.QPainter, lines: Floats, colour: str) -> None:
-    pen = QtGui.QPen(QtGui.QColor(colour), 1)
-    pen.setCosmetic(True)
-    painter.setPen(pen)
+    painter.setPen(QtGui.QPen(QtGui.QColor(colour), 1))
     drawn = lines[np.isfinite(lines).all(axis=(1, 2))].reshape(-1, 4).tolist()
     if drawn:
         painter.drawLines(*(QtCore.QLineF(*line) for line in drawn))

@@ -20,6 +20,7 @@ from annotator.viewers.review.findings_list import FindingDelegate, FindingsMode
 from annotator.workflows import Workflows
 
 _CLOSE_UP = 0.1  # a close-up reaches at least this share of the diagonal each way
+_ROOM_FOR_TAGS = 1.3
 
 
 class SuspectsPage(Page):
@@ -229,7 +230,8 @@ def _scenes(
     near, size = shapes[:, list(points)].reshape(-1, 2), diagonal(label.points)
     if not points or diagonal(near) > size / 2:
         return whole, None
-    focus = np.vstack([near, np.nanmean(near, axis=0) + _CLOSE_UP * size * np.array([[-1], [1]])])
+    centre = np.nanmean(near, axis=0)
+    focus = centre + np.vstack([_ROOM_FOR_TAGS * (near - centre), _CLOSE_UP * size * np.array([[-1, -1], [1, 1]])])
     return replace(whole, tags={}), replace(whole, focus=focus)
 
 

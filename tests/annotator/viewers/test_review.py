@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import sample_sets
+from aamcore.shapes import Landmark, editing
 from tests.annotator import events
 from tests.annotator.viewers.looking import answer, choose, move_points, open_model_panel, small_faces, visit, words_on
 from tests.annotator.workbench import wait_until
@@ -123,3 +126,23 @@ def test_evaluation_runs_when_asked(person, tmp_path):
     assert "Compactness" in words_on(person.wait().window)
     person.press("Ctrl+R").wait()
     assert "has changed since" in page.note.text()
+
+
+def test_the_views_follow_a_change_of_scheme(person, faces):
+    suspects = visit(person.open(faces), "Review")
+    pick(person, suspects, 3)
+    scheme = person.document.scheme
+    renamed = replace(scheme, landmarks=(Landmark("<b>first</b>"), *scheme.landmarks[1:]))
+    person.document.set_scheme(renamed, "Rename")
+    assert suspects.adopt.isEnabled()
+
+    patches = visit(person, "Review", "Patches")
+    patches.points.setCurrentRow(scheme.size - 1)
+    sweep = visit(person, "Modes")
+    events.click(sweep.kinds.buttons["shape"])
+    person.press("Space")
+    person.document.change_scheme(editing.delete_points(person.document.shown.shape, scheme.spans[-1]), "Delete")
+    person.wait()
+    assert sweep.stage.scene.shape.scheme.size == scheme.spans[-1].start
+    assert visit(person, "Review").point == scheme.spans[-1].start - 1
+    assert not visit(person, "Review", "Suspects").adopt.isEnabled()
