@@ -14,7 +14,7 @@ import aamcore
 from aamcore import evaluation, formats, model
 from aamcore.cli.console import Console
 from aamcore.cli.inputs import Labelled, open_labelled, take_extension
-from aamcore.cli.options import add_out, made, positive
+from aamcore.cli.options import add_out, made, made_apart, positive
 from aamcore.cli.scoring import WORDS_HELP, add_scoring, read_words, report, write_searches
 from aamcore.cli.searching import chosen_search
 
@@ -41,7 +41,8 @@ def run(args: Namespace, console: Console) -> None:
     if words and (Path(words[0]).suffix or Path(words[0]).is_file()):
         settings = aamcore.Settings(appearance=model.AppearanceSettings.from_acf(formats.read_acf(words.pop(0))))
     read_words(words, args)
-    search, pooled, counts = chosen_search(args), evaluation.Evaluation(), []
+    search, pooled = chosen_search(args), evaluation.Evaluation()
+    counts: list[tuple[int, int]] = []
     with open_labelled(args.folder, suffix, console) as labelled:
         out = args.out or labelled.frames.root / "loo_results"
         results, bounds = out / "loo_results.txt", out / "lbs.txt"
@@ -52,7 +53,7 @@ def run(args: Namespace, console: Console) -> None:
         for fold in evaluation.each_fold(
             examples, folds=args.folds, settings=settings, starts=args.starts, search=search, progress=console.progress
         ):
-            folder = made(out / _fold_name(fold, len(counts) + 1, labelled))
+            folder = made(made_apart(out) / _fold_name(fold, len(counts) + 1, labelled))
             evaluation.write_report(folder / "model.txt", "model", evaluation.model_report(fold.model))
             evaluation.write_results_table(folder / "results.txt", fold.evaluation)
             write_searches(folder, fold.evaluation, labelled, args.pictures, console)

@@ -36,3 +36,12 @@ def made(folder: Path) -> Path:
     except OSError as error:
         raise StorageError(folder, f"the folder could not be made: {error.strerror}") from error
     return folder
+
+
+def made_apart(folder: Path) -> Path:
+    """As `made`. If it is new, it is marked so that its pictures do not become frames of a set that it lies in."""
+    from aamcore.media import IGNORE_MARK
+
+    if not folder.exists():
+        (made(folder) / IGNORE_MARK).touch()
+    return made(folder)

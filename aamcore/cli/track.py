@@ -15,7 +15,7 @@ from aamcore import evaluation, fitting, formats, media, tracking
 from aamcore.arrays import Image
 from aamcore.cli.console import Console, counted
 from aamcore.cli.inputs import open_model
-from aamcore.cli.options import add_json, add_out, made
+from aamcore.cli.options import add_json, add_out, made_apart
 from aamcore.cli.searching import add_search, chosen_search
 
 EXAMPLE = "aamc track faces.amf talking/talking.mp4\naamc t hand.amf hand.avi --search classic"
@@ -40,7 +40,7 @@ def run(args: Namespace, console: Console) -> None:
         out = args.out or frames.path.with_name(f"{stem}.track")
         results = out / "tracking_results.txt"
         evaluation.check_replaceable(results)
-        made(out)
+        made_apart(out)
 
         def pictures() -> Iterator[Image]:
             searches = tracking.search_each(model, frames, search=search)

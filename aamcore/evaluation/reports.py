@@ -49,7 +49,7 @@ def tabbed(cells: Iterable[object]) -> str:
 def write_results_table(path: Path, evaluation: Evaluation, notes: Sequence[str] = ()) -> None:
     """results.txt: a row for each search, then the summary."""
     summary = evaluation.summary()
-    rows = [
+    rows: list[Sequence[object]] = [
         ["Exp", *_COLUMNS],
         *([number, *(getattr(t, m) for m in _COLUMNS.values())] for number, t in enumerate(evaluation.trials, 1)),
         [],
@@ -65,7 +65,7 @@ def write_lower_bounds(path: Path, evaluation: Evaluation) -> None:
         [n, b.point_to_point, b.point_to_curve, b.overlap, b.texture_residual]
         for n, b in enumerate(evaluation.bounds, 1)
     )
-    write_report(path, "lower bounds", map(tabbed, [["Exp", "Pt.pt.", "Pt.crv.", "Overlap", "ErrorSep"], *rows]))
+    write_report(path, "lower bounds", ["Exp\tPt.pt.\tPt.crv.\tOverlap\tErrorSep", *map(tabbed, rows)])
 
 
 def trial_records(evaluation: Evaluation) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 
-from aamcore.arrays import Floats
+from aamcore.arrays import Array, Floats
 from aamcore.atomic import write_bytes
 from aamcore.evaluation.plots import Plot, Series
 
@@ -46,7 +46,7 @@ class _Axis:
         power = 10.0 ** math.floor(math.log10(rough))
         step = next(power * digit for digit in (1, 2, 5, 10) if power * digit >= rough)
         first, last = math.floor(low / step + 1e-6), math.ceil(high / step - 1e-6)
-        self.ticks = np.arange(first, max(last, first + 1) + 1) * step
+        self.ticks: Array = np.arange(first, max(last, first + 1) + 1) * step
         self._ends = start, end
 
     def __call__(self, values: Floats) -> Floats:

@@ -35,6 +35,8 @@ MEASURES = {
 """The attributes of a `Trial` that are summarised, with their titles."""
 STATISTICS = ("mean", "standard_error", "median", "min", "max")
 
+_PLOTTED_MEDIANS = 5
+"""The cumulative curves stop at this multiple of the median, or one lost image would squeeze them flat."""
 _PSEUDO_SHIFT, _PSEUDO_TURN, _PSEUDO_SCALE = 0.1, np.radians(5), 0.05
 
 
@@ -125,11 +127,16 @@ class Evaluation:
     def plots(self) -> list[Plot]:
         if not self.trials:
             return []
-        curves = (
-            Series(MEASURES[m].removesuffix(" (px)"), *self.cumulative(m)) for m in ("point_to_point", "point_to_curve")
-        )
-        misses = np.ma.masked_invalid([point_errors(trial.points, trial.example.shape) for trial in self.trials])
-        by_point = Series("Median", np.arange(misses.shape[1]), np.ma.median(misses, axis=0).filled(0), "bars")
+        curves = []
+        widest = _PLOTTED_MEDIANS * np.median(self.values("point_to_point"))
+        for measure in ("point_to_point", "point_to_curve"):
+            errors, shares = self.cumulative(measure)
+            curves.append(
+                Series(MEASURES[measure].removesuffix(" (px)"), errors[errors <= widest], shares[errors <= widest])
+            )
+        misses = np.array([point_errors(trial.points, trial.example.shape) for trial in self.trials])
+        scored = np.flatnonzero(np.isfinite(misses).any(axis=0))
+        by_point = Series("Median", scored, np.nanmedian(misses[:, scored], axis=0), "bars")
         by_search = Series("Point to point", np.arange(1, len(misses) + 1), self.values("point_to_point"), "points")
         return [
             Plot("Cumulative error", "Error (px)", "Searches within it (%)", tuple(curves)),
@@ -173,10 +180,9 @@ def scorable(model: Model, examples: Iterable[Example]) -> list[Example]:
     if not usable:
         raise ModelError("There are no labels to compare with.")
     for example in usable:
-        if example.shape.scheme.size != model.scheme.size:
-            raise ModelError(
-                f"The model has {model.scheme.size} points, but the label of {example.name or 'an image'} has {example.shape.scheme.size}."
-            )
+        if (count := example.shape.scheme.size) != model.scheme.size:
+            name = example.name or "an image"
+            raise ModelError(f"The model has {model.scheme.size} points, but the label of {name} has {count}.")
     return usable
 
 

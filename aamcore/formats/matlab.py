@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from aamcore.atomic import write_bytes
 
 
-def write_matlab(path: str | os.PathLike[str], variable: str, values: ArrayLike, comment: str = "") -> None:
+def write_matlab(path: str | os.PathLike[str], variable: str, values: ArrayLike) -> None:
     """A script that sets `variable`. A vector becomes a column."""
     matrix = np.atleast_1d(np.asarray(values, np.float64))
     rows = (
         " ".join(f"{value:.9g}" for value in row) + ";" for row in matrix.reshape(len(matrix), matrix[:1].size).tolist()
     )
-    lines = [*(f"% {line}" for line in comment.splitlines()), f"{variable}=[", *rows, "];", ""]
-    write_bytes(path, "\n".join(lines).encode(errors="replace"), durable=False)
+    lines = [f"{variable}=[", *rows, "];", ""]
+    write_bytes(path, "\n".join(lines).encode(), durable=False)

@@ -49,7 +49,7 @@ class Warp:
         """The (pixels, channels) texture under the landmarks. The image's border is repeated beyond its edge."""
         folded = np.zeros((-(-self.pixels // _ROW), _ROW, 2), np.float32)
         folded.reshape(-1, 2)[: self.pixels] = self.places(landmarks)
-        values = cv2.remap(image, folded, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        values = cv2.remap(image, folded, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return np.asarray(values.reshape(folded.size // 2, -1)[: self.pixels])
 
     def picture(self, texture: Array) -> Array:
@@ -71,7 +71,7 @@ class Warp:
         places += by_x.take(owners) * np.arange(width, dtype=np.float32)
         places += by_y.take(owners) * np.arange(height, dtype=np.float32)[:, None]
         grid = places[..., None].view(np.float32)
-        values = cv2.remap(self.picture(texture), grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        values = cv2.remap(self.picture(texture), grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return values.reshape(height, width, -1), owners > 0
 
     def _back_maps(self, corners: Floats) -> Floats:
@@ -87,7 +87,7 @@ class Warp:
     def _nearest(self) -> Indices:
         """(h, w): the index of the nearest pixel of the texture."""
         outside = (~self.mask).astype(np.uint8)
-        _, labels = cv2.distanceTransformWithLabels(outside, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+        labels: Array = cv2.distanceTransformWithLabels(outside, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)[1]
         indices = np.zeros(labels.max() + 1, np.intp)
         indices[labels[self.mask]] = np.arange(self.pixels)
         return np.asarray(indices[labels])

@@ -17,8 +17,8 @@ from aamcore.model import Parameters
 STEP_SIZES = (1, 1.5, 0.5, 0.25)
 MOST_ITERATIONS = 30
 _LEAST_GAIN = 0.01
-_LONGEST = np.array([0.2, 0.2, 0.2, 0.2, 1, 2])
-"""For the pose and lighting in one step: a wild prediction, on an image with nothing like the object, stays finite."""
+_LONGEST = np.array([0.2, 0.2, 0.2, 0.2, 0.1, 0.1])
+"""For the pose and lighting in one step. Far from the object, the matrix takes background for a change of light."""
 _PIN_SLACK = 0.01
 """In diagonals: the model cannot reach every place, so it is held to a pin only this closely."""
 _POSE_FREEDOM = 0.1

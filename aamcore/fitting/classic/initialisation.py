@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import product
 
 import cv2
@@ -14,10 +15,12 @@ from aamcore.fitting.classic.learning import Stage
 from aamcore.fitting.classic.level import Level, views_of
 from aamcore.formats import Aof
 from aamcore.geometry import Similarity
-from aamcore.imaging import Pyramid, to_grey
+from aamcore.imaging import Pyramid, excerpt, to_grey
 from aamcore.model import Instance, Model
 
 _TEMPLATE_PIXELS = 250
+_SHADING = 3.0
+"""In the template's pixels: changes slower than this are taken for lighting."""
 _PEAKS = 4
 """Places kept for each combination of size, rotation and modes."""
 _ROUNDS = ((40, 1, 3), (10, 2, 10))
@@ -45,14 +48,17 @@ def _covering(values: Array, beyond: float, step: float) -> Array:
 
 def locate(stages: Sequence[Stage], image: Image, grid: Aof, measure: str) -> Points:
     """The start from which a short search ends with the lowest error."""
-    starts = [points for _, points in sorted(_scan(stages[0].level, image, grid), key=lambda found: -found[0])]
+    levels = [stage.level.model for stage in stages[: _ROUNDS[-1][1]]]
+    scale = levels[-1].warp.scale / (levels[-1].size * min(grid.sizes))
+    image, into = excerpt(image, np.zeros(2), np.array(image.shape[1::-1]), scale)
+    found = sorted(_scan(stages[0].level, image, into.scale, grid), key=lambda place: -place[0])
+    starts = [points for _, points in found]
     for count, depth, iterations in _ROUNDS:
-        ends = [_tried(stages[:depth], image, start, measure, iterations) for start in starts[:count]]
-        starts = [start for _, start in sorted(zip(ends, starts, strict=False), key=lambda pair: pair[0])]
-    return starts[0]
+        starts = sorted(starts[:count], key=partial(_tried, stages[:depth], image, measure, iterations))
+    return into.inverse(starts[0])
 
 
-def _tried(stages: Sequence[Stage], image: Image, points: Points, measure: str, iterations: int) -> float:
+def _tried(stages: Sequence[Stage], image: Image, measure: str, iterations: int, points: Points) -> float:
     levels = [stage.level for stage in stages]
     for stage, view in zip(stages, views_of(levels, image, levels[0].model.shape.pose(points)), strict=True):
         *_, match = descend(stage, view, points, measure, {}, iterations)
@@ -60,7 +66,7 @@ def _tried(stages: Sequence[Stage], image: Image, points: Points, measure: str, 
     return match.error
 
 
-def _scan(level: Level, image: Image, grid: Aof) -> Iterator[tuple[float, Points]]:
+def _scan(level: Level, image: Image, reduced_to: float, grid: Aof) -> Iterator[tuple[float, Points]]:
     """The best places for each combination, by correlation. This stands in for a search from every node of a grid."""
     model = level.model
     modes = grid.modes[: len(model.combined)]
@@ -71,11 +77,12 @@ def _scan(level: Level, image: Image, grid: Aof) -> Iterator[tuple[float, Points
     pad = max(max(template.shape) for template, *_ in templates) // 2 + 1
     pyramid, extent = Pyramid(to_grey(image)), np.array(image.shape[1::-1])
     for size in grid.sizes:
-        zoom = min(scale / (model.size * size), _LONGEST_SIDE / extent.max())
+        zoom = min(scale / (model.size * size * reduced_to), _LONGEST_SIDE / extent.max())
         into = Similarity(zoom, pad * (1 + 1j))
         width, height = np.ceil(extent * zoom).astype(int) + 2 * pad
         view = pyramid.view(into, (width, height))
-        view = (view - view.mean()) / (view.std() or 1)
+        view = view - cv2.GaussianBlur(view, (0, 0), _SHADING)
+        view /= view.std() or 1
         for template, mask, points in templates:
             likeness = _correlation(view, template, mask)
             for _ in range(_PEAKS):
@@ -91,6 +98,8 @@ def _template(instance: Instance, turn: Similarity) -> tuple[Array, Array, Point
     width, height = np.ceil(np.ptp(vertices, axis=0)).astype(int) + 1
     values, inside = instance.model.warp.paint(instance.texture, points, (width, height))
     grey, mask = to_grey(values) if values.shape[2] == 3 else values[..., 0], inside.astype(np.float32)
+    blurred, weights = (cv2.GaussianBlur(layer, (0, 0), _SHADING) for layer in (grey * mask, mask))
+    grey = grey - blurred / (weights + 1e-6)
     grey = (grey - grey[inside].mean()) * mask
     return grey / (np.linalg.norm(grey) or 1), mask, points
 

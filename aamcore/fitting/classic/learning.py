@@ -23,8 +23,7 @@ _USUAL_SHIFT = 0.8
 _USUAL_SIGMAS = 0.5
 _DISPLACEMENTS = 1280
 _DAMPING = 10.0
-_JACOBIAN_DAMPING = 0.01
-_NOVELTY = 1.0
+_JACOBIAN_DAMPING = 6.0
 _CHANNELS_AT_ONCE = 128
 """The most that OpenCV resizes in one call."""
 
@@ -89,11 +88,13 @@ def _by_regression(level: Level, cases: Sequence[Case]) -> Array:
     return ridge(residuals, steps, _DAMPING).T
 
 
-def _novelty(model: AppearanceModel, random: np.random.Generator) -> Array:
-    """Smooth random textures, which stand for what a new object has and the model lacks.
+def _novel_variance(model: AppearanceModel) -> float:
+    """What a new object leaves unexplained at a pixel. The examples leave too little, the more so if they are few."""
+    return float(np.clip(model.texture.pixel_variances.mean(), 0.02, 0.5) * min(1, 3 / len(model.names) ** 0.5))
 
-    A model explains its own examples too well, and the more so the fewer they are.
-    """
+
+def _novelty(model: AppearanceModel, random: np.random.Generator) -> Array:
+    """Smooth random textures, which stand for what a new object has and the model lacks."""
     height, width = model.warp.mask.shape
     batches = []
     for _ in range(_DISPLACEMENTS // _CHANNELS_AT_ONCE):
@@ -104,8 +105,7 @@ def _novelty(model: AppearanceModel, random: np.random.Generator) -> Array:
             fields += cv2.resize(coarse, None, fx=cell, fy=cell)[top : top + height, left : left + width]
         batches.append(fields[model.warp.mask].T)
     rows = np.concatenate(batches)
-    variance = np.clip(model.texture.pixel_variances.mean(), 0.1, 0.5) * min(1, 3 / len(model.names) ** 0.5)
-    rows *= _NOVELTY * variance**0.5 / rows.std()
+    rows *= _novel_variance(model) ** 0.5 / rows.std()
     if model.texture.colour:  # mostly brightness, and a little of each colour
         rows = np.stack([rows + 0.3 * np.roll(rows, band, axis=0) for band in (1, 2, 3)], axis=2)
     return np.ascontiguousarray(rows.reshape(_DISPLACEMENTS, -1))
@@ -119,5 +119,6 @@ def _by_jacobian(level: Level, cases: Sequence[Case]) -> Array:
         for row, step in zip(jacobian, np.diag(sizes), strict=True):
             row += level.residual(view, level.moved(truth, step)) - level.residual(view, level.moved(truth, -step))
     jacobian /= 2 * len(cases)
-    damping = _JACOBIAN_DAMPING * jacobian.shape[1] ** 0.5 * np.eye(level.size)
+    # What the texture barely shows, such as the turn of a ring, must not be predicted from noise.
+    damping = _JACOBIAN_DAMPING * _novel_variance(level.model) * jacobian.shape[1] ** 0.5 * np.eye(level.size)
     return np.asarray(sizes[:, None] * np.linalg.solve(jacobian @ jacobian.T + damping, jacobian))

@@ -49,11 +49,18 @@ class Level:
 
     def residual(self, view: View, at: Parameters) -> Array:
         """δg: the image's texture, with the gain and offset taken out, less the model's."""
-        seen = self.model.warp.sample(view.image, view.into(self.points(at))).ravel()
+        points = view.into(self.points(at))
+        seen = self.model.warp.sample(view.image, points).ravel()
         seen -= at.offset
         seen *= 1 / at.gain
         seen -= self.model.texture.pca.mean
         seen -= at.c.astype(np.float32) @ self.texture_basis
+        limits = view.image.shape[1::-1]
+        if points.min() < 0 or (points > limits).any():
+            places = self.model.warp.places(points) + 0.5
+            inside = ((places >= 0) & (places <= limits)).all(axis=1)
+            if (share := inside.mean()) > 0.5:  # what the image shows stands for the whole
+                seen.reshape(len(inside), -1)[:] *= (inside / share**0.5)[:, None]
         return seen
 
     def moved(self, at: Parameters, step: Floats) -> Parameters:
@@ -94,7 +101,7 @@ def views_of(levels: Sequence[Level], image: Image, pose: Similarity, reach: flo
         part = to_grey(part)
     elif part.ndim == 2:
         part = np.dstack([part] * 3)
-    views = []
+    views: list[View] = []
     for level in reversed(levels):
         part, into_smaller = shrink(part, min(1, level.model.warp.scale / (pose.scale * into.scale)) if views else 1)
         into = into_smaller @ into

@@ -44,17 +44,13 @@ class ClassicSearch:
     def matches(
         self, model: Model, image: Image, start: Points | None = None, pins: Pins | None = None
     ) -> Iterator[Match]:
-        """The start as the model has it, then each iteration, with its parameters and its error at its own level."""
+        """At each level, the start as that level has it and then each iteration. Errors compare within a level."""
         stages, pins = stages_of(model, colour=has_colour(image)), pins or {}
         levels = [stage.level for stage in stages]
         points = _brought_to(self.locate(model, image) if start is None else np.asarray(start, np.float64), pins)
         views = views_of(levels, image, levels[0].model.shape.pose(points))
-        for depth, (stage, view) in enumerate(zip(stages, views, strict=True)):
-            descent = descend(stage, view, points, self.measure, pins)
-            match = next(descent)
-            if depth == 0:
-                yield match
-            for match in descent:
+        for stage, view in zip(stages, views, strict=True):
+            for match in descend(stage, view, points, self.measure, pins):
                 yield match
             points = match.points
         if self.tuning:

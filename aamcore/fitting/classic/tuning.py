@@ -55,7 +55,7 @@ def fine_tune(objective: Objective, found: Match, tuning: int) -> Match:
 
 
 def _gradient(cost: Cost, x: Floats) -> Floats:
-    return np.array([cost(x + step) - cost(x - step) for step in _DIFFERENCE * np.eye(len(x))]) / (2 * _DIFFERENCE)
+    return np.array([(cost(x + h) - cost(x - h)) / (2 * _DIFFERENCE) for h in _DIFFERENCE * np.eye(len(x))])
 
 
 def _steepest_descent(cost: Cost, x: Floats, rounds: int) -> None:
