@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from aamcore.errors import FileError, StorageError
-from aamcore.formats import MOST_ASF_BYTES, parse_asf, path_bits, peek_asf
+from aamcore.formats import MOST_ASF_BYTES, format_asf, parse_asf, path_bits, peek_asf
 from aamcore.media import Frames
-from aamcore.shapes import Origin, Scheme, Shape
+from aamcore.shapes import Origin, PointState, Scheme, Shape
 
 NOMINAL_SIZE = (1000, 1000)
 """Stands in for the size of an image that cannot be read, so that its label can still follow a change of scheme."""
@@ -31,6 +31,12 @@ class LabelFile:
     problem: str | None = None
     """Why it cannot be shown, once that is known."""
     _in_scheme: Shape | None = field(default=None, repr=False)
+
+    @classmethod
+    def holding(cls, name: str, frame: int, shape: Shape, size: tuple[int, int], host: str) -> LabelFile:
+        file = cls(name, frame, format_asf(shape, size, host), shape)
+        file._header = host, shape.origin, shape.confidence, bool((shape.states == PointState.ESTIMATED).any())
+        return file
 
     @cached_property
     def _header(self) -> tuple[str, Origin, float | None, bool]:

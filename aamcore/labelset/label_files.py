@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from aamcore.errors import FileError, MediaError, StorageError
-from aamcore.formats import format_asf, parse_asf
+from aamcore.formats import parse_asf
 from aamcore.labelset.label_file import LabelFile, read_content
 from aamcore.labelset.matching import Matcher
 from aamcore.media import MICROSOFT_ASF_SIGNATURE, Frames, list_files, natural_key
@@ -87,7 +87,7 @@ class LabelFiles:
         folder = posixpath.dirname(name)
         is_near = posixpath.dirname(host) in (folder, posixpath.dirname(folder))  # where readers look for a bare name
         host = posixpath.basename(host) if is_near else posixpath.relpath(f"/{host}", f"/{folder}")
-        return LabelFile(name, index, format_asf(shape, self.frames.size(index), host), shape)
+        return LabelFile.holding(name, index, shape, self.frames.size(index), host)
 
     def has_lost_its_image(self, file: LabelFile) -> bool:
         return file.is_label and self._matcher.frame_of(file.name, file.host) is None

@@ -38,7 +38,7 @@ class LabelSet(Contents):
     def __init__(self, place: Place, workspace: Workspace, access: Access) -> None:
         super().__init__(place, workspace)
         self.access = access
-        self.notices: list[str] = []
+        self.notices = [place.notice] if place.notice else []
         """What the user should be told. Whoever tells them empties the list."""
         self._resources = ExitStack()
         self._picked_up: set[int] = set()

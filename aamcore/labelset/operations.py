@@ -61,24 +61,27 @@ def restore(labels: LabelSet, index: int, version: Version) -> Edit:
     return Edit(drafts={index: None}, files={now.name: Replacement(now, LabelFile(now.name, index, version.content))})
 
 
-def change_scheme(labels: LabelSet, change: SchemeChange) -> Edit:
+def change_scheme(labels: LabelSet, change: SchemeChange, progress: Progress | None = None) -> Edit:
     """Carry the change to every label, draft, proposal and pin. Shapes of another layout stay as they are."""
     before, scheme = labels.scheme or change.before.scheme, change.scheme
     if change.keeps_layout and np.array_equal(path_bits(before), path_bits(scheme)):
         return Edit(scheme=scheme)  # nothing that an ASF file holds
+    files = {old.name: Replacement(old, new) for old, new in _converted_files(labels, change, progress or Progress())}
     drafts = {index: draft for index in labels.drafted if (draft := labels.draft(index)) and labels.conforms(draft)}
     return Edit(
         drafts={index: change.apply(draft) for index, draft in drafts.items()},
         pins={index: change.renumber(pins) for index, pins in labels.all_pins.items()},
         scheme=scheme,
-        files={old.name: Replacement(old, new) for old, new in _converted_files(labels, change)},
+        files=files,
         generations=None if change.keeps_layout else labels.generations_after(change),
     )
 
 
-def _converted_files(labels: LabelSet, change: SchemeChange) -> Iterator[tuple[LabelFile, LabelFile]]:
+def _converted_files(
+    labels: LabelSet, change: SchemeChange, progress: Progress
+) -> Iterator[tuple[LabelFile, LabelFile]]:
     """A label whose image is gone or unreadable is converted too, or it would be wrong when the image came back."""
-    for file in list(labels.files.by_name.values()):
+    for file in progress.over(list(labels.files.by_name.values()), "Changing the labels"):
         if file.content is None or (file.frame is None and not labels.files.has_lost_its_image(file)):
             continue
         with suppress(FileError):

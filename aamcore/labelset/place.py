@@ -26,6 +26,8 @@ class Place:
     frames: Frames
     folder: Path
     """Holds the ASF files. It is the images' own folder, unless that cannot be written."""
+    notice: str | None = None
+    """Set where the labels may not be the ones that the user expects."""
 
     @classmethod
     def find(cls, path: str | os.PathLike[str]) -> Place:
@@ -37,7 +39,12 @@ class Place:
                 raise
             return cls(open_frames(folder.resolve().parent), folder)
         chosen = _read_record(_record(frames.path)).get("labels")
-        return cls(frames, Path(chosen) if chosen and Path(chosen).is_dir() else frames.root)
+        if not chosen:
+            return cls(frames, frames.root)
+        if not Path(chosen).is_dir():
+            return cls(frames, frames.root, f"This set's labels were kept in {chosen}, which is not there now.")
+        reminder = f"This set's labels are kept in {chosen}, and not beside the images."
+        return cls(frames, Path(chosen), reminder if os.access(frames.root, os.W_OK) else None)
 
     @property
     def home(self) -> Path:

@@ -133,9 +133,11 @@ class Workspace:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CONSTRAINT):
                 raise DamagedWorkspace(self._name, f"is damaged: {error}.") from error
-            raise StorageError(self._name, f"could not be written: {error}. Is the disk full?") from error
+            cause = "the disk is full" if code == sqlite3.SQLITE_FULL else error
+            raise StorageError(self._name, f"could not be written: {cause}.") from error
 
 
 def set_aside(path: Path) -> Path:

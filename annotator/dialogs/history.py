@@ -28,6 +28,7 @@ class HistoryDialog(QtWidgets.QDialog):
         self.list = QtWidgets.QListWidget()
         self.list.addItems(map(_describe, self._versions))
         self.list.setFixedWidth(290)
+        self.list.setSpacing(theme.GAP // 2)
         self.preview = _Preview(document, self._now)
         self.difference = theme.Label("", role="muted", wrap=True)
         self.restore = theme.button("Put this version back", self.accept, "history", primary=True)
@@ -99,8 +100,8 @@ class _Preview(QtWidgets.QWidget):
 
 
 def _describe(version: Version) -> str:
-    until = f"{version.replaced.day} {version.replaced:%b %Y, %H:%M:%S}"
-    return f"{'As first found, until' if version.first_found else 'Until'} {until}\nThen: {version.cause}"
+    title = "As it was first found" if version.first_found else f"Before “{version.cause}”"
+    return f"{title}\nuntil {version.replaced.day} {version.replaced:%b %Y, %H:%M:%S}"
 
 
 def _difference(version: Shape, now: Shape | None) -> str:

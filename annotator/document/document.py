@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from aamcore.errors import Cancelled
 from aamcore.labelset import Edit, LabelSet, Proposal, Status, change_scheme
 from aamcore.shapes import PointState, Scheme, SchemeChange, Shape
 from annotator.document.gesture import Gesture
 from annotator.document.session import Session
-from annotator.document.shown import counting_correction, rewriting
+from annotator.document.shown import Shown, counting_correction, rewriting
+from annotator.document.waiting import modal_progress
 from annotator.qt import Signal
 
 _STATE_TEXTS = {
@@ -118,14 +120,12 @@ class Document(Session):
         index, shown, after = self.index, self.shown, change.after
         if not self.check_writable():
             return False
-        if shown is None and not self.labels.conforms(change.before):
-            edit = Edit(drafts={index: after})
-        elif shown and not self.labels.conforms(change.before):
+        if not self.labels.conforms(change.before):
             edit = rewriting(self.labels, index, shown, after)
+        elif (carried := self._carried_everywhere(change)) is None:
+            return False
         else:
-            edit = change_scheme(self.labels, change)
-            if shown and not change.keeps_layout:
-                edit = self._with_drawn_points(edit, change)
+            edit = _with_drawn_points(carried, index, shown, change) if shown and not change.keeps_layout else carried
         edit = self._counted(edit, index, shown.shape if shown else None, after)
         return self.perform(edit, text or change.title, frame=index) is not None
 
@@ -142,24 +142,37 @@ class Document(Session):
         old = self.scheme
         if old and old.layout == scheme.layout:
             change = SchemeChange(text, Shape(np.zeros((old.size, 2)), old), scheme, tuple(range(old.size)))
-            return self.perform(change_scheme(self.labels, change), text) is not None
+            edit = self._carried_everywhere(change)
+            return edit is not None and self.perform(edit, text) is not None
         if (self.labels.status >= Status.ACCEPTED).any():
             self.failed.emit("That scheme has other points or paths than the labels of this set.")
             return False
         return self.perform(Edit(scheme=scheme), text) is not None
 
-    def _with_drawn_points(self, edit: Edit, change: SchemeChange) -> Edit:
-        """Here the new points are where the person put them. Everywhere else they are estimates."""
-        index, shown, after = self.index, self.shown, change.after
-        if shown and shown.kind.is_label:
-            return replace(edit, labels={index: after})
-        if shown and shown.kind.is_proposal:
-            drawn = {point: tuple(after.points[point]) for point in change.added if change.drawn}
-            pins = {**edit.pins, index: {**change.renumber(shown.pins), **drawn}}
-            return replace(edit, proposals={index: Proposal(after)}, pins=pins)
-        return replace(edit, drafts={**edit.drafts, index: after})
+    def _carried_everywhere(self, change: SchemeChange) -> Edit | None:
+        """None if the person stopped it. Nothing else can be edited meanwhile, so it shows its progress modally."""
+        clock = self.clock
+        try:
+            with modal_progress(change.title) as progress:
+                edit = change_scheme(self.labels, change, progress)
+        except Cancelled:
+            self.message.emit("Stopped. No label was changed.")
+            return None
+        return edit if clock == self.clock else change_scheme(self.labels, change)  # a job brought in labels
 
     def _counted(self, edit: Edit, index: int, before: Shape | None, after: Shape | None) -> Edit:
         """Drawing a point is a correction, like dragging one."""
         gained = (after.present.sum() if after else 0) - (before.present.sum() if before else 0)
         return counting_correction(self.labels, index, edit) if gained == 1 else edit
+
+
+def _with_drawn_points(edit: Edit, index: int, shown: Shown, change: SchemeChange) -> Edit:
+    """On this frame the new points are where the person put them. Everywhere else they are estimates."""
+    after = change.after
+    if shown.kind.is_label:
+        return replace(edit, labels={index: after})
+    if shown.kind.is_proposal:
+        drawn = {point: tuple(after.points[point]) for point in change.added if change.drawn}
+        pins = {**edit.pins, index: {**change.renumber(shown.pins), **drawn}}
+        return replace(edit, proposals={index: Proposal(after)}, pins=pins)
+    return replace(edit, drafts={**edit.drafts, index: after})

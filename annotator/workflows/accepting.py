@@ -184,7 +184,7 @@ class Accepting(Workflow):
                 self.reversed_paths.emit(index, paths)
                 self.document.failed.emit(
                     f"On {labels.frames.name(index)}, {names} seems to be traced backwards: the reverse order fits the "
-                    "other labels far better. Go back and reverse it on that frame."
+                    "other labels far better. Select it there, and reverse it with Shape > Mend on this frame only."
                 )
 
         if labels.conforms(shape) and (frames or base):

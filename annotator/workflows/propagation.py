@@ -32,6 +32,7 @@ class _Run:
     """At the first failure."""
     lost: dict[int, bool] = field(default_factory=dict)
     """For each frame that has a result."""
+    stored: set[int] = field(default_factory=set)
 
 
 class Propagation(Workflow):
@@ -163,24 +164,26 @@ class Propagation(Workflow):
             and not labels.flags[index] & Flag.EXCLUDED.value
             and not self.document.edited_since(index, run.clock)
         }
-        run.lost.update({index: proposal.lost for index, proposal in proposals.items()})
+        run.lost.update({index: proposal.lost for index, proposal in results})
+        run.stored.update(proposals)
         if proposals and not self.document.add_result(Edit(proposals=proposals), run.step):
             self._abandon()
 
     def _finished(self, run: _Run) -> None:
-        lost = sorted((index for index, is_lost in run.lost.items() if is_lost), key=run.span.index)
-        if run.stops and lost:
-            here = self.document.index
-            failure = next((index for index in lost if (index - here) * run.span.step >= 0), lost[-1])
-            goes_on = not any(index in run.lost for index in run.span[run.span.index(failure) + 1 :][:1])
-            self._interrupted = run.span[run.span.index(failure) :] if goes_on else range(failure, -1, -1)
-            if not self.document.gesture:
-                self.document.go_to(failure)
-            name = self.labels.frames.name(failure)
-            self.document.message.emit(f"Lost at {name}. Put the shape right and press Enter, and it goes on.")
-        else:
+        document, span = self.document, run.span
+        lost = sorted((index for index, is_lost in run.lost.items() if is_lost), key=span.index)
+        if not (run.stops and lost):
             advice = f" The object was lost on {counted(len(lost), 'frame')}: N goes there." if lost else ""
-            self.document.message.emit(f"Propagated to {counted(len(run.lost), 'frame')}.{advice}")
+            document.message.emit(f"Propagated to {counted(len(run.stored), 'frame')}.{advice}")
+            return
+        # The frames before the first keyframe are tracked the other way, so each end of the run may have a failure.
+        failure = lost[-1]
+        place = span.index(failure)
+        self._interrupted = span[place::-1] if failure + span.step in run.lost else span[place:]
+        if not document.gesture:
+            document.go_to(failure)
+        name = self.labels.frames.name(failure)
+        document.message.emit(f"Lost at {name}. Put the shape right and press Enter, and it goes on.")
 
     def _ended(self) -> None:
         self._run = None

@@ -26,7 +26,7 @@ from aamcore.labelset import LabelSet
 from aamcore.shapes import editing
 from annotator.document import Document
 from annotator.jobs import JobRunner
-from annotator.qt import QtCore
+from annotator.qt import QtWidgets
 from annotator.workflows import Workflows
 from tests.aamcore.labelset.sets import SIZE, make_clip, same_place
 
@@ -78,7 +78,7 @@ def gestures(workflows, rng):
 
 
 def work(path, seed, pipe):
-    application, rng = QtCore.QCoreApplication([]), random.Random(seed)
+    application, rng = QtWidgets.QApplication([]), random.Random(seed)
     document = Document.open(path)
     labels, stage = document.labels, document.labels.stage
 
@@ -158,7 +158,7 @@ def check_recovered(path, state):
 def run(folder, kills, longest=1.5, fill_disk=False):
     """Raises an AssertionError at the first loss. Returns a tally of where the kills fell."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["tests.benchmarks.kills", "aamcore.tracking.propagation", "aamcore.media.video"])
+    context.set_forkserver_preload(["annotator.workflows", "aamcore.tracking.propagation", "aamcore.media.video"])
     tally = Counter()
     for seed in range(kills):
         if seed % 10 == 0:
@@ -180,7 +180,7 @@ def main():
     parser.add_argument("--small-disk", type=Path, metavar="FOLDER")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=options.small_disk) as scratch:
-        os.environ["XDG_DATA_HOME"] = scratch
+        os.environ.update(XDG_DATA_HOME=scratch, QT_QPA_PLATFORM="offscreen")
         tally = run(Path(scratch), options.kills, fill_disk=options.small_disk is not None)
     print(f"{options.kills} kills. Each time the set opened whole, with every saved gesture.")
     for what, count in sorted(tally.items()):

@@ -218,3 +218,6 @@ def test_a_folder_that_cannot_be_written_opens_and_keeps_its_labels_elsewhere(la
         assert (moved.labelled, moved.marks(0).note) == ([1, 2, 3], "comes along")
     assert set(files_in(elsewhere, "*.asf")) == {"1.asf", "2.asf", "3.asf"}
     assert files_in(folder) == before
+    elsewhere.rename(tmp_path / "unplugged")
+    with LabelSet.open(folder) as viewed:
+        assert viewed.notices == [f"This set's labels were kept in {elsewhere}, which is not there now."]

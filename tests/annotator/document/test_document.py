@@ -4,8 +4,10 @@ import pytest
 from aamcore.formats import read_shape, write_shape
 from aamcore.labelset import Edit, Marks, Status
 from aamcore.shapes import Origin, PointState, Scheme, Shape, editing
-from annotator.document import Document, Kind, storage
+from annotator.document import Document, Kind, storage, waiting
+from annotator.qt import QtCore, QtWidgets
 from tests.aamcore.labelset.sets import SIZE, files_in, make_folder, no_room, proposed, same_place, shifted, truth
+from tests.annotator import events
 
 
 @pytest.fixture
@@ -83,6 +85,15 @@ def test_an_inserted_point_is_placed_here_and_estimated_everywhere_else(document
     document.select([9])
     document.undo()
     assert (files_in(folder, "*.asf"), document.selection) == (before, ())
+
+
+def test_esc_stops_a_long_change_of_scheme_before_any_label_changes(document, folder, monkeypatch):
+    monkeypatch.setattr(waiting, "PATIENCE", 0)
+    monkeypatch.setattr(waiting, "_REPAINT_EVERY", 0)
+    before = files_in(folder, "*.asf")
+    QtCore.QTimer.singleShot(0, lambda: events.key(QtWidgets.QApplication.activeModalWidget(), "Esc"))
+    assert not document.change_scheme(editing.delete_points(document.shown.shape, [0]))
+    assert (files_in(folder, "*.asf"), document.scheme.size) == (before, 9)
 
 
 def test_a_drawing_of_its_own_layout_changes_no_label(document, folder):
