@@ -5,6 +5,6 @@ from .spans import span_between as span_between
 from .spans import stretches as stretches
 from .stepwise import Searched as Searched
 from .stepwise import SearchTracker as SearchTracker
-from .stepwise import search_each as search_each
+from .stepwise import Follower as Follower
 from .stepwise import search_from as search_from
 from .trackers import Tracker as Tracker

@@ -5,7 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Protocol
 
-from aamcore.arrays import Image
+import cv2
+import numpy as np
+
+from aamcore.arrays import Array, Image
+from aamcore.errors import FileError
+from aamcore.imaging import to_grey
+from aamcore.media import Frames
+from aamcore.tracking.lens import unit_detail
+
+UNREADABLE = np.zeros((1, 1), np.uint8)
+"""Stands for a picture in a folder that cannot be read, so that one bad file costs only its own frame."""
+_THUMBNAIL = 48, 48
+_PAIRS_TRIED = 5
+_LEAST_CONTINUITY = 0.8
+_LEAST_VIDEO = 3
 
 
 class Footage(Protocol):
@@ -18,7 +32,31 @@ class Footage(Protocol):
 
 def stream(frames: Footage, indices: range, *, grey: bool = False) -> Iterator[tuple[int, Image]]:
     """The frames in that order. With `grey`, a video may skip its colour conversion."""
-    if hasattr(frames, "stream"):
+    if isinstance(frames, Frames) and frames.is_sequence:
         yield from frames.stream(indices, grey=grey)
     else:
-        yield from ((index, frames[index]) for index in indices)
+        yield from ((index, _read(frames, index)) for index in indices)
+
+
+def _read(frames: Footage, index: int) -> Image:
+    try:
+        return frames[index]
+    except FileError:
+        return UNREADABLE
+
+
+def glance(image: Image) -> Array:
+    """A unit vector, whose product with another says how alike two whole pictures are."""
+    return unit_detail(cv2.resize(to_grey(image), _THUMBNAIL, interpolation=cv2.INTER_AREA))
+
+
+def shows_motion(frames: Footage) -> bool:
+    """Whether each picture follows on from the one before. A folder may hold a video's frames, or unrelated stills."""
+    if isinstance(frames, Frames) and frames.is_sequence:
+        return True
+    if len(frames) < _LEAST_VIDEO:
+        return False
+    firsts = np.unique(np.linspace(0, len(frames) - 2, _PAIRS_TRIED).astype(int)).tolist()
+    pairs = ((_read(frames, index), _read(frames, index + 1)) for index in firsts)
+    alike = [glance(one) @ glance(other) if one.shape == other.shape else 0 for one, other in pairs]
+    return bool(np.median(alike) > _LEAST_CONTINUITY)

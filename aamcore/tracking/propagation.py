@@ -3,28 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import partial
-from typing import Any
 
 import numpy as np
 
-from aamcore.arrays import Image, Points
 from aamcore.fitting import Fit, fit
 from aamcore.model import Model
 from aamcore.progress import Progress
-from aamcore.shapes import Example, Shape
-from aamcore.tracking.footage import Footage
+from aamcore.shapes import Shape
+from aamcore.tracking.footage import UNREADABLE, Footage, shows_motion, stream
+from aamcore.tracking.given import FramePins, Given
 from aamcore.tracking.spans import passes
+from aamcore.tracking.sweep import Sweep
 from aamcore.tracking.trackers import Tracker, run_tracker
-from aamcore.training import train
-
-
-class _Refit:
-    def track(self, model: Model, image: Image, points: Points, images: Iterator[Image]) -> Iterator[Fit]:
-        for image in images:
-            found = fit(model, image, points)
-            points = points if found.lost else found.points
-            yield found
 
 
 def propagate(
@@ -33,19 +23,49 @@ def propagate(
     model: Model | None = None,
     *,
     span: range | None = None,
-    pins: Mapping[int, Mapping[int, Any]] | None = None,
+    pins: FramePins | None = None,
     stop_at_failure: bool = False,
     tracker: Tracker | None = None,
     progress: Progress | None = None,
 ) -> Iterator[tuple[int, Fit]]:
-    """A fit for every frame of `span`, in any order. A later result for a frame replaces an earlier one."""
+    """A fit for every frame, in any order. A later result for a frame replaces an earlier one.
+
+    Without `model`, one is trained on the keyframes. `span` gives the frames wanted, and runs backwards if its step
+    is negative; keyframes outside it still count. `pins` holds, by frame and point, places that must not move.
+    With `stop_at_failure`, tracking in each direction ends with the first frame that is lost.
+    """
+    given = Given(frames, keyframes, model, pins or {}, progress or Progress())
     span = range(len(frames)) if span is None else span
-    model = model or train(Example(partial(frames.__getitem__, i), shape) for i, shape in keyframes.items())
-    anchors = {i: np.where(np.isnan(s.points), np.nanmean(s.points, axis=0), s.points) for i, s in keyframes.items()}
-    for run in passes(span, anchors) if span else ():
-        results = run_tracker(tracker or _Refit(), model, frames, run, anchors, pins or {})
-        for index, found in (progress or Progress()).over(results, "Propagating", len(run)):
-            if index in span:
-                yield index, found
-                if found.lost and stop_at_failure:
-                    break
+    if not span:
+        return iter(())
+    if not (0 <= span[0] < len(frames) and 0 <= span[-1] < len(frames)):
+        raise IndexError(f"There are {len(frames)} frames, and {span} goes beyond them.")
+    results = _results(given, span, span if stop_at_failure else range(0), tracker)
+    return ((index, found) for index, found in results if index in span)
+
+
+def _results(given: Given, span: range, stop_within: range, tracker: Tracker | None) -> Iterator[tuple[int, Fit]]:
+    runs = passes(span, given.keyframes)
+    if tracker:
+        walks = [(run, run_tracker(tracker, given, run)) for run in runs]
+    elif shows_motion(given.frames):
+        yield from Sweep(given, runs[0][0]).over(runs, stop_within)
+        return
+    else:
+        walks = [(span, _fit_each(given, span))]
+    for run, results in walks:
+        for index, found in given.progress.over(results, "Propagating", len(run)):
+            yield index, found
+            if found.lost and index in stop_within:
+                break
+
+
+def _fit_each(given: Given, span: range) -> Iterator[tuple[int, Fit]]:
+    """Unrelated stills have no motion to follow."""
+    for index, image in stream(given.frames, span):
+        if index in given.keyframes:
+            yield index, given.keyframe_fit(index)
+        elif image is UNREADABLE:
+            yield index, Fit(np.array(given.model.exemplars[-1].points), 0.0, lost=True)
+        else:
+            yield index, fit(given.model, image, pins=given.pins.get(index))

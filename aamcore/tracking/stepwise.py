@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,7 +15,6 @@ _LOOK_AFRESH_EVERY = 5
 
 
 class Searched(NamedTuple):
-    image: Image
     fit: Fit
     steps: list[Points]
 
@@ -23,22 +22,25 @@ class Searched(NamedTuple):
 def search_from(model: Model, image: Image, start: Points | None = None, search: Search | None = None) -> Searched:
     """A fit, with the steps that led to it."""
     steps = [points.copy() for points in search_steps(model, image, start, search=search)]
-    return Searched(image, assess(model, image, steps[-1]), steps)
+    return Searched(assess(model, image, steps[-1]), steps)
 
 
-def search_each(
-    model: Model, images: Iterable[Image], start: Points | None = None, search: Search | None = None
-) -> Iterator[Searched]:
-    """With no start, the first frame is searched unaided. A lost frame is not where the next one starts."""
-    lost_for = 0
-    for image in images:
-        found = search_from(model, image, start, search)
-        if found.fit.lost and start is not None and lost_for % _LOOK_AFRESH_EVERY == 0:
-            found = max(found, search_from(model, image, None, search), key=lambda searched: searched.fit.confidence)
-        lost_for = lost_for + 1 if found.fit.lost else 0
-        if start is None or not found.fit.lost:
-            start = found.fit.points
-        yield found
+class Follower:
+    """Call it with each frame in turn. With no start, it searches the first unaided."""
+
+    def __init__(self, model: Model, start: Points | None = None, search: Search | None = None) -> None:
+        self._model, self._start, self._search = model, start, search
+        self._lost_for = 0
+
+    def __call__(self, image: Image) -> Searched:
+        found = search_from(self._model, image, self._start, self._search)
+        if found.fit.lost and self._start is not None and self._lost_for % _LOOK_AFRESH_EVERY == 0:
+            afresh = search_from(self._model, image, None, self._search)
+            found = max(found, afresh, key=lambda searched: searched.fit.confidence)
+        self._lost_for = self._lost_for + 1 if found.fit.lost else 0
+        if self._start is None or not found.fit.lost:
+            self._start = found.fit.points
+        return found
 
 
 @dataclass(frozen=True)
@@ -48,4 +50,4 @@ class SearchTracker:
     search: Search | None = None
 
     def track(self, model: Model, image: Image, points: Points, images: Iterator[Image]) -> Iterator[Fit]:
-        return (found.fit for found in search_each(model, images, points, self.search))
+        return (found.fit for found in map(Follower(model, points, self.search), images))

@@ -1,0 +1,188 @@
+"""Follow the object by flow from one frame to the next, and tie some of the frames into the graph."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from aamcore.arrays import Floats, Image, Points
+from aamcore.fitting import Fit, fit
+from aamcore.geometry import Similarity
+from aamcore.tracking.given import Given
+from aamcore.tracking.graph import Graph
+from aamcore.tracking.lens import View
+from aamcore.tracking.links import Link, Node
+from aamcore.tracking.lookout import Lookout
+from aamcore.tracking.trail import Step
+
+_LINKS_A_NODE = 4
+_LINKS_A_FRAME = 0.8
+_LONGEST_GAP = 10
+_CHANGE = 0.04
+"""A frame becomes a node when it is this unlike the last, and there is credit for its links."""
+_LABEL_NOISE = 0.002
+"""Of the diagonal."""
+_WITNESS_AGE = 6
+_FOUND_AGAIN = 0.8
+"""The health needed to take up a lost object, which is more than to keep it."""
+_PATIENCE = 32
+"""After so many lost frames, the object may have changed for good, and a confident model is believed."""
+_SURE = 0.9
+_MOSTLY = 0.6
+
+
+@dataclass
+class Trace:
+    """Where one pass through the frames has got to."""
+
+    points: Points
+    """In the latest frame. While the object is lost, they are a guess."""
+    node: Node | None = None
+    lost_for: int = 0
+    since_node: list[Step] = field(default_factory=list)
+
+
+class Follower:
+    def __init__(self, given: Given, graph: Graph) -> None:
+        self._given, self._graph, self._lens = given, graph, graph.lens
+        self._lookout = Lookout(graph.lens.template)
+        self._label_variance = (_LABEL_NOISE * graph.lens.diagonal) ** 2
+        self._credit = 0.0
+        """Links that may still be made. It grows with each frame, so the work for a frame is bounded."""
+
+    def keyframe(self, index: int, image: Image) -> Node:
+        """The keyframe's node, which is added to the graph if it is not there."""
+        if known := self._graph.node_at(index):
+            return known
+        shape, points = self._given.keyframes[index], self._given.points(index)
+        view = self._lens.view(image, points)
+        variance = np.where(shape.placed, self._label_variance, np.where(shape.present, 1.0, 100.0))
+        node = self._node(index, view, view.placement(points), variance)
+        node.is_keyframe, node.anchor_variance, node.seen = True, variance.copy(), np.where(shape.placed, 1.0, 0.3)
+        self._graph.add(node, [])
+        return node
+
+    def visit(self, trace: Trace, index: int, image: Image) -> tuple[Step, View] | None:
+        """Take the trace on to the next frame. None if the object is lost there."""
+        self._credit = min(self._credit + _LINKS_A_FRAME, 4 * _LINKS_A_NODE)
+        if index in self._given.keyframes:
+            visited = self._meet(trace, self.keyframe(index, image))
+        elif trace.node is None or trace.lost_for:
+            visited = self._search(trace, index, image)
+        else:
+            visited = self._follow(trace, trace.node, index, image)
+        if visited is None:
+            trace.lost_for, trace.since_node = trace.lost_for + 1, []
+        return visited
+
+    def _meet(self, trace: Trace, keyframe: Node) -> tuple[Step, View]:
+        link = None
+        if trace.node and trace.node is not keyframe and not trace.lost_for:
+            link = self._graph.link(trace.node, keyframe.view)
+            if self._lookout.judge(link.likeness, np.ones_like(link.likeness)).health < 0.5:
+                link = None  # the keyframe is the first of another shot
+        motion = keyframe.view.placement.inverse(self._graph.carry(link)[0]) - link.source.in_frame if link else None
+        return self._enter(trace, keyframe, self._links(keyframe, link), 1.0, motion)
+
+    def _follow(self, trace: Trace, base: Node, index: int, image: Image) -> tuple[Step, View] | None:
+        view = self._lens.view(image, trace.points)
+        link = self._graph.link(base, view)
+        points, added = self._graph.carry(link)
+        motion = view.placement.inverse(points) - base.in_frame
+        sighting = self._lookout.judge(link.likeness, np.ones(len(points)))
+        changed = 1 - link.likeness.mean() > _CHANGE and self._credit >= _LINKS_A_NODE
+        if changed or sighting.seen.min() < 1 or abs(index - base.index) >= _LONGEST_GAP or index in self._given.pins:
+            return self._try(trace, self._node(index, view, points, base.variance + added), link, 0.5, motion)
+        trace.points = base.in_frame + motion
+        trace.since_node.append(Step(index, base, motion, added, min(sighting.health, base.health)))
+        return trace.since_node[-1], view
+
+    def _search(self, trace: Trace, index: int, image: Image) -> tuple[Step, View] | None:
+        """Look where the object was last, then for a picture that is known, and now and then with the model."""
+        lost_for, known = trace.lost_for, [node for node in self._graph.nodes if node.is_keyframe or node is trace.node]
+        guesses = [trace.points] if known and (lost_for < _PATIENCE or lost_for % 8 == 0) else []
+        if known and lost_for % 4 == 1:
+            like = known[-1 - lost_for // 4 % len(known)]
+            guesses.append(like.in_frame + self._lens.find(image, like.view))
+        for guess in guesses:
+            if visited := self._try_at(trace, index, image, guess):
+                return visited
+        pins = self._given.pins.get(index)
+        if not pins and lost_for % _PATIENCE and (known or lost_for % 4):
+            return None
+        found = fit(self._given.model, image, pins=pins)
+        if not known:
+            trace.points = found.points
+        if found.lost:
+            return None
+        if known and (visited := self._try_at(trace, index, image, found.points)):
+            return visited
+        return self._adopt(trace, index, image, found) if not known or pins or found.confidence > _SURE else None
+
+    def _try_at(self, trace: Trace, index: int, image: Image, guess: Points) -> tuple[Step, View] | None:
+        view = self._lens.view(image, guess)
+        node = self._node(index, view, view.placement(guess), np.zeros(len(guess)))
+        return self._try(trace, node, self._graph.link(trace.node, view) if trace.node else None, _FOUND_AGAIN, None)
+
+    def _adopt(self, trace: Trace, index: int, image: Image, found: Fit) -> tuple[Step, View]:
+        """Begin again from the model's fit, which stands in for a keyframe."""
+        view = self._lens.view(image, found.points)
+        variance = np.full(len(found.points), (0.03 * self._lens.diagonal) ** 2)
+        node = self._node(index, view, view.placement(found.points), variance)
+        node.is_keyframe, node.anchor_variance = True, variance.copy()
+        return self._enter(trace, node, [], found.confidence, None)
+
+    def _try(
+        self, trace: Trace, node: Node, link: Link | None, needed: float, motion: Points | None
+    ) -> tuple[Step, View] | None:
+        """Place the node by all its links, and keep it if the object is recognised there."""
+        links = self._links(node, link)
+        carried, added = (np.array(column) for column in zip(*map(self._graph.carry, links), strict=True))
+        variances = added + [each.source.variance for each in links]
+        weights = 1 / (variances * added)
+        node.points = (weights[..., None] * carried).sum(axis=0) / weights.sum(axis=0)[:, None]
+        node.variance = variances.min(axis=0)
+
+        # Something that slides in front looks much as it did a frame ago, so only older frames can vouch.
+        older = [
+            each for each in links if each.source.is_keyframe or abs(each.source.index - node.index) >= _WITNESS_AGE
+        ]
+        within = node.view.within_frame(node.points)
+        likeness = np.max([each.likeness * each.source.seen for each in older or links], axis=0) * within
+        evidence = np.max([each.source.seen for each in older or links], axis=0)
+        if within.mean() > _MOSTLY:  # a part that is past the frame's edge does not make the object lost
+            evidence *= within
+        health, seen = self._lookout.judge(likeness, evidence)
+        node.seen = seen * np.where(within, 1, 0.3)
+        if health >= needed:
+            self._lookout.learn(likeness, evidence)
+            return self._enter(trace, node, links, health, motion)
+        if trace.node and node.seen.mean() > 0.4:
+            last = trace.node.in_frame
+            trace.points = Similarity.between(last, node.in_frame, node.seen**2)(last)
+        return None
+
+    def _node(self, index: int, view: View, points: Points, variance: Floats) -> Node:
+        free, seen = np.full(len(points), np.inf), np.ones(len(points))
+        return Node(index, view, points, variance, self._lens.thumbnails(view, points), points.copy(), free, seen)
+
+    def _links(self, node: Node, link: Link | None) -> list[Link]:
+        count = int(np.clip(self._credit, 1, _LINKS_A_NODE))
+        self._credit = max(self._credit - count - 0.5, 0)
+        others = [other for other in self._graph.look_alikes(node, count) if not link or other is not link.source]
+        links = [*([link] if link else []), *(self._graph.link(other, node.view) for other in others)]
+        return [self._graph.complete(each, node) for each in links]
+
+    def _enter(
+        self, trace: Trace, node: Node, links: list[Link], health: float, motion: Points | None
+    ) -> tuple[Step, View]:
+        for point, pin in self._given.pins.get(node.index, {}).items():
+            node.points[point] = node.anchor[point] = node.view.placement(pin)
+            node.variance[point] = node.anchor_variance[point] = self._label_variance
+        for step in trace.since_node:
+            step.onward = None if motion is None else (node, motion)
+        node.health = health
+        self._graph.add(node, links)
+        trace.node, trace.points, trace.lost_for, trace.since_node = node, node.in_frame, 0, []
+        return Step(node.index, node, 0 * node.points, 0 * node.variance, health), node.view

@@ -1,0 +1,89 @@
+"""What the person has given a run: keyframes, pins and perhaps a model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from aamcore.arrays import Image, Points
+from aamcore.errors import ModelError, ShapeError
+from aamcore.fitting import Fit, follow
+from aamcore.geometry import Similarity
+from aamcore.model import Model
+from aamcore.progress import Progress
+from aamcore.shapes import Example, Shape
+from aamcore.tracking.footage import Footage
+from aamcore.training import train
+
+FramePins = Mapping[int, Mapping[int, ArrayLike]]
+"""For each frame, the (x, y) of each pinned point."""
+
+_MOST_CACHED_BYTES = 64 << 20
+
+
+class Given:
+    def __init__(
+        self, frames: Footage, keyframes: Mapping[int, Shape], model: Model | None, pins: FramePins, progress: Progress
+    ) -> None:
+        self.frames, self.progress = frames, progress
+        self.keyframes = {index: shape for index, shape in sorted(keyframes.items()) if shape.present.any()}
+        if not (model or self.keyframes):
+            raise ModelError("Propagation needs a labelled frame or a model.")
+        self.scheme = model.scheme if model else next(iter(self.keyframes.values())).scheme
+        self.pins = {
+            index: {point: np.asarray(place, float) for point, place in places.items()}
+            for index, places in pins.items()
+            if places and index not in self.keyframes
+        }
+        self._supplied = model
+        self._images: dict[int, Image] = {}
+        self._check()
+
+    def _check(self) -> None:
+        for index in (*self.keyframes, *self.pins):
+            if not 0 <= index < len(self.frames):
+                raise ShapeError(f"There is no frame {index} to hold a label or pin: there are {len(self.frames)}.")
+        for index, shape in self.keyframes.items():
+            if shape.scheme.size != self.scheme.size:
+                other = "the model" if self._supplied else "the first keyframe"
+                raise ShapeError(f"Frame {index} has {shape.scheme.size} points, but {other} has {self.scheme.size}.")
+        for index, places in self.pins.items():
+            for point, place in places.items():
+                if not (0 <= point < self.scheme.size and place.shape == (2,) and np.isfinite(place).all()):
+                    raise ShapeError(f"The pin on point {point} of frame {index} is not a point at a place.")
+
+    @cached_property
+    def model(self) -> Model:
+        """Trained when it is first needed, so that the first results do not wait for it."""
+        examples = (Example(partial(self.image, index), shape, str(index)) for index, shape in self.keyframes.items())
+        model = self._supplied or train(examples, progress=self.progress)
+        self._images.clear()
+        return model
+
+    def image(self, index: int) -> Image:
+        """A keyframe's picture. It is kept until the model has learnt from it too, since seeking is slow."""
+        image = self._images[index] if index in self._images else self.frames[index]
+        if "model" not in vars(self) and not self._supplied and len(self._images) * image.nbytes < _MOST_CACHED_BYTES:
+            self._images[index] = image
+        return image
+
+    def points(self, index: int) -> Points:
+        """A keyframe's points, with the model's estimate for any that are missing."""
+        shape = self.keyframes[index]
+        if shape.present.all():
+            return shape.points
+        start = Similarity.between(self.model.mean, shape.points, shape.present * 1.0)(self.model.mean)
+        return follow(self.model, start, {int(i): shape.points[i] for i in np.flatnonzero(shape.present)})
+
+    def keyframe_fit(self, index: int) -> Fit:
+        return Fit(self.points(index).copy(), 1.0, np.zeros(self.scheme.size))
+
+    def pinned(self, index: int, found: Fit) -> Fit:
+        """The fit with the frame's pins in place, and the other points following them."""
+        if index not in self.pins:
+            return found
+        return replace(found, points=follow(self.model, found.points, self.pins[index]))

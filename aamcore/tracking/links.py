@@ -1,0 +1,75 @@
+"""Frames whose points are estimated, and the motion measured between two of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from aamcore.arrays import Array, Floats, Points
+from aamcore.imaging import DenseFlow, likeness, match_patches, read_at
+from aamcore.tracking.lens import Lens, View
+
+_LEAST_VARIANCE = 0.002
+_SHARP = 0.03
+"""A fine match is trusted less than its own variance says once that is above this: it is then on soft texture."""
+_DISAGREEMENT = 0.1
+
+
+@dataclass(eq=False)
+class Node:
+    """A frame in the graph. Positions are in its coarse picture, and variances in those pixels squared."""
+
+    index: int
+    view: View
+    points: Points
+    variance: Floats
+    """(n,): what has built up on the best way here from a label."""
+    thumbnail: Array
+    anchor: Points
+    anchor_variance: Floats
+    """(n,): how firmly each point is held at `anchor`, whatever its links say. Infinite where it is not."""
+    seen: Floats
+    """(n,), 0 to 1: how surely the picture shows each point's own surroundings, and not something in front."""
+    health: float = 1.0
+    is_keyframe: bool = False
+    settled: bool = False
+
+    @property
+    def in_frame(self) -> Points:
+        return self.view.placement.inverse(self.points)
+
+
+class Link:
+    """The motion of each point from a node into another view, measured at two scales.
+
+    Dense flow at the coarse scale finds large and soft motion. Small patches at the fine scale are far more exact
+    where there is sharp texture to hold on to. Each counts by its own variance.
+    """
+
+    def __init__(self, flow: DenseFlow, lens: Lens, source: Node, supports: Points, view: View) -> None:
+        self.source = source
+        self.forward = flow.between(source.view.coarse, view.coarse)
+        self.backward: Array | None = None
+        self.unlikeness = 0.0
+        """How different the two frames look as a whole, from 0."""
+        step = read_at(self.forward, supports[None])[0]
+        self.likeness = likeness(source.view.coarse, supports, view.coarse, supports + step)
+        start = lens.zoom(source.points)
+        end, variance = match_patches(source.view.fine, start, view.fine, start + step * lens.zoom.scale)
+        self._fine_step = (end - start) / lens.zoom.scale
+        self._fine_variance = variance / lens.zoom.scale**2
+
+    def measure(self, supports: Points, target_supports: Points | None = None) -> tuple[Points, Floats]:
+        """Each point's step from the source's picture to the other, and its variance."""
+        step = read_at(self.forward, supports[None])[0].astype(np.float64)
+        mismatch = (1 - self.likeness) / np.maximum(self.likeness, 0.02)
+        variance = _LEAST_VARIANCE + self.unlikeness + mismatch
+        if self.backward is not None:
+            back = read_at(self.backward, (supports + step if target_supports is None else target_supports)[None])[0]
+            variance += np.vecdot(step + back, step + back)
+            step = (step - back) / 2
+        apart = self._fine_step - step
+        fine_variance = self._fine_variance**2 / _SHARP + _DISAGREEMENT * np.vecdot(apart, apart) + 1e-5
+        share = variance / (variance + fine_variance)
+        return step + share[:, None] * apart, variance * (1 - share) / np.maximum(self.source.seen, 0.02)

@@ -1,0 +1,127 @@
+"""The default tracker. Each frame gets a quick result as it is read, and a better one when the graph is solved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from aamcore.arrays import Floats, Points
+from aamcore.fitting import Fit
+from aamcore.geometry import diagonal
+from aamcore.tracking.follower import Follower, Trace
+from aamcore.tracking.footage import stream
+from aamcore.tracking.fusion import consult, fuse
+from aamcore.tracking.given import Given
+from aamcore.tracking.graph import Graph
+from aamcore.tracking.lens import Lens, View
+from aamcore.tracking.sides import Sides
+from aamcore.tracking.spans import stretches
+from aamcore.tracking.trail import Step, eased, steady
+
+_MOST_PRELOADED = 24
+"""Keyframes that are read ahead of their turn, so that frames which look like them can link to them."""
+_MOST_NODES = 240
+_MOST_FRAMES = 1000
+"""With as many nodes or frames as this in hand, they are solved and let go, so memory stays flat."""
+_TOLERABLE = 0.03
+"""An expected error of this much of the diagonal takes a found frame's confidence half way down to 0.5."""
+_LOST_UNCERTAINTY = 0.2
+
+
+class Sweep:
+    def __init__(self, given: Given, start: int) -> None:
+        self._given = given
+        self._unread = sorted(given.keyframes, key=lambda index: abs(index - start))[:_MOST_PRELOADED]
+        self._shapes = [given.points(index) for index in self._unread] or [
+            exemplar.placement.inverse(exemplar.points) for exemplar in given.model.exemplars[-_MOST_PRELOADED:]
+        ]
+        lens = Lens(self._shapes)
+        self._graph = Graph(lens, Sides(given.scheme, self._shapes, lens.diagonal))
+        self._follower = Follower(given, self._graph)
+        self._steps: dict[int, Step] = {}
+        self._opinions: dict[int, Fit] = {}
+        self._unconsulted: list[tuple[Step, View]] = []
+
+    def over(self, runs: Iterable[range], stop_within: range) -> Iterator[tuple[int, Fit]]:
+        """A run ends at its first lost frame within `stop_within`."""
+        for run in runs:
+            trace = Trace(self._shapes[0])
+            for index, image in self._given.progress.over(
+                stream(self._given.frames, run, grey=True), "Propagating", len(run)
+            ):
+                missed = trace.lost_for
+                if index not in self._given.keyframes and not trace.node:
+                    self._read_keyframes(3)
+                visited = self._follower.visit(trace, index, image)
+                yield index, self._note(*visited) if visited else self._lost(index, trace.points)
+                if not visited and index in stop_within:
+                    break
+                if visited and missed:
+                    yield from self._back(trace, range(index - run.step, index - (missed + 1) * run.step, -run.step))
+                self._read_keyframes(1)
+                is_full = len(self._graph.nodes) >= _MOST_NODES or len(self._steps) >= _MOST_FRAMES
+                if is_full and not trace.since_node:
+                    yield from self._settle()
+                    self._graph.retire(trace.node)
+        yield from self._settle()
+
+    def _read_keyframes(self, count: int) -> None:
+        """A few at a time, nearest first: seeking is slow, and the first results should not wait for it."""
+        for index in self._unread[:count]:
+            if not self._graph.node_at(index):
+                self._follower.keyframe(index, self._given.image(index))
+        del self._unread[:count]
+
+    def _back(self, found: Trace, gap: range) -> Iterator[tuple[int, Fit]]:
+        """The object may have come back some time before it was noticed."""
+        trace = Trace(found.points, found.node)
+        for index, image in stream(self._given.frames, gap, grey=True):
+            self._given.progress.check()
+            if not (visited := self._follower.visit(trace, index, image)):
+                return
+            yield index, self._note(*visited)
+
+    def _note(self, step: Step, view: View) -> Fit:
+        self._steps[step.index] = step
+        self._unconsulted.append((step, view))
+        if not self._unread:
+            self._consult()
+        return self._result(step, *self._estimate(step))
+
+    def _consult(self) -> None:
+        for step, view in self._unconsulted:
+            self._opinions[step.index] = consult(self._given.model, self._graph.lens, view, step.points)
+        self._unconsulted.clear()
+
+    def _estimate(self, step: Step) -> tuple[Points, Floats]:
+        if step.index not in self._opinions:
+            return step.points, step.variance
+        return fuse(step.points, step.variance, self._opinions[step.index])
+
+    def _settle(self) -> Iterator[tuple[int, Fit]]:
+        self._consult()
+        self._graph.solve()
+        keyframes = self._given.keyframes
+        for stretch in stretches(self._steps):
+            steps = [self._steps[index] for index in stretch]
+            track, variances = (np.array(column) for column in zip(*map(self._estimate, steps), strict=True))
+            labels = {at: self._given.points(index) for at, index in enumerate(stretch) if index in keyframes}
+            for step, points, variance in zip(steps, eased(steady(track), labels), variances, strict=True):
+                self._given.progress.check()
+                if step.index not in keyframes:
+                    yield step.index, self._result(step, points, variance)
+        self._steps.clear()
+        self._opinions.clear()
+
+    def _result(self, step: Step, points: Points, variance: Floats) -> Fit:
+        if step.index in self._given.keyframes:
+            return self._given.keyframe_fit(step.index)
+        uncertainty = np.sqrt(variance)
+        size = self._graph.lens.diagonal / step.node.view.placement.scale
+        confidence = 0.5 + max(step.health - 0.5, 0) / (1 + (uncertainty.mean() / (_TOLERABLE * size)) ** 2)
+        return self._given.pinned(step.index, Fit(points, float(confidence), uncertainty))
+
+    def _lost(self, index: int, guess: Points) -> Fit:
+        uncertainty = np.full(len(guess), _LOST_UNCERTAINTY * diagonal(guess))
+        return self._given.pinned(index, Fit(guess.copy(), 0.0, uncertainty, lost=True))

@@ -1,0 +1,76 @@
+"""From the solved graph back to a steady track."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from aamcore.arrays import Floats, Points
+from aamcore.tracking.links import Node
+
+_EASING = 6
+"""Frames over which the track comes round to a label that it disagrees with."""
+_JITTER = 2.5
+"""A wobble counts as motion from this many times the median one."""
+
+
+@dataclass(eq=False)
+class Step:
+    """How flow reached one frame from a node. Points are in frame pixels, as they were before the graph was solved."""
+
+    index: int
+    node: Node
+    motion: Points
+    """From the node's points to this frame's."""
+    added_variance: Floats
+    health: float
+    onward: tuple[Node, Points] | None = None
+    """The next node, and the motion to it that was measured in the same way."""
+
+    @property
+    def points(self) -> Points:
+        """Where the graph now puts them. The error that it found between the two nodes is shared out by time."""
+        points = self.node.in_frame + self.motion
+        if self.onward:
+            following, motion = self.onward
+            share = (self.index - self.node.index) / (following.index - self.node.index)
+            points += share * (following.in_frame - self.node.in_frame - motion)
+        return points
+
+    @property
+    def variance(self) -> Floats:
+        """(n,), in frame pixels squared."""
+        variance = self.node.variance + self.added_variance
+        if self.onward:
+            variance = np.minimum(variance, self.onward[0].variance + self.added_variance)
+        return variance / self.node.view.placement.scale**2
+
+
+def steady(track: Floats) -> Floats:
+    """(frames, n, 2) with its jitter smoothed away.
+
+    Only wobbles about as small as each point's usual one are removed, so a blink keeps its depth.
+    """
+    for _ in range(2 if len(track) > 4 else 0):
+        wobble = np.zeros_like(track)
+        wobble[1:-1] = (track[:-2] + track[2:] - 2 * track[1:-1]) / 4
+        power = np.vecdot(wobble, wobble)
+        noise = _JITTER**2 * np.median(power[1:-1], axis=0) + 1e-12
+        track = track + wobble / (1 + (power / noise) ** 2)[..., None]
+    return track
+
+
+def eased(track: Floats, targets: dict[int, Points]) -> Floats:
+    """The track made to pass through the `targets`, by their place in it, with no jump beside them."""
+    if not targets:
+        return track
+    misses = {place: points - track[place] for place, points in targets.items()}
+    places = np.arange(len(track))
+    at_ease = [p + side for p in misses for side in (-_EASING, _EASING)]
+    knots = sorted({*misses, *(p for p in at_ease if all(abs(p - other) >= _EASING for other in misses))})
+    values = np.array([misses.get(knot, 0 * track[0]) for knot in knots])
+    position = np.interp(places, knots, np.arange(len(knots)))
+    before = np.minimum(position.astype(int), len(knots) - 2)
+    share = (position - before)[:, None, None]
+    return np.asarray(track + (1 - share) * values[before] + share * values[before + 1])
