@@ -113,8 +113,8 @@ class FrameList(QtWidgets.QAbstractScrollArea):
         status.draw(painter, left + 5, lower)
         self._text(painter, status_text(labels, frame), colours.muted, left + 14, right, lower)
         badges = flag_glyphs(labels.flags[frame]) + [OFFERED] * (frame in self._attention.suggested)
-        for place, glyph in enumerate(badges[: PICTURE.width() // BADGE]):
-            badge = QtCore.QRectF(well.left() + place * BADGE, well.top(), BADGE, BADGE)
+        for order, glyph in enumerate(badges[: PICTURE.width() // BADGE]):
+            badge = QtCore.QRectF(well.left() + order * BADGE, well.top(), BADGE, BADGE)
             painter.fillRect(badge, QtGui.QColor(colours.surface))
             glyph.draw(painter, badge.center().x(), badge.center().y())
         name = f"Frame {frame:,}" if labels.frames.is_sequence else labels.frames.name(frame)

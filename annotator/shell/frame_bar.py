@@ -51,7 +51,10 @@ class FrameBar(QtWidgets.QWidget):
 
     def _show_frame(self) -> None:
         labels, index = self._document.labels, self._document.index
-        self.status.say(STATUS_GLYPHS[Status(labels.status[index])], status_text(labels, index))
+        if labels.draft(index):  # Even over a label, since it is the draft that is shown.
+            self.status.say(STATUS_GLYPHS[Status.DRAFT], STATUS_GLYPHS[Status.DRAFT].word)
+        else:
+            self.status.say(STATUS_GLYPHS[Status(labels.status[index])], status_text(labels, index))
         if not self.note.hasFocus():
             self._noted_frame = index
             note = labels.marks(index).note

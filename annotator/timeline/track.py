@@ -15,6 +15,7 @@ from annotator.timeline.scale import Scale, frames_between
 from annotator.workflows import Workflows
 
 INSET = theme.MARGIN
+CATCH_UP_MS = 16
 REPAINT_MS = 120
 """While a job fills the timeline, its lanes are painted again no more often than this."""
 
@@ -29,6 +30,11 @@ class Track(QtWidgets.QWidget):
         self._lanes: QtGui.QPixmap | None = None
         self._range_anchor: int | None = None
         self._pan_from: tuple[float, int] | None = None
+        self._images = workflows.images
+        self._scrub_to: int | None = None
+        self._catch_up = QtCore.QTimer(self)
+        self._catch_up.setInterval(CATCH_UP_MS)
+        self._catch_up.timeout.connect(self._scrub)
         self._stale = QtCore.QTimer(self)
         self._stale.setSingleShot(True)
         self._stale.setInterval(REPAINT_MS)
@@ -62,6 +68,11 @@ class Track(QtWidgets.QWidget):
         self._set_scale(self.scale.revealing(frame))
         self.update()
 
+    def _scrub(self) -> None:
+        """One frame at a time. Asking for every frame that the pointer passes would never show any of a slow video."""
+        if self._scrub_to is not None and not self._images.waiting:
+            self._document.go_to(self._scrub_to)
+
     def _redraw_soon(self) -> None:
         if not self._stale.isActive():
             self._stale.start()
@@ -94,7 +105,7 @@ class Track(QtWidgets.QWidget):
                 painter.fillRect(QtCore.QRectF(left, top, right - left, height), theme.tint(colours.accent, 0.2))
                 for x in left, right - 1:
                     painter.fillRect(QtCore.QRectF(x, top, 1, height), QtGui.QColor(colours.accent))
-            index = self._document.index
+            index = self._document.index if self._scrub_to is None else self._scrub_to
             if scale.cell >= 6:
                 cell = QtCore.QRectF(scale.edge(index), top, scale.cell - 1, height - 1)
                 painter.fillRect(cell, theme.tint(colours.text, 0.1))
@@ -127,7 +138,10 @@ class Track(QtWidgets.QWidget):
         elif self._range_anchor is not None:
             self._document.select_range(frames_between(self._range_anchor, self._frame_at(x)))
         elif event.buttons() & Qt.MouseButton.LeftButton:
-            self._document.go_to(self._frame_at(x))
+            self._scrub_to = self._frame_at(x)
+            self.update()
+            if not self._catch_up.isActive():
+                self._catch_up.start()
 
     def mouseReleaseEvent(self, event: QtGui.QMouseEvent | None) -> None:
         assert event is not None
@@ -135,7 +149,10 @@ class Track(QtWidgets.QWidget):
             end = self._frame_at(event.localPos().x())
             clicked = end == self._range_anchor
             self._document.select_range(frames_between(self._document.index if clicked else self._range_anchor, end))
-        self._range_anchor = self._pan_from = None
+        if self._scrub_to is not None:
+            self._document.go_to(self._scrub_to)
+        self._catch_up.stop()
+        self._range_anchor = self._pan_from = self._scrub_to = None
 
     def wheelEvent(self, event: QtGui.QWheelEvent | None) -> None:
         assert event is not None

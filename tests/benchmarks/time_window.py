@@ -6,13 +6,13 @@ import sys
 import time
 from dataclasses import replace
 
+import av
 import cv2
 import numpy as np
 
 import aamcore
 import sample_sets
 from aamcore.labelset import Edit, LabelSet, Proposal
-from aamcore.media import write_video
 from aamcore.shapes import Origin
 from annotator import app
 from annotator.qt import QtWidgets
@@ -49,12 +49,20 @@ def first_image(path, what):
 
 
 def enlarged_clip(folder):
-    """The sample clip and its keyframes at three times the size, in a 1920x1080 frame."""
+    """The sample clip and its labels at three times the size in a 1920x1080 frame, with a key frame each second.
+
+    That is how a phone records. A jump decodes from the key frame before it, and so takes longer where they are rarer.
+    """
     folder.mkdir()
     with LabelSet.open(sample_sets.folder("talking"), read_only=True) as small:
         pad = (1920 - 3 * small.frames.size(0)[0]) // 2
-        large = (cv2.resize(image, (1920 - 2 * pad, 1080)) for image in small.frames)
-        write_video(folder / "clip.mp4", (cv2.copyMakeBorder(i, 0, 0, pad, pad, cv2.BORDER_REFLECT) for i in large), 25)
+        with av.open(str(folder / "clip.mp4"), "w") as container:
+            stream = container.add_stream("libx264", 30, {"g": "30", "crf": "20", "preset": "superfast"})
+            stream.width, stream.height = 1920, 1080
+            for image in small.frames:
+                large = cv2.copyMakeBorder(cv2.resize(image, None, fx=3, fy=3), 0, 0, pad, pad, cv2.BORDER_REFLECT)
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(large, format="rgb24")))
+            container.mux(stream.encode())
         for frame, shape in small.keyframes().items():
             moved = shape.with_points(3 * shape.points + (pad + 1, 1))
             aamcore.write_shape(folder / f"clip.{frame:04}.asf", moved, "clip.mp4", (1920, 1080))

@@ -1,3 +1,6 @@
+import itertools
+import time
+
 import numpy as np
 import pytest
 
@@ -29,6 +32,16 @@ def test_dragging_scrubs_and_the_keys_jump_between_labels(person, timeline):
     events.drag(track, (track.x_of(2), 30), (track.x_of(15), 30))
     assert person.document.index == timeline.frame_box.value() == 15
     assert [person.press(key).document.index for key in ("PgDown", "PgDown", "PgUp")] == [20, 20, 3]
+
+
+def test_scrubbing_through_slow_frames_keeps_showing_some(person, timeline, monkeypatch):
+    frames, track, shown = person.document.frames, timeline.track, []
+    monkeypatch.setattr(frames, "_read", lambda index, read=frames._read: time.sleep(0.03) or read(index))
+    person.document.image_changed.connect(lambda: shown.append(person.document.index))
+    places = itertools.cycle(range(10, 30))
+    events.press(track, (track.x_of(9), 30))
+    wait_until(lambda: events.move(track, (track.x_of(next(places)), 30), events.LEFT) or len(shown) > 2, timeout=5)
+    events.release(track)
 
 
 def test_a_range_is_accepted_without_its_lost_frames_and_cleared_without_its_labels(person, timeline):
