@@ -12,7 +12,7 @@ from pathlib import Path
 from aamcore import evaluation
 from aamcore.cli.console import Console
 from aamcore.cli.inputs import open_labelled, open_model, take_extension
-from aamcore.cli.options import add_out, made
+from aamcore.cli.options import add_out, made_apart
 from aamcore.cli.scoring import WORDS_HELP, add_scoring, read_words, report, write_searches
 from aamcore.cli.searching import chosen_search
 
@@ -41,7 +41,7 @@ def run(args: Namespace, console: Console) -> None:
         for path in (results, bounds):
             evaluation.check_replaceable(path)
         result = evaluation.evaluate(model, examples, starts=args.starts, search=search, progress=console.progress)
-        write_searches(made(out), result, labelled, args.pictures, console)
+        write_searches(made_apart(out), result, labelled, args.pictures, console)
     evaluation.write_results_table(results, result)
     evaluation.write_lower_bounds(bounds, result)
     report(result, results, console)

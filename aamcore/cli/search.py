@@ -14,7 +14,7 @@ import aamcore
 from aamcore import formats, media, tracking
 from aamcore.cli.console import Console, UsageError
 from aamcore.cli.inputs import image_file, open_model
-from aamcore.cli.options import add_json, add_out, made
+from aamcore.cli.options import add_json, add_out, made, made_apart
 from aamcore.cli.searching import add_search, chosen_search, write_search_movie, write_stills
 from aamcore.errors import AamError
 from aamcore.parallel import in_parallel
@@ -40,13 +40,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, console: Console) -> None:
     model, search = open_model(args.model), chosen_search(args)
     with aamcore.open_frames(image_file(args.images)) as frames:
-        wanted = range(len(frames))
-        movie = _movie_path(args, len(wanted))
+        out = made_apart(args.out or frames.root)
+        movie = _movie_path(args, len(frames))
 
         def find(index: int) -> dict[str, Any]:
-            image, fit, steps = tracking.search_from(model, frames[index], search=search)
+            image = frames[index]
+            fit, steps = tracking.search_from(model, image, search=search)
             is_still = frames.frame_number(index) is None
-            base = (args.out or frames.root) / (frames.name(index) if is_still else frames.stem(index))
+            base = out / (frames.name(index) if is_still else frames.stem(index))
             made(base.parent)
             asf = Path(f"{base}_opt.asf")
             formats.write_result(asf, fit.as_shape(model.scheme), frames.host(index), frames.size(index))
@@ -58,7 +59,7 @@ def run(args: Namespace, console: Console) -> None:
             return {"image": frames.name(index), "asf": asf, **figures}
 
         found = []
-        for outcome in console.progress.over(in_parallel(find, wanted), "Searching", len(wanted)):
+        for outcome in console.progress.over(in_parallel(find, range(len(frames))), "Searching", len(frames)):
             if isinstance(outcome, AamError):
                 console.fail(outcome)
             else:

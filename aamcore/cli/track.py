@@ -17,6 +17,7 @@ from aamcore.cli.console import Console, counted
 from aamcore.cli.inputs import open_model
 from aamcore.cli.options import add_json, add_out, made_apart
 from aamcore.cli.searching import add_search, chosen_search
+from aamcore.errors import FileError
 
 EXAMPLE = "aamc track faces.amf talking/talking.mp4\naamc t hand.amf hand.avi --search classic"
 
@@ -43,12 +44,13 @@ def run(args: Namespace, console: Console) -> None:
         made_apart(out)
 
         def pictures() -> Iterator[Image]:
-            searches = tracking.search_each(model, frames, search=search)
-            for index, (image, fit, steps) in enumerate(console.progress.over(searches, "Tracking", len(frames))):
+            follow = tracking.Follower(model, search=search)
+            for index, image in console.progress.over(_readable(frames, console), "Tracking", len(frames)):
+                fit, steps = follow(image)
                 shape = fit.as_shape(model.scheme)
                 for label in formats.write_results(out, frames, [(index, shape)]):
                     console.warn(f"{label}: is a label, so it is left alone.")
-                if index == 0:
+                if not rows:
                     media.write_image(out / "init.bmp", media.draw_shape(image, shape.with_points(steps[0])))
                 found = fitting.appraise(model.appearance, image, fit.points, fitting.measure_of(search))
                 rows.append((index, len(steps), found.error, *fit.points.mean(axis=0).tolist(), found.mahalanobis))
@@ -64,3 +66,12 @@ def run(args: Namespace, console: Console) -> None:
         "results": [dict(zip(_COLUMNS, row, strict=True)) for row in rows],
     }
     console.report(figures, f"Tracked {counted(len(rows), 'frame')}, {len(lost):,} of them lost. Wrote {out}.")
+
+
+def _readable(frames: media.Frames, console: Console) -> Iterator[tuple[int, Image]]:
+    """A bad image of a folder is passed over. A damaged video ends at the damage."""
+    for run in [range(len(frames))] if frames.is_sequence else (range(i, i + 1) for i in range(len(frames))):
+        try:
+            yield from frames.stream(run)
+        except FileError as error:
+            console.fail(error)

@@ -82,7 +82,7 @@ class Mesh:
     def _widened(self, margin: float, segments: Indices, holes: Sequence[Sequence[int]]) -> Mesh:
         points = self.vertices
         rim = self.border if len(self.triangles) else np.concatenate([segments, np.c_[: len(points), : len(points)]])
-        owners = np.unique(rim).repeat(len(_COMPASS))
+        owners = _spread_out(points, np.unique(rim), margin / 4).repeat(len(_COMPASS))
         candidates = points[owners] + as_points(np.resize(margin * _COMPASS, len(owners)))
         free = (_distances(points[rim], candidates) > 0.95 * margin) & ~self._covers(candidates)
         chosen = _spread_out(candidates, np.flatnonzero(free & ~_within(points, holes, candidates)), margin)

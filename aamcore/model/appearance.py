@@ -24,6 +24,8 @@ from aamcore.stats import Pca
 KINDS = ("shape", "texture", "combined")
 
 _FEWEST_PIXELS = 64
+_MOST_PIXELS_IN_ALL = 8_000_000
+"""A very large set gets a coarser texture, which bounds the memory that building takes."""
 
 
 class Parameters(NamedTuple):
@@ -80,7 +82,7 @@ class AppearanceModel:
         size = float(np.median([pose.scale / e.placement.scale for pose, e in zip(poses, exemplars, strict=True)]))
         mesh = shape.mesh(scheme, hull=settings.hull, margin=max(band, settings.extents * settings.reduction / size))
         finest = min(size / settings.reduction, float(np.median([pose.scale for pose in poses])))
-        pixels = max(min(finest**2 * mesh.area, settings.pixels), _FEWEST_PIXELS)
+        pixels = max(min(finest**2 * mesh.area, settings.pixels, _MOST_PIXELS_IN_ALL / len(exemplars)), _FEWEST_PIXELS)
         return cls.over(exemplars, shape, Warp(mesh, (pixels / mesh.area) ** 0.5), size, settings)
 
     @classmethod

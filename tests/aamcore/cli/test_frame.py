@@ -27,7 +27,7 @@ def test_each_command_has_help_with_an_example(command, capsys):
 
 
 def test_the_thesis_modes_are_all_there_and_full_describes_them(capsys):
-    assert {command.mode for command in COMMANDS} - {""} == set(["b", "c", "e", "m", "r", "s", "t", "w", "sm", "d"])
+    assert {command.mode for command in COMMANDS} - {""} == {*"bcemrstwd", "sm"}
     assert main(["-full"]) == 0
     assert capsys.readouterr().out.count("example:") == sum(bool(command.module) for command in COMMANDS)
 

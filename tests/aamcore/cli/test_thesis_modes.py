@@ -85,7 +85,7 @@ def test_an_acf_can_ask_for_documentation(aamc):
 
 
 @pytest.mark.parametrize(
-    "command", ["b set m", "e blob.amf set", "loo set quick.acf", "s blob.amf set", "r blob.amf set"]
+    "command", ["b set m", "e blob.amf set", "loo set quick.acf", "s blob.amf set", "r blob.amf set", "t blob.amf set"]
 )
 def test_a_bad_file_is_named_and_does_not_stop_the_rest(aamc, command):
     cut = Path("set/blob01.png")
