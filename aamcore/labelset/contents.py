@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from os import fsdecode
 from pathlib import Path
 from types import MappingProxyType
@@ -46,6 +46,10 @@ class Contents:
         self._pins: dict[int, Pins] = {}
         self._marks: dict[int, Marks] = {}
         self._unreadable: dict[int, str] = {}
+        self._usable: dict[LabelFile, Shape] = {}
+        self._usable_under: Scheme | None = None
+        self.name_of = cache(self.frames.name)
+        """As `frames.name`, but quick enough to call for thousands of labels after each edit."""
         self.files = LabelFiles(self.frames, place.folder)
         self.files.load(self._saver.recover())
 
@@ -170,14 +174,17 @@ class Contents:
         while True:
             with self._lock:
                 scheme, files = self.scheme, {index: self.files.by_frame[index] for index in self.keyframe_indices}
-            shapes = {index: self._shape_of(file) for index, file in files.items()}
-            if scheme is self.scheme:
-                return {i: s for i, s in shapes.items() if s is not None and self.conforms(s) and s.placed.any()}
+                known = self._usable if self._usable_under is scheme else {}
+            usable = {file: known[file] if file in known else self._if_usable(file) for file in files.values()}
+            with self._lock:
+                if scheme is self.scheme:
+                    self._usable, self._usable_under = {file: s for file, s in usable.items() if s}, scheme
+                    return {index: shape for index, file in files.items() if (shape := usable[file])}
 
     def examples(self) -> list[Example]:
         """The keyframes, with images that are read only when they are needed."""
         return [
-            Example(partial(self.image, index), shape, self.frames.name(index), stamp=self.frames.stamp(index))
+            Example(partial(self.image, index), shape, self.name_of(index), stamp=self.frames.stamp(index))
             for index, shape in self.keyframes().items()
         ]
 
@@ -246,6 +253,10 @@ class Contents:
         if is_new and file.frame is not None and (shape is None or not self.conforms(shape)):
             self._summarise([file.frame])
         return shape
+
+    def _if_usable(self, file: LabelFile) -> Shape | None:
+        shape = self._shape_of(file)
+        return shape if shape and self.conforms(shape) and shape.placed.any() else None
 
     def _load_work(self, workspace: Workspace) -> None:
         """Rows of frames that are not there stay in the workspace, for when their images come back."""

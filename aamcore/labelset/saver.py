@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from aamcore.errors import StorageError
+from aamcore.formats import MOST_ASF_BYTES
 from aamcore.labelset import journal
 from aamcore.labelset.packing import PackedProposal
 from aamcore.labelset.records import Version
@@ -40,8 +41,8 @@ class Saver:
         """Take up an edit that was interrupted. Returns what the files that it has yet to reach are to hold."""
         rows = self.workspace.rows("SELECT number, file, before, after FROM journal ORDER BY number")
         entries = [
-            journal.Entry(number, fsdecode(name), *(None if blob is None else zlib.decompress(blob) for blob in blobs))
-            for number, name, *blobs in rows
+            journal.Entry(number, fsdecode(name), _inflated(before), _inflated(after))
+            for number, name, before, after in rows
         ]
         self._numbered = self._committed = entries[-1].number if entries else 0
         entries = [entry for entry in entries if journal.is_label_within(self._folder, entry.name)]
@@ -75,7 +76,7 @@ class Saver:
         for place, (blob, when, cause) in enumerate(rows):
             if blob is not None and blob not in versions:
                 with suppress(*DAMAGE):
-                    versions[blob] = Version(zlib.decompress(blob), datetime.fromtimestamp(when), cause, place == 0)
+                    versions[blob] = Version(_inflated(blob) or b"", datetime.fromtimestamp(when), cause, place == 0)
         return list(versions.values())[::-1]
 
     def proposal(self, frame: str) -> PackedProposal | None:
@@ -137,3 +138,13 @@ class Saver:
 
 def _deflated(content: bytes | None) -> bytes | None:
     return None if content is None else zlib.compress(content, 1)
+
+
+def _inflated(blob: bytes | None) -> bytes | None:
+    if blob is None:
+        return None
+    stream = zlib.decompressobj()
+    content = stream.decompress(blob, MOST_ASF_BYTES + 1)
+    if not stream.eof:
+        raise ValueError("it is cut off, or larger than any label")
+    return content

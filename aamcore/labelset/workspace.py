@@ -32,7 +32,7 @@ _TABLES = (
     "CREATE TABLE journal (number INTEGER PRIMARY KEY, file BLOB NOT NULL, before BLOB, after BLOB)",
 )
 
-DAMAGE = (sqlite3.DatabaseError, zlib.error, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+DAMAGE = (zlib.error, ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 """What reading a damaged workspace can raise, from the database or from the values in it."""
 
 

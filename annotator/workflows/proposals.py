@@ -17,6 +17,7 @@ from aamcore.shapes import Origin, PointState, Scheme, Shape
 from annotator.document import Document, Kind, Shown, Step
 from annotator.jobs import FrameLoader, JobRunner
 from annotator.qt import Signal
+from annotator.workflows.attention import Attention
 from annotator.workflows.workflow import Workflow
 
 if TYPE_CHECKING:
@@ -26,12 +27,12 @@ if TYPE_CHECKING:
 class Proposals(Workflow):
     search_changed = Signal()
 
-    def __init__(self, document: Document, jobs: JobRunner, images: FrameLoader) -> None:
+    def __init__(self, document: Document, jobs: JobRunner, images: FrameLoader, attention: Attention) -> None:
         super().__init__(document, jobs)
         self.search: Search | None = None
         """None is the default patch search."""
         self.enabled = True
-        self._images = images
+        self._images, self._attention = images, attention
         self._tried: set[int] = set()
         """The frames that this model has had its turn on. A proposal that is deleted does not come straight back."""
         self._working_on: int | None = None
@@ -93,7 +94,8 @@ class Proposals(Workflow):
     def _in_view(self) -> list[int]:
         """The current frame, and the next, so that its proposal is there when the person arrives."""
         here = self.document.index
-        return [index for index in (here, here + self._direction) if 0 <= index < len(self.labels)]
+        following = self._attention.after(here) if self._direction > 0 else here - 1
+        return [index for index in (here, following) if 0 <= index < len(self.labels)]
 
     def _start_afresh(self) -> None:
         self._tried.clear()

@@ -88,7 +88,7 @@ class Training(Workflow):
         model = self.document.model
         if model is None:  # the labels may not have been read yet, and that is a job's work
             labelled = np.flatnonzero(self.labels.status == Status.LABELLED).tolist()
-            return Staleness([], [self.labels.frames.name(index) for index in labelled], [], [])
+            return Staleness([], [self.labels.name_of(index) for index in labelled], [], [])
         if self._staleness is None:
             self._staleness = _compare(model, self.labels)
         return self._staleness
@@ -217,7 +217,7 @@ def _train(
 
 
 def _compare(model: Model, label_set: LabelSet) -> Staleness:
-    labels = {label_set.frames.name(index): shape for index, shape in label_set.keyframes().items()}
+    labels = {label_set.name_of(index): shape for index, shape in label_set.keyframes().items()}
     learnt = {exemplar.name: exemplar.shape for exemplar in model.exemplars if not exemplar.inherited}
     return Staleness(
         trained=list(learnt),

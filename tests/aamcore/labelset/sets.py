@@ -1,12 +1,12 @@
 """Small sets with known truth: a textured blob with an outline and a mouth, which drifts from frame to frame."""
 
 import os
-import resource
 from contextlib import contextmanager
 from dataclasses import replace
 
 import cv2
 import numpy as np
+import pytest
 
 from aamcore.formats import write_shape
 from aamcore.labelset import Proposal
@@ -71,6 +71,7 @@ def files_in(folder, pattern="*"):
 @contextmanager
 def no_room():
     """Every write to a file fails, as on a full disk."""
+    resource = pytest.importorskip("resource")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
     try:

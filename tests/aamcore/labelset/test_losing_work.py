@@ -158,6 +158,7 @@ def test_a_damaged_workspace_never_keeps_the_labels_from_opening_or_being_edited
     [
         "UPDATE work SET value = '{\"draft\": 3}'",
         "UPDATE settings SET value = '[[['",
+        "INSERT INTO journal VALUES (1, CAST('0.asf' AS BLOB), NULL, x'7801')",
         "CREATE TRIGGER surprise AFTER INSERT ON history BEGIN DELETE FROM work; END",
     ],
 )
