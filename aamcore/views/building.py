@@ -28,6 +28,7 @@ _OVERLAP = 15.0
 """A model also learns from labels this far into its neighbours' ranges, so that a switch has room on both sides."""
 _LEAST_RANGE = 10.0
 """Labels within fewer degrees than this cannot show how a turn looks."""
+_MOST_DISAGREEMENT = 25.0
 _SHOWN_IN = 0.6
 """A view has the points that are visible in this share of its labels."""
 
@@ -65,12 +66,18 @@ def build_views(
 
 
 def caveats(views: Views, labels: Iterable[AngledExample]) -> list[str]:
-    """Sentences on what these labels could not give the views that were built from them."""
+    """Sentences on what is amiss in the labels that these views were built from."""
     used = {e.name.removesuffix(MIRRORED) for source in views.models for e in source.model.exemplars}
-    said = []
-    if unused := [label.example.name for label in _named(labels) if label.example.name not in used]:
-        more = f" and {len(unused) - 3} more" if unused[3:] else ""
-        said.append(f"Not used, for having other points than the labels at that angle: {', '.join(unused[:3])}{more}.")
+    labels, said = _named(labels), []
+    if unused := [label.example.name for label in labels if label.example.name not in used]:
+        said.append(f"Not used, for having other points than the labels at that angle: {_some(unused)}.")
+    judged = [(label, views.angle_of(label.shape)) for label in labels if label.example.name in used]
+    if odd := [
+        f"{label.example.name} is given as {label.angle:g}° but looks like {round(angle)}°"
+        for label, angle in judged
+        if abs(angle - label.angle) > _MOST_DISAGREEMENT
+    ]:
+        said.append(f"Check the angles and their signs: {_some(odd)}.")
     for one, other in pairwise(views.models):
         if len(people_in_both(one, other)) < LEAST_PEOPLE:
             said.append(
@@ -78,6 +85,10 @@ def caveats(views: Views, labels: Iterable[AngledExample]) -> list[str]:
                 "so a prediction from one to the other shows the mean person."
             )
     return said
+
+
+def _some(items: Sequence[str]) -> str:
+    return ", ".join(items[:3]) + (f" and {len(items) - 3} more" if items[3:] else "")
 
 
 def _named(labels: Iterable[AngledExample]) -> list[AngledExample]:

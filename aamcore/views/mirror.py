@@ -17,6 +17,8 @@ MIRRORED = " (mirrored)"
 """Ends the name of a label's mirror image."""
 
 _NEAR_FRONT = 40.0
+_SIDE_ONLY = 15.0
+"""A layout with no label nearer the front than this belongs to a side view."""
 _MOST_MISMATCH = 0.05
 """RMS distance between one side's mean shape and the other's reflection, as a share of the diagonal."""
 
@@ -49,24 +51,28 @@ def counterparts(labels: Sequence[AngledExample]) -> Indices | None:
     The scheme's mirror pairs come first, then pairs that the most frontal labels show. A layout that only a side view
     has needs no pairs: its points are those of whichever side is nearer.
     """
-    scheme = labels[0].shape.scheme
-    if scheme.mirror_order is not None:
-        return scheme.mirror_order
+    scheme, nearest = labels[0].shape.scheme, min(abs(label.angle) for label in labels)
     whole = [label for label in labels if label.shape.present.all()]
-    nearest = min(abs(label.angle) for label in labels)
     front = [label.shape.points for label in whole if abs(label.angle) <= min(nearest + 10, _NEAR_FRONT)]
-    if front and (order := mirror_order(_mean(front), scheme.neighbours)) is not None:
-        return order
-    same = np.arange(scheme.size)
+    order = scheme.mirror_order
+    if order is None and front:
+        order = mirror_order(_mean(front), scheme.neighbours)
+    if order is not None:
+        return order if not front or _stands_upright(_mean(front), order) else None
+    if nearest < _SIDE_ONLY:
+        return None
     left = [reflected(label.shape.points, 0) for label in whole if label.angle < 0]
     right = [label.shape.points for label in whole if label.angle > 0]
-    if nearest < 15:
-        return None
-    if not (left and right):
-        return same
-    one, other = _mean(left), _mean(right)
-    mismatch = np.sqrt(((Similarity.between(one, other)(one) - other) ** 2).sum(axis=1).mean())
-    return same if mismatch < _MOST_MISMATCH else None
+    if left and right:
+        one, other = _mean(left), _mean(right)
+        if np.sqrt(((Similarity.between(one, other)(one) - other) ** 2).sum(axis=1).mean()) > _MOST_MISMATCH:
+            return None
+    return np.arange(scheme.size)
+
+
+def _stands_upright(mean: Points, order: Indices) -> bool:
+    """Only a symmetry about the vertical is one that flipping the image gives."""
+    return abs(Similarity.between(reflected(mean, 0)[order], mean).angle) < np.pi / 3
 
 
 def _mean(shapes: Sequence[Floats]) -> Points:

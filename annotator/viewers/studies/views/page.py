@@ -77,8 +77,4 @@ class ViewsPage(StudyPage):
 
     def _show_curve(self) -> None:
         angles = self._study.angles
-        known = angles[np.isfinite(angles)]
-        if len(known):
-            self.curve_changed.emit(f"Angle, {round(known.min())}° to {round(known.max())}°", angles.copy())
-        else:
-            self.curve_changed.emit("Angle", None)
+        self.curve_changed.emit("Angle (degrees)", angles.copy() if np.isfinite(angles).any() else None)

@@ -33,7 +33,7 @@ class PredictPane(FootagePane):
         self.turning = Playback(_DEGREES_A_SECOND)
         self.turning.slider.setAccessibleName("Angle")
         self.turning.readout.setFixedWidth(self.fontMetrics().horizontalAdvance("−120° "))
-        self.turning.readout.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.turning.readout.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.note, self._name = theme.ElidedLabel(role="muted"), theme.ElidedLabel(role="muted")
         self._saving = theme.icon_button("tray-arrow-down", "Save the turn as a movie or a picture", self._save)
         given = Card("Picture", self.given, self.frame, self._name, controls=[self.source])
