@@ -32,15 +32,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, console: Console) -> None:
     suffix, words = take_extension(args.words)
-    acf_path = (
-        words.pop() if len(words) == 2 or (words and words[-1].lower().endswith("acf") and "." in words[-1]) else None
-    )
+    acf = formats.read_acf(words.pop()) if _ends_with_acf(words) else None
     if len(words) > 1:
-        raise UsageError(f"{words[0]!r} is not an image type that can be read")
-    if not words and not args.out:
+        raise UsageError(f"{words[0]!r} is not an image type that can be read, or {words[1]!r} is not an ACF file")
+    name = Path(args.out or "", *words)
+    if name.name in ("", "..") or words in (["."], [""]):
         raise UsageError("Give the model a name")
-    path = with_model_suffix((args.out or Path()) / words[0] if words else args.out)
-    acf = formats.read_acf(acf_path) if acf_path else None
+    path = with_model_suffix(name)
     settings = aamcore.Settings(appearance=model.AppearanceSettings.from_acf(acf)) if acf else None
     base = open_model(args.base) if args.base else None
 
@@ -65,6 +63,11 @@ def run(args: Namespace, console: Console) -> None:
         f"Wrote {path}: {counted(facts['examples'], 'example')} of {counted(facts['points'], 'point')}; {modes} modes."
     )
     console.report({"model": path, **facts}, text)
+
+
+def _ends_with_acf(words: list[str]) -> bool:
+    last = Path(*words[-1:])
+    return last.suffix.lower() == ".acf" or (len(words) == 2 and last.is_file())
 
 
 def _extras(acf: formats.Acf, built: aamcore.Model, folder: Path, report: list[str], console: Console) -> None:

@@ -36,12 +36,12 @@ def run(args: Namespace, console: Console) -> None:
     read_words(words, args)
     model, search = open_model(args.model), chosen_search(args)
     with open_labelled(args.folder, suffix, console) as labelled:
-        examples, out = labelled.examples(), args.out or labelled.frames.root
+        examples, out = labelled.examples(), made_apart(args.out or labelled.frames.root)
         results, bounds = out / "results.txt", out / "lower_bounds.txt"
         for path in (results, bounds):
             evaluation.check_replaceable(path)
         result = evaluation.evaluate(model, examples, starts=args.starts, search=search, progress=console.progress)
-        write_searches(made_apart(out), result, labelled, args.pictures, console)
+        write_searches(out, result, labelled, args.pictures, console)
     evaluation.write_results_table(results, result)
     evaluation.write_lower_bounds(bounds, result)
     report(result, results, console)

@@ -72,7 +72,7 @@ class Labelled:
 
     def __init__(self, labels: aamcore.LabelSet, suffix: str | None, console: Console) -> None:
         self.frames, self._labels, self._console = labels.frames, labels, console
-        self._suffixes = next((kind for kind in _SAME_TYPE if suffix in kind), {suffix}) if suffix else None
+        self._suffix = suffix
         self._reported: set[int] = set()
 
     def index(self, example: aamcore.Example) -> int:
@@ -87,7 +87,7 @@ class Labelled:
                 self._console.fail(self._labels.problem(index))
         examples = [example for example in self._labels.examples() if self._wanted(self.index(example))]
         if not examples:
-            kind = f" of {' or '.join(sorted(self._suffixes))} images" if self._suffixes else ""
+            kind = f" of {self._suffix} images" if self._suffix else ""
             annotated = any(self.frames.host(i).with_suffix(".m").exists() for i in range(len(self.frames)))
             raise no_label(self.frames.path, annotated, f"has no labels{kind} that can be used.")
         return examples
@@ -102,7 +102,8 @@ class Labelled:
         return self.examples()
 
     def _wanted(self, index: int) -> bool:
-        return self._suffixes is None or media.suffix_of(self.frames.host_name(index)) in self._suffixes
+        suffix = media.suffix_of(self.frames.host_name(index))
+        return self._suffix in (None, suffix) or any({self._suffix, suffix} <= kind for kind in _SAME_TYPE)
 
 
 @contextmanager

@@ -49,7 +49,7 @@ def fine_tune(objective: Objective, found: Match, tuning: int) -> Match:
         case "simulated-annealing":
             bounds = [(-1, 1)] * level.size
             optimize.dual_annealing(
-                cost, bounds, x0=origin, maxfun=_EVALUATIONS, initial_temp=0.05, no_local_search=True, rng=0
+                cost, bounds, x0=origin, maxfun=_EVALUATIONS, initial_temp=0.05, no_local_search=True, seed=0
             )
     return best
 

@@ -155,7 +155,15 @@ def test_results_elsewhere_still_lead_to_their_image(aamc):
 
 @pytest.mark.parametrize(
     "line",
-    ["e blob.amf set 3", "e blob.amf set 0 6", "e blob.amf set stills", "e blob.amf set 1 --search default", "b set"],
+    [
+        "e blob.amf set 3",
+        "e blob.amf set 0 6",
+        "e blob.amf set stills",
+        "e blob.amf set 1 --search default",
+        "b set",
+        "b set .",
+        "b set xyz m",
+    ],
 )
 def test_misuse_is_refused_before_any_work(aamc, line):
     aamc(line, 2)
