@@ -3,8 +3,8 @@ from .advice import varied_frames as varied_frames
 from .propagation import propagate as propagate
 from .spans import span_between as span_between
 from .spans import stretches as stretches
-from .stepwise import Follower as Follower
 from .stepwise import Searched as Searched
 from .stepwise import SearchTracker as SearchTracker
+from .stepwise import StepwiseSearch as StepwiseSearch
 from .stepwise import search_from as search_from
 from .trackers import Tracker as Tracker

@@ -8,7 +8,7 @@ import numpy as np
 
 from aamcore.arrays import Floats, Image, Points
 from aamcore.fitting import Fit, fit
-from aamcore.geometry import Similarity
+from aamcore.geometry import Similarity, diagonal
 from aamcore.tracking.given import Given
 from aamcore.tracking.graph import Graph
 from aamcore.tracking.lens import View
@@ -29,7 +29,12 @@ _FOUND_AGAIN = 0.8
 _PATIENCE = 32
 """After so many lost frames, the object may have changed for good, and a confident model is believed."""
 _SURE = 0.9
-_MOSTLY = 0.6
+_FASTEST = 0.5
+"""A shift of more of the diagonal than this in one frame is a cut, and will not be repeated."""
+_MOSTLY_WITHIN = 0.6
+_MOSTLY_SEEN = 0.9
+_PARTLY_SEEN = 0.3
+_CLEARLY_BETTER = 0.1
 
 
 @dataclass
@@ -38,6 +43,7 @@ class Trace:
 
     points: Points
     """In the latest frame. While the object is lost, they are a guess."""
+    velocity: Points = field(default_factory=lambda: np.zeros(2))
     node: Node | None = None
     lost_for: int = 0
     since_node: list[Step] = field(default_factory=list)
@@ -66,12 +72,16 @@ class Follower:
     def visit(self, trace: Trace, index: int, image: Image) -> tuple[Step, View] | None:
         """Take the trace on to the next frame. None if the object is lost there."""
         self._credit = min(self._credit + _LINKS_A_FRAME, 4 * _LINKS_A_NODE)
+        before, was_followed = trace.points, trace.node is not None and not trace.lost_for
         if index in self._given.keyframes:
             visited = self._meet(trace, self.keyframe(index, image))
         elif trace.node is None or trace.lost_for:
             visited = self._search(trace, index, image)
         else:
             visited = self._follow(trace, trace.node, index, image)
+        shift = (trace.points - before).mean(axis=0)
+        is_smooth = visited and was_followed and np.hypot(*shift) < _FASTEST * diagonal(before)
+        trace.velocity = shift if is_smooth else np.zeros(2)
         if visited is None:
             trace.lost_for, trace.since_node = trace.lost_for + 1, []
         return visited
@@ -80,17 +90,24 @@ class Follower:
         link = None
         if trace.node and trace.node is not keyframe and not trace.lost_for:
             link = self._graph.link(trace.node, keyframe.view)
-            if self._lookout.judge(link.likeness, np.ones_like(link.likeness)).health < 0.5:
+            if self._lookout.judge(link.likeness).health < 0.5:
                 link = None  # the keyframe is the first of another shot
         motion = keyframe.view.placement.inverse(self._graph.carry(link)[0]) - link.source.in_frame if link else None
         return self._enter(trace, keyframe, self._links(keyframe, link), 1.0, motion)
 
     def _follow(self, trace: Trace, base: Node, index: int, image: Image) -> tuple[Step, View] | None:
-        view = self._lens.view(image, trace.points)
+        view = self._lens.view(image, trace.points + trace.velocity)
         link = self._graph.link(base, view)
+        if self._lookout.judge(link.likeness).seen.mean() < _MOSTLY_SEEN:  # it may have moved too far for the flow
+            sought = self._lens.view(image, base.in_frame + self._lens.find(image, base.view))
+            second = self._graph.link(base, sought)
+            if second.likeness.mean() > link.likeness.mean() + _CLEARLY_BETTER:
+                view, link = sought, second
+        if abs(index - base.index) == 1:
+            self._lookout.learn(link.likeness)
         points, added = self._graph.carry(link)
         motion = view.placement.inverse(points) - base.in_frame
-        sighting = self._lookout.judge(link.likeness, np.ones(len(points)))
+        sighting = self._lookout.judge(link.likeness)
         changed = 1 - link.likeness.mean() > _CHANGE and self._credit >= _LINKS_A_NODE
         if changed or sighting.seen.min() < 1 or abs(index - base.index) >= _LONGEST_GAP or index in self._given.pins:
             return self._try(trace, self._node(index, view, points, base.variance + added), link, 0.5, motion)
@@ -149,18 +166,17 @@ class Follower:
             each for each in links if each.source.is_keyframe or abs(each.source.index - node.index) >= _WITNESS_AGE
         ]
         within = node.view.within_frame(node.points)
-        likeness = np.max([each.likeness * each.source.seen for each in older or links], axis=0) * within
+        likeness = np.max([each.recognition * each.source.seen for each in older or links], axis=0) * within
         evidence = np.max([each.source.seen for each in older or links], axis=0)
-        if within.mean() > _MOSTLY:  # a part that is past the frame's edge does not make the object lost
+        if within.mean() > _MOSTLY_WITHIN:  # a part that is past the frame's edge does not make the object lost
             evidence *= within
         health, seen = self._lookout.judge(likeness, evidence)
         node.seen = seen * np.where(within, 1, 0.3)
         if health >= needed:
-            self._lookout.learn(likeness, evidence)
             return self._enter(trace, node, links, health, motion)
-        if trace.node and node.seen.mean() > 0.4:
-            last = trace.node.in_frame
-            trace.points = Similarity.between(last, node.in_frame, node.seen**2)(last)
+        if trace.node and node.seen.mean() > _PARTLY_SEEN:
+            rigid = Similarity.between(trace.node.in_frame, node.in_frame, node.seen**2)(trace.node.in_frame)
+            trace.points = rigid + node.seen[:, None] * (node.in_frame - rigid)
         return None
 
     def _node(self, index: int, view: View, points: Points, variance: Floats) -> Node:

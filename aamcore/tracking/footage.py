@@ -10,15 +10,17 @@ import numpy as np
 
 from aamcore.arrays import Array, Image
 from aamcore.errors import FileError
-from aamcore.imaging import to_grey
+from aamcore.imaging import DenseFlow, read_at, to_grey
 from aamcore.media import Frames
 from aamcore.tracking.lens import unit_detail
 
 UNREADABLE = np.zeros((1, 1), np.uint8)
 """Stands for a picture in a folder that cannot be read, so that one bad file costs only its own frame."""
-_THUMBNAIL = 48, 48
+_GLANCE_SIZE = 48
 _PAIRS_TRIED = 5
-_LEAST_CONTINUITY = 0.8
+_SAME_AS_IT_IS = 0.85
+_SAME_WHEN_MOVED = 0.95
+_FLOW_SIZE = 128
 _LEAST_VIDEO = 3
 
 
@@ -47,7 +49,7 @@ def _read(frames: Footage, index: int) -> Image:
 
 def glance(image: Image) -> Array:
     """A unit vector, whose product with another says how alike two whole pictures are."""
-    return unit_detail(cv2.resize(to_grey(image), _THUMBNAIL, interpolation=cv2.INTER_AREA))
+    return unit_detail(_reduced(image, _GLANCE_SIZE))
 
 
 def shows_motion(frames: Footage) -> bool:
@@ -57,6 +59,20 @@ def shows_motion(frames: Footage) -> bool:
     if len(frames) < _LEAST_VIDEO:
         return False
     firsts = np.unique(np.linspace(0, len(frames) - 2, _PAIRS_TRIED).astype(int)).tolist()
-    pairs = ((_read(frames, index), _read(frames, index + 1)) for index in firsts)
-    alike = [glance(one) @ glance(other) if one.shape == other.shape else 0 for one, other in pairs]
-    return bool(np.median(alike) > _LEAST_CONTINUITY)
+    following = [_follows_on(_read(frames, index), _read(frames, index + 1)) for index in firsts]
+    return 2 * sum(following) > len(following)
+
+
+def _follows_on(first: Image, second: Image) -> bool:
+    if first.shape != second.shape:
+        return False
+    if glance(first) @ glance(second) > _SAME_AS_IT_IS:
+        return True
+    small = np.array([_reduced(image, _FLOW_SIZE) for image in (first, second)])
+    before, after = ((small - small.min()) * (255 / max(np.ptp(small), 1e-20))).astype(np.uint8)
+    places = np.dstack(np.indices(before.shape)[::-1]) + DenseFlow().between(before, after)
+    return bool(unit_detail(small[0]) @ unit_detail(read_at(small[1], places)) > _SAME_WHEN_MOVED)
+
+
+def _reduced(image: Image, side: int) -> Array:
+    return cv2.resize(to_grey(image), (side, side), interpolation=cv2.INTER_AREA)

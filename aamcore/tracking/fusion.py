@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from aamcore.arrays import Floats, Points
 from aamcore.fitting import Fit, refine
 from aamcore.model import Model

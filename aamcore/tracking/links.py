@@ -14,6 +14,7 @@ _LEAST_VARIANCE = 0.002
 _SHARP = 0.03
 """A fine match is trusted less than its own variance says once that is above this: it is then on soft texture."""
 _DISAGREEMENT = 0.1
+_ROUND_TRIP = 3.0
 
 
 @dataclass(eq=False)
@@ -53,12 +54,21 @@ class Link:
         self.backward: Array | None = None
         self.unlikeness = 0.0
         """How different the two frames look as a whole, from 0."""
-        step = read_at(self.forward, supports[None])[0]
-        self.likeness = likeness(source.view.coarse, supports, view.coarse, supports + step)
+        self._step = step = read_at(self.forward, supports[None])[0]
+        self._ends = supports + step
+        self.likeness = likeness(source.view.coarse, supports, view.coarse, self._ends)
         start = lens.zoom(source.points)
         end, variance = match_patches(source.view.fine, start, view.fine, start + step * lens.zoom.scale)
         self._fine_step = (end - start) / lens.zoom.scale
         self._fine_variance = variance / lens.zoom.scale**2
+
+    @property
+    def recognition(self) -> Floats:
+        """`likeness`, less where the flow does not lead back. Flow finds some likeness even in unrelated pictures."""
+        if self.backward is None:
+            return self.likeness
+        miss = self._step + read_at(self.backward, self._ends[None])[0]
+        return np.asarray(self.likeness / (1 + np.vecdot(miss, miss) / _ROUND_TRIP**2))
 
     def measure(self, supports: Points, target_supports: Points | None = None) -> tuple[Points, Floats]:
         """Each point's step from the source's picture to the other, and its variance."""

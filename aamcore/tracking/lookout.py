@@ -9,11 +9,14 @@ import numpy as np
 from aamcore.arrays import Floats, Points
 from aamcore.geometry import diagonal
 
-_LOST_BELOW = 0.5
+_LOST_BELOW = 0.54
 """The share of their usual likeness under which a group of points is taken to be hidden."""
+_MARGIN = 0.15
+"""This far above that share they are surely seen, and this far below it surely not."""
 _NEIGHBOURHOOD = 0.2
-_FIRST_GUESS = 0.7
-_LEARNING_RATE = 0.05
+"""Of the diagonal."""
+_LEAST_USUAL = 0.4
+_LEARNING_RATE = 0.02
 
 
 class Sighting(NamedTuple):
@@ -24,21 +27,22 @@ class Sighting(NamedTuple):
 
 
 class Lookout:
-    """Compares how well each point is recognised with how well it usually is in this video."""
+    """Compares how well each point is recognised with what this video's noise allows."""
 
     def __init__(self, template: Points) -> None:
         gaps = np.linalg.norm(template[:, None] - template, axis=2) / max(diagonal(template), 1e-9)
         # One point alone may well go unrecognised, so each is pooled with those near it, and a little with all.
         self._pool = np.exp(-((gaps / _NEIGHBOURHOOD) ** 2)) + 1 / len(template)
-        self._usual = np.full(len(template), _FIRST_GUESS)
-        self._count = 1
+        self._usual = np.ones(len(template))
+        self._count = 0
 
-    def judge(self, likeness: Floats, evidence: Floats) -> Sighting:
+    def judge(self, likeness: Floats, evidence: Floats | float = 1.0) -> Sighting:
         """`evidence` is, for each point, the `likeness` that a perfect match would have."""
         recognised = (self._pool @ likeness + 1e-3) / (self._pool @ (self._usual * evidence) + 1e-3)
-        health = 1 / (1 + np.exp((_LOST_BELOW - recognised.min()) * 14))
-        return Sighting(float(health), np.clip((recognised - 0.35) / 0.4, 0, 1))
+        margins = (recognised - _LOST_BELOW) / _MARGIN
+        return Sighting(float(1 / (1 + np.exp(-3 * margins.min()))), np.clip((margins + 1) / 2, 0, 1))
 
-    def learn(self, likeness: Floats, evidence: Floats) -> None:
+    def learn(self, likeness: Floats) -> None:
+        """From two frames that are close in time, which differ mostly by noise."""
         self._count += 1
-        self._usual += max(1 / self._count, _LEARNING_RATE) * (likeness - self._usual * evidence)
+        self._usual += max(1 / self._count, _LEARNING_RATE) * (np.maximum(likeness, _LEAST_USUAL) - self._usual)

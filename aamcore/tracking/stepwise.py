@@ -25,7 +25,7 @@ def search_from(model: Model, image: Image, start: Points | None = None, search:
     return Searched(assess(model, image, steps[-1]), steps)
 
 
-class Follower:
+class StepwiseSearch:
     """Call it with each frame in turn. With no start, it searches the first unaided."""
 
     def __init__(self, model: Model, start: Points | None = None, search: Search | None = None) -> None:
@@ -50,4 +50,4 @@ class SearchTracker:
     search: Search | None = None
 
     def track(self, model: Model, image: Image, points: Points, images: Iterator[Image]) -> Iterator[Fit]:
-        return (found.fit for found in map(Follower(model, points, self.search), images))
+        return (found.fit for found in map(StepwiseSearch(model, points, self.search), images))
