@@ -44,7 +44,7 @@ def run(args: Namespace, console: Console) -> None:
         made_apart(out)
 
         def pictures() -> Iterator[Image]:
-            follow = tracking.Follower(model, search=search)
+            follow = tracking.StepwiseSearch(model, search=search)
             for index, image in console.progress.over(_readable(frames, console), "Tracking", len(frames)):
                 fit, steps = follow(image)
                 shape = fit.as_shape(model.scheme)

@@ -40,11 +40,8 @@ class Stage:
 
 def stages_of(model: Model, *, colour: bool) -> list[Stage]:
     """The pyramid for a grey or a colour image, coarsest first. It is learnt on first use."""
-    wanted = colour and model.settings.appearance.colour
-    coloured = (
-        model.part("classic colour", lambda: [e for e in model.exemplars if has_colour(e.image)]) if wanted else []
-    )
-    colour = 2 * len(coloured) > len(model.exemplars)
+    coloured = model.part("coloured exemplars", lambda: [e for e in model.exemplars if has_colour(e.image)])
+    colour = colour and model.settings.appearance.colour and 2 * len(coloured) > len(model.exemplars)
     return model.part(("classic", colour), lambda: _learn(model, coloured if colour else model.exemplars, colour))
 
 

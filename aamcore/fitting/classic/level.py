@@ -21,8 +21,10 @@ own axes, log gain, and offset in units of the gain."""
 
 LIMIT = 3.0
 """In σ, for each combined parameter."""
-_REACH = 1.0
+_REACH = 0.5
+"""How far beyond its start a search can see, in diagonals."""
 _SHAPE_FIRST = 30.0
+"""How much more than the texture the given shape counts at the start of a level."""
 
 
 class View(NamedTuple):
@@ -89,21 +91,16 @@ class Level:
         return np.linalg.solve(weighted @ effect.T, weighted)
 
 
-def views_of(levels: Sequence[Level], image: Image, pose: Similarity, reach: float = _REACH) -> list[View]:
-    """For each level, coarsest first, the image within `reach` diagonals of a shape at this pose."""
+def views_of(levels: Sequence[Level], image: Image, pose: Similarity) -> list[View]:
+    """For each level, coarsest first, the image round a shape at this pose."""
     finest = levels[-1].model
-    centre, radius = (
-        np.array([pose.shift.real, pose.shift.imag]),
-        pose.scale * (reach + np.abs(finest.mesh.vertices).max() - 0.5),
-    )
+    centre = np.array([pose.shift.real, pose.shift.imag])
+    radius = pose.scale * (np.abs(finest.mesh.vertices).max() + _REACH)
     part, into = excerpt(image, centre - radius, centre + radius, finest.warp.scale / pose.scale)
-    if not finest.texture.colour:
-        part = to_grey(part)
-    elif part.ndim == 2:
-        part = np.dstack([part] * 3)
-    views: list[View] = []
+    views = []
     for level in reversed(levels):
-        part, into_smaller = shrink(part, min(1, level.model.warp.scale / (pose.scale * into.scale)) if views else 1)
-        into = into_smaller @ into
-        views.append(View(part, into))
+        if level is not levels[-1]:
+            part, into_smaller = shrink(part, level.model.warp.scale / (pose.scale * into.scale))
+            into = into_smaller @ into
+        views.append(View(part if level.model.texture.colour else to_grey(part), into))
     return views[::-1]

@@ -15,7 +15,7 @@ from aamcore.formats import Aof
 from aamcore.geometry import Similarity
 from aamcore.imaging import to_grey
 from aamcore.model import AppearanceSettings
-from aamcore.tracking import Follower, SearchTracker
+from aamcore.tracking import SearchTracker, StepwiseSearch
 from tests.aamcore import blobs
 
 NOISE = np.random.default_rng(0).integers(0, 255, (200, 200), np.uint8)
@@ -138,7 +138,7 @@ def test_tracking_picks_the_object_up_after_losing_it(model):
     images = [image for image, _ in shots]
     for image in images[3:]:
         image[:, :100] = NOISE[:, :100]
-    follow = Follower(model, search=ClassicSearch())
+    follow = StepwiseSearch(model, search=ClassicSearch())
     found = [follow(image).fit for image in [*images[:3], NOISE, *images[3:] * 4]]
     assert [fit.lost for fit in found[:4]] == [False, False, False, True]
     assert point_to_point(found[-1].points, shots[-1][1]) < 1
