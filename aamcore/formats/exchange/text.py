@@ -45,8 +45,8 @@ def parse_point(line: str, path: Path, number: int) -> tuple[float, float]:
 
 
 def parse_count(word: str, path: Path, number: int) -> int:
-    if not re.fullmatch(r"\s*[0-9]{1,18}\s*", word):
-        raise FormatError(path, f"a count belongs here, not {word.strip()[:40]!r}.", number)
+    if not re.fullmatch(r"[0-9]{1,18}", word := word.strip()):
+        raise FormatError(path, f"a count belongs here, not {word[:40]!r}.", number)
     return int(word)
 
 

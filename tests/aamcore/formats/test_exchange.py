@@ -114,6 +114,7 @@ def test_named_rows_in_another_order_keep_their_names(read):
     ("name", "content", "message"),
     [
         ("a.pts", "n_points: 3\n{\n1 2\n}", "has 3 points, but has 1"),
+        ("a.pts", "n_points:\x1c2\n1 2", "has 2 points, but has 1"),
         ("a.pts", "n_points: 1\n{\n1 2 3\n}", "line 3: .*2-D"),
         ("a.tps", "LM3=1\n1 2 3", "line 1: .*3-D"),
         ("a.tps", "LM=2\n1 2\nID=1", "line 1: 2 points should follow"),
