@@ -12,8 +12,8 @@ import numpy as np
 from aamcore.errors import Cancelled
 from aamcore.labelset import Edit, LabelSet, Proposal, Status, change_scheme
 from aamcore.shapes import PointState, Scheme, SchemeChange, Shape
+from annotator.document.core import DocumentCore
 from annotator.document.gesture import Gesture
-from annotator.document.session import Session
 from annotator.document.shown import Shown, counting_correction, rewriting
 from annotator.document.waiting import modal_progress
 from annotator.qt import Signal
@@ -32,7 +32,7 @@ _MARK_TEXTS = {
 }
 
 
-class Document(Session):
+class Document(DocumentCore):
     """Each edit is one undo step, and is on the disk on return. One that is refused emits `failed` and gives False."""
 
     pinned = Signal(int, object)

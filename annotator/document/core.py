@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 UNDO_LIMIT = 2000
 
 
-class Session(QtCore.QObject):
+class DocumentCore(QtCore.QObject):
     """For the GUI thread only. Read `labels` freely, but make every edit here."""
 
     frame_changed = Signal(int)
