@@ -29,6 +29,7 @@ _LOUPE_RADIUS = 76
 _LOUPE_POWER = 3.0
 _LOUPE_ZOOMS = 2.0, 24.0
 _EDGE = 12.0
+_MOST_RINGS = 6
 _ABOVE_TYPICAL = 1.3
 _ALWAYS_DOUBTFUL = 0.04
 """Of the shape's diagonal."""
@@ -149,7 +150,7 @@ class Scene:
         selection = self._document.selection if self.current else ()
         if Layer.MESH in layers:
             overlay.paint_mesh(painter, places, self._edges(shape))
-        if Layer.UNCERTAINTY in layers and shown.uncertainty is not None:
+        if Layer.UNCERTAINTY in layers and shown.uncertainty is not None and shape.origin is not Origin.LOST:
             overlay.paint_uncertainty(painter, places, _notable(shown.uncertainty, shown, selection) * view.scale)
         colour = _LOST_COLOUR if shape.origin is Origin.LOST else ""
         lines = Layer.LINES in layers
@@ -199,6 +200,7 @@ def _notable(uncertainty: Floats, shown: Shown, selection: tuple[int, ...]) -> F
     """The uncertainty of the doubtful points and a selected one, and 0 elsewhere: rings on all would point to none."""
     limit = min(_ABOVE_TYPICAL * float(np.median(uncertainty)), _ALWAYS_DOUBTFUL * diagonal(shown.shape.points))
     ringed = uncertainty > limit
+    ringed[np.argsort(uncertainty)[:-_MOST_RINGS]] = False
     ringed[list(selection)] |= len(selection) == 1
     ringed[list(shown.pins)] = False
     return uncertainty * ringed

@@ -6,7 +6,9 @@ from numpy.testing import assert_allclose
 from PIL import Image as Pillow
 
 from aamcore.geometry import Similarity
+from aamcore.labelset import Edit, Proposal
 from aamcore.media import write_image
+from aamcore.shapes import Origin, Shape
 from annotator.canvas import Picture, Tone, paint_shape, readout
 from annotator.canvas.viewport import Viewport
 from annotator.panels import DisplayPanel, ReferenceInset
@@ -175,6 +177,17 @@ def test_a_proposal_that_is_out_of_view_is_not_accepted(labeller):
     events.wheel(labeller.window.canvas, labeller.on_canvas((2, 2)), 12)
     assert labeller.press("End").wait().press("Return").labels.label(2) is None
     assert labeller.press("Z", "Return").labels.label(2) is not None
+
+
+@pytest.mark.parametrize(("origin", "ringed"), [(Origin.PROPOSAL, [4]), (Origin.LOST, [])])
+def test_only_a_doubtful_point_of_a_shape_that_was_found_has_a_ring(labeller, origin, ringed):
+    uncertainty = np.where(np.arange(9) == 4, 12.0, 4.0)
+    labeller.press("End").wait()
+    labeller.document.apply(Edit(proposals={2: Proposal(Shape(truth(2), SCHEME, origin=origin), uncertainty)}), "")
+    before = screen(labeller.window.canvas)
+    ring = (before != screen(run(labeller, "show_uncertainty").window.canvas)).any(axis=2)
+    places = np.argwhere(ring)[:, None, ::-1]
+    assert np.unique(np.linalg.norm(places - labeller.on_canvas(truth(2)), axis=2).argmin(axis=1)).tolist() == ringed
 
 
 def test_a_path_takes_a_colour(labeller):
