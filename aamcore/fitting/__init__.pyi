@@ -8,8 +8,9 @@ from .classic.search import GridStart as GridStart
 from .classic.search import measure_of as measure_of
 from .classic.search import predicted_moves as predicted_moves
 from .classic.tuning import TUNINGS as TUNINGS
+from .held_out import calibrated as calibrated
+from .pins import Pins as Pins
 from .result import Fit as Fit
-from .search import Pins as Pins
 from .search import Search as Search
 from .search import assess as assess
 from .search import fit as fit

@@ -2,96 +2,173 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Any, Protocol
+from collections.abc import Generator, Iterator
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from aamcore.arrays import Image, Points
+from aamcore.arrays import Floats, Image, Points
+from aamcore.errors import ShapeError
+from aamcore.fitting.contest import best_start, merit, starts_anywhere, starts_around
+from aamcore.fitting.descent import ITERATIONS, Descent
+from aamcore.fitting.held_out import calibrated
+from aamcore.fitting.pins import NO_PINS, Pinned, Pins, remaining_share, spread
 from aamcore.fitting.result import Fit
 from aamcore.geometry import Similarity, diagonal
-from aamcore.imaging import Pyramid, to_grey
-from aamcore.model import Model
-from aamcore.model.patches import GRID, look
+from aamcore.model import FINEST_SIZE, SIZES, Model, Scene, checked_image
+from aamcore.shapes.shape import FARTHEST
 
-Pins = Mapping[int, Any]
-"""Point index to its (x, y)."""
+_DISAPPOINTING = 0.82
+"""A search that scores under this share of the usual is tried again from other starts."""
+_CLEARLY_BETTER = 0.03
+_QUICK_ITERATIONS = 3
 
 
 class Search(Protocol):
+    """Another way to search, in place of the default."""
+
     def steps(self, model: Model, image: Image, start: Points | None, pins: Pins) -> Iterator[Points]:
         """Each shape that the search passes through. The last is its answer."""
 
 
-def _pinned(points: Points, covariance: Any, pins: Pins, into: Similarity) -> Points:
-    if not pins:
-        return points
-    rows = (2 * np.array(list(pins))[:, None] + [0, 1]).ravel()
-    pulls = into(np.array(list(pins.values()), float)).ravel() - points.ravel()[rows]
-    return points + (covariance[:, rows] @ np.linalg.solve(covariance[np.ix_(rows, rows)], pulls)).reshape(-1, 2)
+def fit(
+    model: Model,
+    image: Image,
+    start: ArrayLike | None = None,
+    pins: Pins | None = None,
+    *,
+    search: Search | None = None,
+) -> Fit:
+    """Place the model's points on the image.
 
-
-def _descend(model: Model, pyramid: Pyramid, points: Points, pins: Pins, first: int = 0) -> Iterator[Points]:
-    for level in model.patches[first:]:
-        features, into = look(pyramid, points, model.mean, level.size)
-        information = np.einsum("ij,iab->iajb", np.eye(len(points)), level.information).reshape(points.size, -1)
-        posterior = model.part(
-            level.size,
-            lambda: np.linalg.inv(np.linalg.inv(model.covariance * level.size**2) + information),  # noqa: B023
-        )
-        at = into(points)
-        mean = model.mean * level.size + at.mean(axis=0)
-        for _ in range(6):
-            push = (level.filters @ (level.mean - features.sample(at, GRID))[..., None]).ravel()
-            at = mean + (posterior @ (information @ (at - mean).ravel() + push)).reshape(-1, 2)
-            at = _pinned(at, posterior, pins, into)
-            points = into.inverse(at)
-            points[list(pins)] = np.reshape(list(pins.values()), (-1, 2))
-            yield points
-
-
-def _judge(model: Model, pyramid: Pyramid, points: Points) -> Fit:
-    level = model.patches[1]
-    features, into = look(pyramid, points, model.mean, level.size)
-    found = features.sample(into(points), GRID)
-    likeness = np.corrcoef(found.ravel() + 1e-6 * level.mean.ravel(), level.mean.ravel())[0, 1]
-    confidence = float(1 / (1 + np.exp((0.4 - likeness) * 15)))
-    return Fit(points, confidence, np.full(len(points), 0.02 * diagonal(points)), confidence < 0.5)
+    `start` is a rough (n, 2) guess; without it the object is sought over the whole image. `pins` maps points to
+    the (x, y) where they must end up. The other points follow them.
+    """
+    if search:
+        *_, points = search_steps(model, image, start, pins, search=search)
+        return assess(model, image, points)
+    steps = _default_steps(model, *_checked(model, image, start, pins))
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return end.value  # type: ignore[no-any-return]
 
 
 def search_steps(
-    model: Model, image: Image, start: Points | None = None, pins: Pins | None = None, *, search: Search | None = None
+    model: Model,
+    image: Image,
+    start: ArrayLike | None = None,
+    pins: Pins | None = None,
+    *,
+    search: Search | None = None,
 ) -> Iterator[Points]:
-    if search:
-        return search.steps(model, image, start, pins or {})
-    pyramid = Pyramid(to_grey(image))
+    """Each shape that `fit` passes through. The last is its answer."""
+    image, start, pinned = _checked(model, image, start, pins)
+    return search.steps(model, image, start, pins or {}) if search else _default_steps(model, image, start, pinned)
+
+
+def refine(model: Model, image: Image, start: ArrayLike, pins: Pins | None = None) -> Fit:
+    """A quicker `fit` from a start within a few percent of the diagonal, such as the previous frame's points."""
+    return _result(_descent(model, image, start, pins).run(SIZES[1:], _QUICK_ITERATIONS))
+
+
+def assess(model: Model, image: Image, points: ArrayLike) -> Fit:
+    """The confidence and uncertainty of these points, which stay where they are."""
+    return _result(_descent(model, image, points, None))
+
+
+def follow(model: Model, points: ArrayLike, pins: Pins) -> Points:
+    """Where the points go when some are dragged to `pins`, without a look at the image."""
+    return _followed(model, _checked_points(model, points), Pinned.checked(pins, model.scheme.size))
+
+
+def _default_steps(model: Model, image: Image, start: Points | None, pins: Pinned) -> Generator[Points, None, Fit]:
+    calibration = calibrated(model)
     if start is None:
-        starts = [
-            model.mean * diagonal(e.shape.points) + np.nanmean(e.shape.points, axis=0) for e in model.exemplars[:6]
-        ]
-        start = max((refine(model, image, s, first=0) for s in starts), key=lambda f: f.confidence).points
-    return _descend(model, pyramid, np.asarray(start, float), pins or {})
+        scene = Scene(image, colour=model.colour)
+        start, _ = best_start(model, scene, starts_anywhere(model, scene, pins), pins)
+        search = yield from _descend(model, scene, start, pins)
+    else:
+        near = _followed(model, start, pins)
+        scene = Scene(image, near, colour=model.colour)
+        close = bool(pins) and pins.farthest(start) < 0.1 * diagonal(start)
+        search = yield from _descend(model, scene, near, pins, close)
+        if (score := search.score(search.likeness())) < _DISAPPOINTING * calibration.usual_score:
+            others = starts_around(near)
+            if pins and calibration.confidence(score) < 0.5:  # pins say that the object is there, wherever the start is
+                scene = Scene(image, colour=model.colour)
+                others = [start, *starts_anywhere(model, scene, pins)]
+            other, reached = best_start(model, scene, others, pins)
+            if reached > merit(search) + _CLEARLY_BETTER:
+                search = yield from _descend(model, scene, other, pins)
+    if calibration.finest:
+        yield from search.level(FINEST_SIZE, _QUICK_ITERATIONS)
+    found = _result(search)
+    yield found.points
+    return found
 
 
-def fit(
-    model: Model, image: Image, start: Points | None = None, pins: Pins | None = None, *, search: Search | None = None
-) -> Fit:
-    *_, points = search_steps(model, image, start, pins, search=search)
-    return _judge(model, Pyramid(to_grey(image)), points)
+def _descend(
+    model: Model, scene: Scene, start: Points, pins: Pinned, close: bool = False
+) -> Generator[Points, None, Descent]:
+    search = Descent(model, scene, start, pins)
+    if not pins:
+        search.expect_usual_angle()
+    yield start
+    for size in SIZES[1:] if close else SIZES:
+        yield from search.level(size, _QUICK_ITERATIONS if close else ITERATIONS)
+    return search
 
 
-def assess(model: Model, image: Image, points: Points) -> Fit:
-    return _judge(model, Pyramid(to_grey(image)), points)
+def _result(search: Descent) -> Fit:
+    model, calibration, likeness = search.model, calibrated(search.model), search.likeness()
+    score, points = search.score(likeness), search.points
+    uncertainty: Floats = calibration.uncertainty(likeness, score) * search.pose.scale
+    if search.pins:
+        doubt = np.linalg.inv(search.precision(search.evidence))
+        points, errors = spread(model, search.pose, search.solve(search.evidence), doubt, search.pins)
+        uncertainty *= remaining_share(errors, search.pins)
+    confidence = calibration.confidence(score)
+    return Fit(points, confidence, uncertainty, lost=confidence < 0.5)
 
 
-def refine(model: Model, image: Image, start: Points, pins: Pins | None = None, *, first: int = 1) -> Fit:
-    pyramid = Pyramid(to_grey(image))
-    *_, points = _descend(model, pyramid, start, pins or {}, first)
-    return _judge(model, pyramid, points)
+def _followed(model: Model, points: Points, pins: Pinned) -> Points:
+    if pins.farthest(points) == 0:
+        return points
+    pose = model.frame.pose_of(points)
+    return spread(model, pose, pose.inverse(points), calibrated(model).doubt, pins)[0]
 
 
-def follow(model: Model, points: Points, pins: Pins) -> Points:
-    into = Similarity.between(model.mean, points).inverse
-    moved = into.inverse(_pinned(into(points), model.covariance, pins, into))
-    moved[list(pins)] = np.reshape(list(pins.values()), (-1, 2))
-    return moved
+def _descent(model: Model, image: Image, start: ArrayLike, pins: Pins | None) -> Descent:
+    calibrated(model)
+    pinned = Pinned.checked(pins, model.scheme.size) if pins else NO_PINS
+    near = _followed(model, _checked_points(model, start), pinned)
+    return Descent(model, Scene(checked_image(image), near, colour=model.colour), near, pinned)
+
+
+def _checked(
+    model: Model, image: Image, start: ArrayLike | None, pins: Pins | None
+) -> tuple[Image, Points | None, Pinned]:
+    points = None if start is None else _checked_points(model, start)
+    return checked_image(image), points, Pinned.checked(pins, model.scheme.size)
+
+
+def _checked_points(model: Model, start: ArrayLike) -> Points:
+    """Points that have no position get one from the others."""
+    points = np.array(start, float)
+    if points.shape != model.mean.shape:
+        raise ShapeError(
+            f"The model has {len(model.mean)} points, so it needs a {model.mean.shape} array, not {points.shape}."
+        )
+    known = (np.abs(points) <= FARTHEST).all(axis=1)
+    if not known.any():
+        raise ShapeError("None of these points has a position.")
+    if not known.all() or diagonal(points) < 1:
+        usual = np.median(model.prior.sizes) * np.exp(1j * model.prior.angle)
+        pose = model.frame.pose_of(points, known)
+        if diagonal(points[known]) < 1:
+            return Similarity(usual, complex(*points[known][0]))(model.prior.mean)
+        points[~known] = pose(model.prior.mean)[~known]
+    return points

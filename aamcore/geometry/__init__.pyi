@@ -9,3 +9,4 @@ from .similarity import Similarity as Similarity
 from .similarity import as_complex as as_complex
 from .similarity import as_points as as_points
 from .similarity import diagonal as diagonal
+from .symmetry import reflection_order as reflection_order

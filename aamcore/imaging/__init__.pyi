@@ -1,4 +1,6 @@
 from .edges import snap_to_edges as snap_to_edges
+from .features import HUES as HUES
+from .features import ORIENTATIONS as ORIENTATIONS
 from .features import Features as Features
 from .flow import FLOW_PATCH as FLOW_PATCH
 from .flow import DenseFlow as DenseFlow
@@ -7,7 +9,9 @@ from .flow import match_patches as match_patches
 from .flow import read_at as read_at
 from .sampling import Pyramid as Pyramid
 from .sampling import cut as cut
+from .sampling import has_colour as has_colour
 from .sampling import shrink as shrink
 from .sampling import to_grey as to_grey
+from .sampling import workable as workable
 from .warp import Warp as Warp
 from .warp import excerpt as excerpt

@@ -1,4 +1,4 @@
-"""Dense gradient-orientation features, which ignore brightness and contrast."""
+"""Dense features that ignore brightness and contrast: gradient orientations, and colour where there is any."""
 
 from __future__ import annotations
 
@@ -7,24 +7,48 @@ import numpy as np
 
 from aamcore.arrays import Array
 
-CHANNELS = 8
-_ANGLES = np.arange(4) * np.pi / 4
+ORIENTATIONS = 8
+HUES = 2
+_ANGLES = np.arange(ORIENTATIONS // 2) * 2 * np.pi / ORIENTATIONS
 _DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]).astype(np.float32)
+_OPPONENTS = np.array([[0.5, -0.5, 0], [0.25, 0.25, -0.5]], np.float32)
+_COLOUR_WEIGHT = 0.4
+_FLAT = 0.6
+"""Edges weaker than this share of the picture's mean are damped, so that noise on a plain area is not amplified."""
 
 
 class Features:
-    """Eight rectified directional derivatives, blurred, divided by the local energy and square-rooted."""
+    """Of a float32 grey or RGB picture.
 
-    def __init__(self, grey: Array) -> None:
+    `edges` is (h, w, ORIENTATIONS): rectified derivatives along directions 45° apart, from +x towards +y, blurred,
+    divided by the local energy and square-rooted. `hues` is (h, w, HUES), or None without `colour`.
+    """
+
+    def __init__(self, picture: Array, *, colour: bool = False) -> None:
+        grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture
         across, down = cv2.Sobel(grey, cv2.CV_32F, 1, 0), cv2.Sobel(grey, cv2.CV_32F, 0, 1)
+        energy = cv2.GaussianBlur(cv2.magnitude(across, down), (15, 15), 3)
+        rounding = 1e-4 * abs(cv2.mean(grey)[0]) + 1e-20
         slopes = cv2.transform(cv2.merge([across, down]), _DIRECTIONS)
-        energy = cv2.GaussianBlur(cv2.magnitude(across, down), (0, 0), 3)
-        gain = cv2.merge([1 / (energy + (0.2 * cv2.mean(energy)[0] + 1e-20))] * 4)
-        halves = np.maximum(slopes, 0), np.maximum(-slopes, 0)
-        self._planes = [cv2.sqrt(cv2.GaussianBlur(half, (7, 7), 1.2) * gain) for half in halves]
+        halves = cv2.merge([np.maximum(slopes, 0), np.maximum(-slopes, 0)])
+        edges = cv2.GaussianBlur(halves, (7, 7), 1.5)
+        edges *= (1 / (energy + (_FLAT * cv2.mean(energy)[0] + rounding)))[..., None]
+        self.edges: Array = cv2.sqrt(edges, edges)
+        self.hues = _hues(picture, grey) if colour else None
 
     def sample(self, points: Array, offsets: Array) -> Array:
-        """(n, len(offsets) * CHANNELS): the features at each point plus each offset."""
+        """(n, d): the edges at each point plus each float32 offset, followed by the hues there."""
         places = points.astype(np.float32)[:, None] + offsets
-        parts = [cv2.remap(p, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) for p in self._planes]
-        return np.concatenate(parts, axis=1).reshape(len(points), -1)
+        parts = [
+            cv2.remap(plane, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).reshape(len(points), -1)  # type: ignore[call-overload]
+            for plane in (self.edges, self.hues)
+            if plane is not None
+        ]
+        return np.concatenate(parts, axis=1)
+
+
+def _hues(picture: Array, grey: Array) -> Array:
+    hues = cv2.GaussianBlur(cv2.transform(picture, _OPPONENTS), (5, 5), 1.0)
+    mean, deviation = cv2.meanStdDev(hues)
+    gain = _COLOUR_WEIGHT / (np.hypot(*deviation[:, 0]) + 0.1 * cv2.meanStdDev(grey)[1].item() + 1e-6)
+    return cv2.transform(hues, gain * np.column_stack([np.eye(HUES), -mean]))

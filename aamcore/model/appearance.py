@@ -13,11 +13,11 @@ import numpy as np
 from aamcore.arrays import Array, Floats, Image, Mask, Points
 from aamcore.errors import ModelError
 from aamcore.geometry import Mesh, Similarity
-from aamcore.imaging import Warp, to_grey
+from aamcore.imaging import Warp, has_colour, to_grey
 from aamcore.model.appearance_settings import NO_COMBINED_PCA, AppearanceSettings
 from aamcore.model.exemplar import Exemplar
 from aamcore.model.shape_model import ShapeModel
-from aamcore.model.texture_model import TextureModel, has_colour, texture_under
+from aamcore.model.texture_model import TextureModel, texture_under
 from aamcore.shapes import PointState, Scheme
 from aamcore.stats import Pca
 

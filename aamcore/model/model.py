@@ -3,37 +3,69 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
-from aamcore.arrays import Floats
+from aamcore.arrays import Array, Floats, Indices
+from aamcore.errors import ModelError
 from aamcore.geometry import diagonal, procrustes
+from aamcore.model.duplicates import distinct
 from aamcore.model.exemplar import Exemplar
-from aamcore.model.patches import SIZES, PatchLevel
+from aamcore.model.frame import Frame
+from aamcore.model.moments import Moments, gather
+from aamcore.model.patches import Patches, looks_symmetric
+from aamcore.model.prior import ShapePrior
+from aamcore.model.scene import EDGE_VALUES
 from aamcore.model.settings import Settings
+from aamcore.progress import Progress
 from aamcore.shapes import Scheme
 
 if TYPE_CHECKING:
     from aamcore.model.appearance import AppearanceModel
+    from aamcore.model.calibration import Calibration
 
 Part = TypeVar("Part")
 
+MOST_MODEL_POINTS = 1_000
+SIZES = (35, 74, 155)
+"""The shape's diagonal in pixels at each level of the search."""
+FINEST_SIZE = 256
+"""One more level, for labels that are precise enough to gain from it."""
+
 
 class Model:
-    """Never changes once trained, so threads share it. Parts are built when they are first needed."""
+    """Never changes once trained, so threads share it. Parts are built when they are first needed.
 
-    def __init__(self, scheme: Scheme, exemplars: Sequence[Exemplar], settings: Settings) -> None:
+    `like` is a model of mostly the same exemplars, whose work is reused.
+    """
+
+    def __init__(
+        self, scheme: Scheme, exemplars: Sequence[Exemplar], settings: Settings, like: Model | None = None
+    ) -> None:
+        check_size(scheme)
         self.scheme, self.exemplars, self.settings = scheme, tuple(exemplars), settings
+        known = like._thumbnails if like else {}
+        self._thumbnails: dict[int, Array] = {
+            id(e.image): known[id(e.image)] if id(e.image) in known else e.thumbnail() for e in exemplars
+        }
         aligned, mean = procrustes(np.array([exemplar.points for exemplar in exemplars]))
+        thumbnails = np.array([self._thumbnails[id(exemplar.image)] for exemplar in exemplars])
+        self.teachers = distinct(exemplars, aligned / diagonal(mean), thumbnails)
+        """The exemplars that the default search learns from: all but near-duplicates."""
+        mean = procrustes(np.array([teacher.points for teacher in self.teachers]))[1]
         self.mean = mean / diagonal(mean)
-        self.held_out: Floats | None = None
-        rest = (aligned - mean).reshape(len(aligned), -1) / diagonal(mean)
-        gaps = np.linalg.norm(self.mean[:, None] - self.mean, axis=2)
-        kernel = 0.02**2 * np.exp(-((gaps / 0.25) ** 2)) + 0.004**2 * np.eye(len(mean))
-        pose = np.array([self.mean.ravel(), (self.mean[:, ::-1] * [-1, 1]).ravel()])
-        self.covariance = rest.T @ rest / len(rest) + np.kron(kernel + 0.01, np.eye(2)) + 0.02 * pose.T @ pose
+        """(n, 2): centred, with unit diagonal."""
+        alike = like if like and like.frame.still_suits(self.mean, scheme) else None
+        self.frame: Frame = alike.frame if alike else Frame.of(self.mean, scheme)
+        self.calibration: Calibration | None = None
+        """Set once, by `fitting.calibrated`."""
         self._parts: dict[Hashable, Any] = {}
+        self._moments: dict[tuple[int, ...], list[Moments]] = {}
+        self._head_start: dict[tuple[int, ...], tuple[list[Exemplar], list[Moments]]] = (
+            {sizes: (alike.teachers, moments) for sizes, moments in alike._moments.copy().items()} if alike else {}
+        )
 
     def part(self, key: Hashable, build: Callable[[], Part]) -> Part:
         """What `build()` gave when this key was first asked for."""
@@ -41,19 +73,64 @@ class Model:
             self._parts[key] = build()
         return cast(Part, self._parts[key])
 
-    @property
-    def patches(self) -> list[PatchLevel]:
-        return self.part("patches", lambda: [PatchLevel.build(self.exemplars, self.mean, size) for size in SIZES])
+    def retrained(self, exemplars: Sequence[Exemplar]) -> Model:
+        """A model of some of these exemplars, for cross-validation. It shares this one's settings and calibration."""
+        model = Model(self.scheme, exemplars, self.settings, like=self)
+        model.calibration = self.calibration
+        return model
 
     @property
+    def held_out(self) -> Floats | None:
+        """(n,): each point's mean error on labels that were held out, in percent of the diagonal."""
+        return self.calibration.held_out if self.calibration else None
+
+    @cached_property
     def appearance(self) -> AppearanceModel:
         """The classic shape, texture and combined models."""
         from aamcore.model.appearance import AppearanceModel
 
+        return AppearanceModel.build(self.exemplars, self.scheme, self.settings.appearance)
+
+    @property
+    def symmetry(self) -> Indices | None:
+        """Each point's counterpart, where the scheme has mirror pairs or the labels look the same in a mirror."""
+        order = self.frame.mirror
+        if order is None or self.scheme.mirror_pairs:
+            return order
+        return order if self.part("symmetric", lambda: looks_symmetric(self.moments(SIZES)[1], order)) else None
+
+    @property
+    def mirror(self) -> Indices | None:
+        """The `symmetry` through which the model learns from mirrored examples too."""
+        return self.symmetry if self.settings.mirror else None
+
+    @property
+    def colour(self) -> bool:
+        return self.part("colour", lambda: bool(np.abs(self.moments(SIZES)[0].sums[..., EDGE_VALUES:]).max() > 1e-3))
+
+    @property
+    def prior(self) -> ShapePrior:
+        return self.part("prior", lambda: ShapePrior.build(self.teachers, self.scheme, self.frame, self.mirror))
+
+    def patches(self, size: int, colour: bool) -> Patches:
+        """One level of the default search: `size` is one of `SIZES`, or `FINEST_SIZE`."""
+        sizes = SIZES if size in SIZES else (size,)
         return self.part(
-            "appearance", lambda: AppearanceModel.build(self.exemplars, self.scheme, self.settings.appearance)
+            ("patches", size, colour),
+            lambda: Patches.build(self.moments(sizes)[sizes.index(size)], self.mirror, colour),
         )
 
-    def retrained(self, exemplars: Sequence[Exemplar]) -> Model:
-        """A model with the same settings, of some of these exemplars."""
-        return Model(self.scheme, exemplars, self.settings)
+    def moments(self, sizes: tuple[int, ...], progress: Progress | None = None) -> list[Moments]:
+        if sizes not in self._moments:
+            earlier, before = self._head_start.pop(sizes, ([], None))
+            had, has = {e.lesson: e for e in earlier}, {e.lesson: e for e in self.teachers}
+            added, removed = [has[k] for k in has if k not in had], [had[k] for k in had if k not in has]
+            if len(added) + len(removed) >= len(has):
+                added, removed, before = self.teachers, [], None
+            self._moments[sizes] = gather(self.frame, sizes, added, removed, before, progress)
+        return self._moments[sizes]
+
+
+def check_size(scheme: Scheme) -> None:
+    if scheme.size > MOST_MODEL_POINTS:
+        raise ModelError(f"A model can have {MOST_MODEL_POINTS:,} points, and these labels have {scheme.size:,}.")

@@ -1,52 +1,104 @@
-"""Local feature patches, from which the default search reads where each point should move."""
+"""For each point, a linear filter that reads from its patch how far the point is from its place.
+
+A patch is the mean patch, plus its slope times the point's displacement, plus Gaussian variation in appearance.
+The filter is the slope weighted by the inverse covariance of that variation, which projects appearance out
+(Tzimiropoulos and Pantic, CVPR 2014) softly and point by point. Each point's covariance is shrunk towards that of
+all points together, which is what makes a few labels enough.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Array, Points
-from aamcore.geometry import Similarity
-from aamcore.imaging import Features, Pyramid, to_grey
-from aamcore.model.exemplar import Exemplar
+from aamcore.arrays import Array, Floats, Indices, Mask
+from aamcore.model.moments import SLOPE_SHARE, Moments
+from aamcore.model.scene import EDGE_VALUES, PATCH_VALUES, mirrored_values
+from aamcore.stats import solve_positive
 
-SIZES = (40, 80, 150)
-GRID = (2.25 * (np.mgrid[:7, :7].reshape(2, -1).T[:, ::-1] - 3)).astype(np.float32)
-
-
-def look(pyramid: Pyramid, points: Points, mean: Points, size: float) -> tuple[Features, Similarity]:
-    into = Similarity.between(mean * size, points).inverse
-    placed = into(points)
-    low, high = placed.min(axis=0) - 14, placed.max(axis=0) + 14
-    into = Similarity(1, -complex(*low)) @ into
-    width, height = np.minimum(high - low, 4 * size).astype(int) + 1
-    return Features(pyramid.view(into, (width, height))), into
+_MIRRORED = mirrored_values()
+_ASSUMED_VARIANCE = 0.01
+"""Of a patch's values, counted as one label's worth."""
+_POOLED_SHARE = 0.8
+_INDEPENDENCE = 0.13
+"""Patches overlap and their values are not Gaussian, so at ten labels they tell this share of what they claim to."""
+_MIRROR_LIKENESS = 0.75
 
 
 @dataclass(frozen=True, eq=False)
-class PatchLevel:
-    size: float
+class Patches:
+    """One level of the search. Displacements are in the pixels of that level."""
+
     mean: Array
+    """(n, d)"""
     filters: Array
-    information: Array
-    spread: float
+    """(n, 2, d): times a patch's difference from the mean, they give `information` times the displacement."""
+    information: Floats
+    """(n, 2, 2)"""
+    pattern: Array
+    """(n, EDGE_VALUES): what sets each mean patch apart, as a unit vector."""
+    learnt: Mask
+    """(n,): the points that some label shows."""
 
     @classmethod
-    def build(cls, exemplars: Sequence[Exemplar], mean: Points, size: float) -> PatchLevel:
-        patches, slopes = [], 0
-        for exemplar in exemplars:
-            features, into = look(Pyramid(to_grey(exemplar.image)), exemplar.points, mean, size)
-            at = into(exemplar.points)
-            patches.append(features.sample(at, GRID))
-            pairs = [features.sample(at + d, GRID) - features.sample(at - d, GRID) for d in np.eye(2)]
-            slopes = slopes + np.stack(pairs, axis=1) / (2 * len(exemplars))
-        stack = np.stack(patches, axis=1)
-        average = stack.mean(axis=1)
-        rest = (stack - average[:, None])[:, :60] / np.sqrt(min(len(exemplars), 60))
-        turned = rest.transpose(0, 2, 1)
-        gram = rest @ turned + 0.05 * np.eye(rest.shape[1])
-        filters = (slopes - np.linalg.solve(gram, rest @ slopes.transpose(0, 2, 1)).transpose(0, 2, 1) @ rest) * 4
-        spread = max(float(np.mean((stack - average[:, None]) ** 2)), 0.012)
-        return cls(size, average, filters.astype(np.float32), filters @ slopes.transpose(0, 2, 1), spread)
+    def build(cls, moments: Moments, mirror: Indices | None, colour: bool) -> Patches:
+        values = PATCH_VALUES if colour else EDGE_VALUES
+        counts, sums, products = moments.counts, moments.sums[..., :values], moments.products[:, :values, :values]
+        total, flip = products.sum(axis=0), _MIRRORED[:values]
+        if mirror is not None:
+            counts, sums = counts + counts[mirror], sums + _reflected(sums, mirror)
+            total = total + total[flip][:, flip]
+        seen = np.maximum(counts, 1)
+        means = sums / seen[:, None, None]
+        slopes = means[:, 1:] / SLOPE_SHARE
+        pooled = _pooled(total - sums.reshape(-1, values).T @ means.reshape(-1, values), means[:, 0], counts)
+        filters = np.zeros_like(slopes)
+        for point in np.flatnonzero(counts if mirror is None else counts * (mirror >= np.arange(len(mirror)))):
+            scatter = products[point] - sums[point].T @ means[point]
+            if mirror is not None:
+                scatter += products[mirror[point]].take(flip, axis=0).take(flip, axis=1)
+            labels = float(seen[point])
+            scatter += (10 * labels) ** 0.5 * pooled
+            weight = _INDEPENDENCE * (labels / 10) ** 0.3 * labels
+            filters[point] = weight * solve_positive(scatter, np.ascontiguousarray(slopes[point].T)).T
+        if mirror is not None:
+            others = mirror < np.arange(len(mirror))
+            filters[others] = (filters[mirror][..., flip] * np.array([[-1], [1]], np.float32))[others]
+        information = (filters @ slopes.transpose(0, 2, 1)).astype(float)
+        information = (information + information.transpose(0, 2, 1)) / 2
+        return cls(means[:, 0], filters, information, pattern_of(means[:, 0]), counts > 0)
+
+    def likeness(self, patches: Array) -> Floats:
+        """(n,): the correlation of each patch with its mean."""
+        return np.asarray(np.einsum("ij,ij->i", pattern_of(patches), self.pattern), float)
+
+
+def pattern_of(patches: Array) -> Array:
+    edges = patches[:, :EDGE_VALUES]
+    edges = edges - edges.mean(axis=1, keepdims=True)
+    return np.asarray(edges / np.sqrt(np.einsum("ij,ij->i", edges, edges) + 1e-4)[:, None])
+
+
+def looks_symmetric(moments: Moments, mirror: Indices) -> bool:
+    """Whether a label's mirrored patches are nearly as like the other labels' as its own are."""
+    usable = (moments.counts > 0) & (moments.counts[mirror] > 0)
+    if not usable.any():
+        return False
+    patterns = pattern_of(moments.sums[:, 0] / np.maximum(moments.counts, 1)[:, None])
+    likeness = np.einsum("ij,ij->i", patterns, patterns[mirror][:, _MIRRORED[:EDGE_VALUES]])[usable].mean()
+    # The means of few labels are noisy, and would differ somewhat even if the object were symmetric.
+    return bool(likeness > _MIRROR_LIKENESS - 0.2 / moments.counts[usable].mean() ** 0.5)
+
+
+def _reflected(sums: Array, mirror: Indices) -> Array:
+    return np.asarray(sums[mirror][..., _MIRRORED[: sums.shape[2]]] * np.array([[1], [-1], [1]], np.float32))
+
+
+def _pooled(scatter: Array, means: Array, counts: Array) -> Array:
+    """The covariance that all points share. Until labels show it, it is like that between different points' patches."""
+    between = (means - means.mean(axis=0)).T @ (means - means.mean(axis=0))
+    assumed = between * (_ASSUMED_VARIANCE * len(between) / max(float(np.trace(between)), 1e-6))
+    covariance = (scatter + len(counts) * assumed) / max(float(counts.sum()), len(counts))
+    variance = max(float(np.trace(covariance)) / len(covariance), 1e-5)
+    return np.asarray(_POOLED_SHARE * covariance + (1 - _POOLED_SHARE) * variance * np.eye(len(covariance)), np.float32)

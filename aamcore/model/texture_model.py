@@ -9,21 +9,12 @@ import numpy as np
 
 from aamcore.arrays import Array, Floats, Image, Mask, Points
 from aamcore.geometry import Similarity
-from aamcore.imaging import Warp, excerpt, to_grey
+from aamcore.imaging import Warp, excerpt, has_colour, to_grey
 from aamcore.stats import Pca
 
 _ROUNDS = 10
 _LEAST_LIKENESS = 0.5
 """Scaling into the mean's tangent plane would blow up a texture that is nothing like the mean."""
-
-
-def has_colour(image: Image) -> bool:
-    """False for a grey picture, even one that is stored as RGB."""
-    if image.ndim == 2:
-        return False
-    step = max(1, min(image.shape[:2]) // 48)
-    sparse = np.nan_to_num(image[::step, ::step].astype(np.float32), posinf=0, neginf=0)
-    return bool(np.ptp(sparse, axis=2).mean() > 0.01 * sparse.std())
 
 
 def texture_under(warp: Warp, image: Image, points: Points, pose: Similarity, colour: bool) -> Array:

@@ -1,4 +1,4 @@
-"""From examples to a model."""
+"""From examples to a model that is ready to fit."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from aamcore.errors import ModelError
-from aamcore.geometry import Similarity
-from aamcore.model import Exemplar, Model, Settings
+from aamcore.errors import ModelError, ShapeError
+from aamcore.fitting import calibrated
+from aamcore.geometry import diagonal
+from aamcore.model import SIZES, Exemplar, Model, Settings, check_size, completed
 from aamcore.progress import Progress
-from aamcore.shapes import Example
+from aamcore.shapes import Example, Origin, Scheme, Shape
 
 
 def train(
@@ -22,16 +23,69 @@ def train(
     reuse: Model | None = None,
     progress: Progress | None = None,
 ) -> Model:
+    """A model of the examples. One is enough. Only labels teach it, and only their placed points.
+
+    `base` is a model made on other images, which the examples extend. `reuse` is the previous model of the same
+    examples, more or less: it saves work on those whose name, stamp and points have not changed.
+    """
+    progress = progress or Progress()
     settings = settings or (base.settings if base else Settings())
-    exemplars = [replace(e, inherited=True) for e in base.exemplars] if base else []
-    scheme = base.scheme if base else None
-    for example in (progress or Progress()).over(examples, "Reading labels"):
-        shape, points = example.shape, example.shape.points
-        scheme = shape.scheme
-        if not shape.present.all():
-            guide = exemplars[0].points if exemplars else np.where(np.isnan(points), np.nanmean(points, 0), points)
-            points = np.where(np.isnan(points), Similarity.between(guide, points, shape.present * 1.0)(guide), points)
-        exemplars.append(Exemplar.cut_from(example, points, settings.detail))
-    if scheme is None:
-        raise ModelError("A model needs at least one label.")
-    return Model(scheme, exemplars, settings)
+    earlier = reuse.exemplars if reuse and reuse.settings.detail == settings.detail else ()
+    known = {(exemplar.name, exemplar.stamp): exemplar for exemplar in earlier if exemplar.name and exemplar.stamp}
+    scheme, own = base.scheme if base else None, []
+    for example in progress.over(examples, "Reading labels"):
+        scheme = _joined(scheme, example)
+        if _teaches(example.shape):
+            own.append(_exemplar(example, known.get((example.name, example.stamp)), settings.detail))
+    exemplars = _inherited(base, own) + own
+    if scheme is None or not exemplars:
+        raise ModelError(
+            "A model needs a label with two or more placed points, apart from each other. "
+            "Proposals, and frames accepted as a range, do not train a model."
+        )
+    points = completed([exemplar.shape for exemplar in exemplars], scheme)
+    model = Model(scheme, [e.with_points(p) for e, p in zip(exemplars, points, strict=True)], settings, reuse or base)
+    model.moments(SIZES, progress)
+    calibrated(model, reuse, progress)
+    for size in SIZES:
+        model.patches(size, model.colour)
+    return model
+
+
+def _joined(scheme: Scheme | None, example: Example) -> Scheme:
+    """The example's scheme, which keeps the mirror pairs of the one so far if it has none."""
+    own = example.shape.scheme
+    check_size(own)
+    if scheme and scheme.size != own.size:
+        which = f"The label of {example.name}" if example.name else "A label"
+        raise ShapeError(f"{which} has {own.size} points, but the model has {scheme.size}.")
+    return (
+        replace(own, mirror_pairs=scheme.mirror_pairs)
+        if scheme and scheme.mirror_pairs and not own.mirror_pairs
+        else own
+    )
+
+
+def _teaches(shape: Shape) -> bool:
+    return shape.origin is Origin.LABEL and shape.placed.sum() > 1 and diagonal(shape.points[shape.placed]) >= 1
+
+
+def _exemplar(example: Example, earlier: Exemplar | None, detail: int) -> Exemplar:
+    shape = example.shape
+    if (
+        earlier
+        and np.array_equal(earlier.shape.states, shape.states)
+        and earlier.shape.points.tobytes() == shape.points.tobytes()
+    ):
+        return replace(earlier, shape=shape, group=example.group, inherited=False)
+    return Exemplar.cut_from(example, detail)
+
+
+def _inherited(base: Model | None, own: list[Exemplar]) -> list[Exemplar]:
+    """The base's exemplars, but for those of an image that the set labels itself: there the set's label wins."""
+    named = {exemplar.name: exemplar for exemplar in own if exemplar.name}
+    return [
+        replace(exemplar, inherited=True)
+        for exemplar in (base.exemplars if base else ())
+        if _teaches(exemplar.shape) and not (exemplar.name in named and exemplar.same_picture(named[exemplar.name]))
+    ]

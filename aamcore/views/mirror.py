@@ -9,8 +9,8 @@ import numpy as np
 
 from aamcore.arrays import Floats, Image, Indices, Points
 from aamcore.geometry import Similarity, diagonal, procrustes
+from aamcore.model import find_mirror_order
 from aamcore.shapes import Shape
-from aamcore.training import mirror_order
 from aamcore.views.labels import AngledExample
 
 MIRRORED = " (mirrored)"
@@ -56,7 +56,7 @@ def counterparts(labels: Sequence[AngledExample]) -> Indices | None:
     front = [label.shape.points for label in whole if abs(label.angle) <= min(nearest + 10, _NEAR_FRONT)]
     order = scheme.mirror_order
     if order is None and front:
-        order = mirror_order(_mean(front), scheme.neighbours)
+        order = find_mirror_order(_mean(front), scheme)
     if order is not None:
         return order if not front or _stands_upright(_mean(front), order) else None
     if nearest < _SIDE_ONLY:

@@ -11,8 +11,8 @@ import numpy as np
 
 from aamcore.arrays import Array, Floats
 from aamcore.fitting.classic.level import Level, View, views_of
-from aamcore.imaging import Warp
-from aamcore.model import AppearanceModel, Exemplar, Model, Parameters, has_colour
+from aamcore.imaging import Warp, has_colour
+from aamcore.model import AppearanceModel, Exemplar, Model, Parameters
 from aamcore.stats import ridge
 
 _FINEST_PIXELS = 4000

@@ -18,7 +18,8 @@ from aamcore.fitting.classic.measures import SIMILARITY_MEASURES
 from aamcore.fitting.classic.tuning import TUNINGS, fine_tune
 from aamcore.formats import Aof
 from aamcore.geometry import Similarity, diagonal
-from aamcore.model import Model, has_colour
+from aamcore.imaging import has_colour
+from aamcore.model import Model
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,63 @@
+"""Choose among many starts, by searching from all of them coarsely and from the best ones finely."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from aamcore.arrays import Points
+from aamcore.fitting.descent import Descent, oddness
+from aamcore.fitting.pins import Pinned
+from aamcore.fitting.scan import likely_poses
+from aamcore.geometry import Similarity, diagonal
+from aamcore.model import SIZES, Model, Scene
+
+_SCANNED_STARTS = 36
+_SURVIVORS = (8, 3, 1)
+"""After each level."""
+_SAME_PLACE = 0.04
+_PIN_COST = 1.0
+
+
+def starts_anywhere(model: Model, scene: Scene, pins: Pinned) -> list[Points]:
+    poses, mean = likely_poses(model, scene, pins, _SCANNED_STARTS), model.prior.mean
+    if len(pins) > 1 and diagonal(pins.places) > 0 and diagonal(mean[pins.indices]) > 1e-3:
+        poses.append(Similarity.between(mean[pins.indices], pins.places))
+    return [pose(mean) for pose in poses]
+
+
+def starts_around(start: Points) -> list[Points]:
+    """For a start that was rougher than the search can take."""
+    centre, size = start.mean(axis=0), diagonal(start)
+    poses = [(1, -0.35), (1, 0.35), (1, -0.7), (1, 0.7), (0.78, 0), (1.28, 0)]
+    turned = [Similarity.about(centre, scale, angle)(start) for scale, angle in poses]
+    return turned + [start + 0.13 * size * np.array(step) for step in ((1, 0), (-1, 0), (0, 1), (0, -1))]
+
+
+def best_start(model: Model, scene: Scene, starts: Sequence[Points], pins: Pinned) -> tuple[Points, float]:
+    """The start from which the search does best, and the score that it reaches."""
+    field = [(start, Descent(model, scene, start, pins)) for start in starts]
+    for _, search in field:
+        search.expect_usual_angle()
+    for level, most in enumerate(_SURVIVORS, 1):
+        merits = [merit(search.run(SIZES[level - 1 : level], 4), SIZES[:level]) for _, search in field]
+        ranked, field = [field[place] for place in np.argsort(merits)[::-1]], []
+        for start, search in ranked:
+            if len(field) < most and not any(_same_place(search, other) for _, other in field):
+                field.append((start, search))
+    return field[0][0], max(merits)
+
+
+def merit(search: Descent, sizes: tuple[int, ...] = SIZES) -> float:
+    """The score, less what an odd pose and straining against the pins take from it."""
+    strain = search.pins.farthest(search.points) / search.pose.scale
+    return (
+        search.score(search.likeness(sizes))
+        - float(oddness(search.model, np.array(search.pose.turn)))
+        - _PIN_COST * strain
+    )
+
+
+def _same_place(one: Descent, other: Descent) -> bool:
+    return bool(np.linalg.norm(one.points - other.points, axis=1).mean() < _SAME_PLACE * one.pose.scale)

@@ -1,0 +1,171 @@
+"""The default search: Gauss-Newton on all 2n coordinates, from coarse to fine."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from aamcore.arrays import Array, Floats, Points
+from aamcore.fitting.pins import Pinned
+from aamcore.geometry import Similarity
+from aamcore.model import SIZES, Model, Patches, Scene, View, turning
+from aamcore.stats import solve_positive
+
+ITERATIONS = 5
+_SETTLED = 0.1
+"""A level ends when no point moves by more than this many of its pixels."""
+_OVERSTEP = 1.2
+"""The mean of many patches is blurred, so its slope makes every step a little short."""
+_CARRIED = 0.45
+"""How much of a level's evidence the next one keeps."""
+_PIN_DEVIATION = 0.008
+_START_ANGLE_VARIANCE = 0.08**2
+_HELD_ANGLE = 0.02
+_YIELD = 0.4
+_BENDING_COST = 0.07
+_LEAST_SHOWN = 0.75
+_ODD_POSE_COST = 0.06
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What an image says of each point: the gradient of its log-likelihood at x is `pull - information @ x`."""
+
+    information: Floats
+    """(n, 2, 2)"""
+    pull: Floats
+    """(n, 2)"""
+
+    @classmethod
+    def at(cls, points: Points, information: Floats, push: Array | float = 0) -> Evidence:
+        return cls(information, (information @ points[..., None])[..., 0] + push)
+
+    def __add__(self, other: Evidence) -> Evidence:
+        return Evidence(self.information + other.information, self.pull + other.pull)
+
+    def __mul__(self, weight: float) -> Evidence:
+        return Evidence(self.information * weight, self.pull * weight)
+
+    def moved(self, by: Similarity) -> Evidence:
+        """The same evidence, for coordinates that have been mapped by this similarity."""
+        back = by.inverse.matrix
+        pull = (self.pull - self.information @ back[:, 2]) @ back[:, :2]
+        return Evidence(back[:, :2].T @ self.information @ back[:, :2], pull)
+
+
+class Descent:
+    """One search from one start. After each level, the attributes describe where it stands."""
+
+    def __init__(self, model: Model, scene: Scene, start: Points, pins: Pinned) -> None:
+        self.model, self.scene, self.pins = model, scene, pins
+        self.weight = model.calibration.weight if model.calibration else 1.0
+        self.points = start
+        self.pose = model.frame.pose_of(start)
+        """Maps the frame, in which `evidence` and `solve` work, onto the image."""
+        self.angle = self.pose.angle
+        """The angle that the object is expected to have."""
+        self.evidence = Evidence.at(start, np.zeros((len(start), 2, 2)))
+        self._views: dict[int, View] = {}
+
+    def expect_usual_angle(self) -> None:
+        """For a rough start. Where the labels agree on an angle, it settles what a round outline cannot."""
+        prior = self.model.prior
+        gap = wrapped(prior.angle - self.angle)
+        variance = _START_ANGLE_VARIANCE + prior.angle_variance
+        if gap**2 < 9 * variance:
+            self.angle += gap * _START_ANGLE_VARIANCE / variance
+
+    def _patches(self, size: int) -> Patches:
+        return self.model.patches(size, self.scene.colour)
+
+    def level(self, size: int, iterations: int = ITERATIONS) -> Iterator[Points]:
+        """Search at one size, and yield the points after each step."""
+        patches, earlier = self._patches(size), self.pose
+        self.pose = self.model.frame.pose_of(self.points)
+        view = self._views[size] = self.scene.view(self.points, self.pose, size)
+        to_view, from_image = view.into @ self.pose, self.pose.inverse
+        carried = self.evidence.moved(from_image @ earlier) * _CARRIED
+        # An enlarged image holds no more than its own pixels did.
+        share = self.weight * min(1, self.pose.scale / size) * self.scene.shows(self.points)
+        information = patches.information * (share * size**2)[:, None, None]
+        gain, held = (share * size * _OVERSTEP)[:, None], self._held(from_image)
+        at = from_image(self.points)
+        for _ in range(iterations):
+            push = (patches.filters @ (patches.mean - view.patches(to_view(at)))[..., None])[..., 0]
+            own = Evidence.at(at, information, gain * push)
+            self.evidence = own + carried
+            before, at = at, self.solve(self.evidence + held if held else self.evidence)
+            self.points = self.pose(at)
+            yield self.points
+            if np.abs(at - before).max() * size < _SETTLED:
+                break
+
+    def run(self, sizes: tuple[int, ...], iterations: int = ITERATIONS) -> Descent:
+        for size in sizes:
+            for _ in self.level(size, iterations):
+                pass
+        return self
+
+    def precision(self, evidence: Evidence) -> Floats:
+        """(2n, 2n), in the frame: of the prior and this evidence together."""
+        count, (spin, firmness, _) = len(self.points), self._spin()
+        matrix = self.model.prior.precision + np.outer(firmness * spin, spin)
+        matrix.reshape(count, 2, count, 2)[np.arange(count), :, np.arange(count)] += evidence.information
+        return matrix
+
+    def solve(self, evidence: Evidence) -> Points:
+        """The likeliest points, in the frame."""
+        mean, (spin, firmness, gap) = self.model.prior.mean, self._spin()
+        pull = evidence.pull - (evidence.information @ mean[..., None])[..., 0]
+        return mean + solve_positive(self.precision(evidence), pull.ravel() + firmness * gap * spin).reshape(-1, 2)
+
+    def likeness(self, sizes: tuple[int, ...] = SIZES) -> Floats:
+        """(n,): how like its mean patches each point's surroundings are now; 0 off the image."""
+        total = np.zeros(len(self.points))
+        for size in sizes:
+            if size not in self._views:
+                self._views[size] = self.scene.view(self.points, self.model.frame.pose_of(self.points), size)
+            view = self._views[size]
+            total += self._patches(size).likeness(view.patches(view.into(self.points)))
+        return total * self.scene.shows(self.points) / len(sizes)
+
+    def score(self, likeness: Floats) -> float:
+        """How good the match is, from about 0.2 by chance to 1. Bending the shape to get it counts against it."""
+        prior = self.model.prior
+        bend = (self.model.frame.pose_of(self.points).inverse(self.points) - prior.mean).ravel()
+        judged = (self.scene.shows(self.points) & self._patches(SIZES[0]).learnt).sum()
+        match = likeness.sum() / max(judged, _LEAST_SHOWN * self._patches(SIZES[0]).learnt.sum(), 1)
+        return float(match - _BENDING_COST * min(bend @ prior.precision @ bend / bend.size, 2))
+
+    def _spin(self) -> tuple[Floats, float, float]:
+        """What reads the angle off a shape in the frame, how firmly it is held, and the angle that it is held to.
+
+        Patches along a smooth outline all err the same way, so they would turn a shape too easily. The hold gives
+        way as the search leaves the expected angle behind.
+        """
+        spin = turning(self.model.prior.mean).ravel()
+        gap = wrapped(self.angle - self.pose.angle)
+        return spin / (spin @ spin), 0 if self.pins else 1 / (_HELD_ANGLE**2 + (_YIELD * gap) ** 2), gap
+
+    def _held(self, from_image: Similarity) -> Evidence | None:
+        """Pins as evidence. They are loose here, so that a pin which the image contradicts does not tear the shape."""
+        if not self.pins:
+            return None
+        places, information = np.zeros_like(self.points), np.zeros((len(self.points), 2, 2))
+        places[self.pins.indices], information[self.pins.indices] = from_image(self.pins.places), np.eye(2)
+        return Evidence.at(places, information / _PIN_DEVIATION**2)
+
+
+def wrapped(angle: Any) -> Any:
+    return (angle + np.pi) % (2 * np.pi) - np.pi
+
+
+def oddness(model: Model, turns: Array) -> Array:
+    """What a pose loses from its score for an angle or a size that no label has: enough to break a tie."""
+    prior = model.prior
+    angle = wrapped(np.angle(turns) - prior.angle) ** 2 / (prior.angle_variance + 0.1**2)
+    size = np.log(np.clip(np.abs(turns), prior.sizes.min(), prior.sizes.max()) / np.abs(turns)) ** 2 / 0.2**2
+    return np.asarray(_ODD_POSE_COST * (angle / (angle + 9) + size / (size + 9)))

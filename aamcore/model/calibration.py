@@ -1,0 +1,83 @@
+"""How a model did on labels that it had not seen, and what follows from that for a new fit."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from aamcore.arrays import Floats
+
+_UNTRIED_SCORE = 0.6
+_UNTRIED_MISS = 0.03
+_LOST_SHARE = 0.66
+"""A fit is as likely lost as not when it scores this share of what held-out labels do."""
+_LOST_SCORES = (0.28, 0.52)
+_SOFTNESS = 0.04
+_ASSUMED_TRIALS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One fit to a held-out label."""
+
+    misses: Floats
+    """(n,): shares of the diagonal; NaN where the label does not place the point."""
+    likeness: Floats
+    """(n,)"""
+    score: float
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    trials: tuple[Trial, ...]
+    doubt: Floats
+    """(2n, 2n), in the model's frame: the covariance of a fit, as the search itself sees it."""
+    weight: float = 1.0
+    """Of the image against the shape prior."""
+    finest: bool = False
+    """Whether the labels are precise enough, and their images large enough, for the finest level."""
+    lessons: frozenset[Hashable] = frozenset()
+    """Of the exemplars that the model had."""
+    tried_with: int = 0
+    """How many exemplars it had when all the trials were last run."""
+
+    @cached_property
+    def held_out(self) -> Floats | None:
+        """(n,): mean error in percent of the diagonal. A point that no trial placed gets the others' mean."""
+        if not self.trials:
+            return None
+        total, count = self._misses
+        return np.asarray(100 * np.where(count > 0, total / np.maximum(count, 1), total.sum() / count.sum()))
+
+    @cached_property
+    def usual_score(self) -> float:
+        return float(np.median([trial.score for trial in self.trials])) if self.trials else _UNTRIED_SCORE
+
+    def confidence(self, score: float) -> float:
+        threshold = np.clip(_LOST_SHARE * self.usual_score, *_LOST_SCORES)
+        return float(1 / (1 + np.exp((threshold - score) / _SOFTNESS)))
+
+    def uncertainty(self, likeness: Floats, score: float) -> Floats:
+        """(n,), as shares of the diagonal: each point's held-out error, raised where the match is worse than usual."""
+        usual_miss, usual_likeness = self._usual
+        return np.asarray(usual_miss * np.exp(usual_likeness - likeness + self.usual_score - score))
+
+    @cached_property
+    def _misses(self) -> tuple[Floats, Floats]:
+        misses = np.array([trial.misses for trial in self.trials]).reshape(-1, len(self.doubt) // 2)
+        return np.nansum(np.minimum(misses, 0.2), axis=0), np.isfinite(misses).sum(axis=0)
+
+    @cached_property
+    def _usual(self) -> tuple[Floats, Floats]:
+        """Each point's miss and likeness. With few trials they lean on the search's own doubt and on the mean."""
+        total, count = self._misses
+        deviation = np.sqrt(np.diag(self.doubt).reshape(-1, 2).sum(axis=1))
+        assumed = deviation / deviation.mean() * (total.sum() / count.sum() if self.trials else _UNTRIED_MISS)
+        likeness = np.array([trial.likeness for trial in self.trials] or [np.full(len(total), _UNTRIED_SCORE)])
+        return (
+            (total + _ASSUMED_TRIALS * assumed) / (count + _ASSUMED_TRIALS),
+            (likeness.sum(axis=0) + _ASSUMED_TRIALS * likeness.mean()) / (len(likeness) + _ASSUMED_TRIALS),
+        )

@@ -1,0 +1,27 @@
+"""Keep near-duplicate frames from swamping a model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from aamcore.arrays import Array, Floats
+from aamcore.model.exemplar import Exemplar
+
+_SAME_PICTURE = 0.99
+"""Correlation of two thumbnails."""
+_SAME_SHAPE = 0.008
+"""RMS distance of two aligned shapes, as a share of the diagonal."""
+
+
+def distinct(exemplars: Sequence[Exemplar], aligned: Floats, thumbnails: Array) -> list[Exemplar]:
+    """All but those with nearly the picture, shape and placed points of a later one. `aligned` has unit diagonal."""
+    kept: list[int] = []
+    placed = np.array([exemplar.shape.placed for exemplar in exemplars])
+    for index in reversed(range(len(exemplars))):
+        twins = np.array(kept, int)[(thumbnails @ thumbnails[index])[kept] > _SAME_PICTURE]
+        close = ((aligned[twins] - aligned[index]) ** 2).sum(axis=2).mean(axis=1) < _SAME_SHAPE**2
+        if not (close & (placed[twins] >= placed[index]).all(axis=1)).any():
+            kept.append(index)
+    return [exemplars[index] for index in reversed(kept)]

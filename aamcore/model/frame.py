@@ -1,0 +1,58 @@
+"""The pose in which a model sees every shape and patch."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from aamcore.arrays import Indices, Mask, Points
+from aamcore.geometry import Similarity, as_complex, diagonal, reflection_order
+from aamcore.shapes import Scheme
+
+_MOST_DRIFT = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    reference: Points
+    """Centred, with unit diagonal. With a `mirror`, it is symmetric about the y axis."""
+    mirror: Indices | None
+    """Each point's counterpart, where the shape is symmetric. Whether the pictures are is another question."""
+
+    @classmethod
+    def of(cls, mean: Points, scheme: Scheme) -> Frame:
+        mirror = find_mirror_order(mean, scheme)
+        if mirror is not None:
+            reflected = (mean * [-1, 1])[mirror]
+            upright = Similarity.about(np.zeros(2), angle=Similarity.between(mean, reflected).angle / 2)(mean)
+            symmetric = (upright + (upright * [-1, 1])[mirror]) / 2
+            if diagonal(symmetric) > 0.5:  # wrong pairs can fold a shape flat
+                return cls(symmetric / diagonal(symmetric), mirror)
+        return cls(mean, None)
+
+    def still_suits(self, mean: Points, scheme: Scheme) -> bool:
+        """Whether what was learnt in this frame can be kept for a model with this mean."""
+        if len(mean) != len(self.reference):
+            return False
+        fresh = Frame.of(mean, scheme)
+        drift = as_complex(Similarity.between(fresh.reference, self.reference)(fresh.reference) - self.reference)
+        return np.array_equal(fresh.mirror, self.mirror) and bool(np.abs(drift).mean() < _MOST_DRIFT)  # type: ignore[arg-type]
+
+    def pose_of(self, points: Points, used: Mask | None = None) -> Similarity:
+        """The map from the frame onto these points, or onto those of them that are `used`."""
+        pose = Similarity.between(self.reference, points, used)
+        least = 0.3 * diagonal(
+            points if used is None else points[used]
+        )  # scrambled points fit the reference best by shrinking it to nothing
+        return pose if pose.scale > least else Similarity(max(least, 1e-6), pose.shift)
+
+
+def find_mirror_order(mean: Points, scheme: Scheme) -> Indices | None:
+    """The scheme's own mirror pairs, or else those under which the mean shape is its own mirror image."""
+    if scheme.mirror_order is not None:
+        return scheme.mirror_order
+    runs = []
+    for path, span in zip(scheme.paths, scheme.spans, strict=True):
+        runs += [(span, path.closed)] if path.connected else [(range(i, i + 1), False) for i in span]
+    return reflection_order(mean, runs)

@@ -1,0 +1,77 @@
+"""Running sums of the labelled patches. Adding or removing one label costs the same however many there are."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from aamcore.arrays import Array
+from aamcore.model.exemplar import Exemplar
+from aamcore.model.frame import Frame
+from aamcore.model.scene import PATCH_VALUES, Scene
+from aamcore.progress import Progress
+
+_STEPS = np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])
+SLOPE_SHARE = 0.8
+"""How a patch's slope varies between labels is noise too: as much as a miss of this many pixels would show."""
+_BATCH = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """For each of n points, at one size. A label gives three rows of d values: the patch, and its x and y slopes."""
+
+    counts: Array
+    """(n,): the labels that show the point."""
+    sums: Array
+    """(n, 3, d)"""
+    products: Array
+    """(n, d, d): the sum of each row's outer product with itself."""
+
+
+def gather(
+    frame: Frame,
+    sizes: Sequence[int],
+    added: Sequence[Exemplar],
+    removed: Sequence[Exemplar] = (),
+    before: Sequence[Moments] | None = None,
+    progress: Progress | None = None,
+) -> list[Moments]:
+    """The moments at each size, which are those `before` with some exemplars added and others removed."""
+    count = len(frame.reference)
+    if before is None:
+        shapes = (count,), (count, 3, PATCH_VALUES), (count, PATCH_VALUES, PATCH_VALUES)
+        moments = [Moments(*(np.zeros(shape, np.float32) for shape in shapes)) for _ in sizes]
+    else:
+        moments = [Moments(old.counts.copy(), old.sums.copy(), old.products.copy()) for old in before]
+    for change, exemplars in (np.add, added), (np.subtract, removed):
+        for first in range(0, len(exemplars), _BATCH):
+            (progress or Progress()).update(first, len(exemplars), "Learning the patches")
+            batch = exemplars[first : first + _BATCH]
+            rows = np.zeros((len(sizes), count, len(batch), 3, PATCH_VALUES), np.float32)
+            shown = sum(_observe(exemplar, frame, sizes, rows[:, :, k]) for k, exemplar in enumerate(batch))
+            for total, own in zip(moments, rows, strict=True):
+                change(total.counts, shown, out=total.counts)
+                change(total.sums, own.sum(axis=1), out=total.sums)
+                for product, point_rows in zip(total.products, own.reshape(count, -1, PATCH_VALUES), strict=True):
+                    change(product, point_rows.T.copy() @ point_rows, out=product)
+    return moments
+
+
+def _observe(exemplar: Exemplar, frame: Frame, sizes: Sequence[int], rows: Array) -> Array:
+    """Fill the (sizes, n, 3, d) rows of the points that the exemplar shows, and say which those are."""
+    scene, points, placed = Scene(exemplar.image), exemplar.points, exemplar.shape.placed
+    shown = placed & scene.shows(points)
+    pose = frame.pose_of(points, placed)
+    for size, out in zip(sizes, rows, strict=True):
+        view = scene.view(points[placed], pose, size)
+        at = view.into(points[placed]) + _STEPS[:, None]
+        patch, right, left, below, above = view.patches(at.reshape(-1, 2)).reshape(len(_STEPS), at.shape[1], -1)
+        values = patch.shape[1]
+        out[placed, 0, :values] = patch
+        out[placed, 1, :values] = SLOPE_SHARE / 2 * (right - left)
+        out[placed, 2, :values] = SLOPE_SHARE / 2 * (below - above)
+    rows[:, ~shown] = 0
+    return shown.astype(np.float32)
