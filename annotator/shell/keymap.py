@@ -27,11 +27,14 @@ def spell(keys: str) -> str:
 
 class Keymap(QtCore.QObject):
     rebound = Signal()
+    ran = Signal()
+    """A command has ended, and the state of the others is due to be refreshed."""
 
     def __init__(self, window: MainWindow, menus: Sequence[Menu]) -> None:
         super().__init__(window)
         self._window = window
         self.menus = menus
+        self.running = False
         self.commands = {command.id: command for menu in menus for command in menu.commands()}
         self._actions = {command.id: self._make_action(command) for command in self.commands.values()}
         self._chosen = REBOUND.get()
@@ -132,10 +135,12 @@ class Keymap(QtCore.QObject):
     def _run(self, command: Command) -> None:
         if command.release:
             self._held.append(command)
+        self.running = True
         try:
             command.run(self._window)
         finally:
-            self.refresh()
+            self.running = False
+            self.ran.emit()
 
     def _bind(self) -> None:
         for command in self.commands.values():

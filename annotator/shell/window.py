@@ -59,6 +59,7 @@ class MainWindow(QtWidgets.QMainWindow):
         self.keymap.fill(self.context_menu, CONTEXT.entries)
         self.start.path_chosen.connect(self.open)
         self.start.sample_chosen.connect(self.open_sample)
+        self.keymap.ran.connect(self._show_state)
         self.jobs.failed.connect(self._report_failure)
         TypingGuard(self).finished.connect(self._take_keyboard_back)
         self.show_view(View.START)
@@ -107,7 +108,7 @@ class MainWindow(QtWidgets.QMainWindow):
             workspace.finish_edits()
             if not dialogs.confirm_close(self, workspace.document):
                 return False
-            self.workspace = None
+            self.workspace, self.view = None, View.START
             for dialog in self.findChildren(QtWidgets.QDialog):
                 dialog.reject()
             self.show_view(View.START)
@@ -192,9 +193,10 @@ class MainWindow(QtWidgets.QMainWindow):
 
     def _show_state(self) -> None:
         self.keymap.refresh()
-        steps = self.document.undo_stack if self.workspace else None
-        self.keymap.specify("undo", steps.undoText() if steps is not None else "")
-        self.keymap.specify("redo", steps.redoText() if steps is not None else "")
+        self.keymap.specify("undo", self.document.undo_stack.undoText() if self.workspace else "")
+        self.keymap.specify("redo", self.document.undo_stack.redoText() if self.workspace else "")
+        if self.labelling:
+            self.label.show_hint()
 
     def _show_saving(self) -> None:
         if self.workspace is None:

@@ -62,7 +62,6 @@ class Workspace(QtWidgets.QWidget):
         document.save_state_changed.connect(self._show_storage)
         document.undone.connect(lambda step: document.message.emit(f"Undone: {step.text}."))
         self._show_storage()
-        self.label.show_hint()
 
     def show_view(self, view: View) -> None:
         if view is not View.LABEL and view not in self.viewers:
@@ -123,8 +122,7 @@ class Workspace(QtWidgets.QWidget):
         self.deleteLater()
 
     def _announce(self) -> None:
-        if not self.document.gesture and not self.signalsBlocked():
-            self.label.show_hint()
+        if not (self.document.gesture or self._keymap.running):  # Each is followed by one refresh when it ends.
             self.changed.emit()
 
     def _build(self, view: View) -> PagedView:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal, pg
 from annotator.theme.palette import colours, tint
 from annotator.theme.style import on_change
+from annotator.theme.wheel import pass_wheel
 from annotator.theme.widgets import scaled_font, tooltip
 
 Colour = int | str
@@ -39,6 +40,7 @@ class Chart(QtWidgets.QWidget):
         self.view.setFrameShape(QtWidgets.QFrame.Shape.NoFrame)
         self.view.setAntialiasing(True)
         self.view.viewport().installEventFilter(self)
+        pass_wheel(self.view.viewport())
         self._item = self.view.getPlotItem()
         self._item.setMouseEnabled(False, False)
         self._item.hideButtons()
@@ -118,9 +120,6 @@ class Chart(QtWidgets.QWidget):
         return place
 
     def eventFilter(self, watched: QtCore.QObject | None, event: QtCore.QEvent | None) -> bool:
-        if isinstance(event, QtGui.QWheelEvent):
-            event.ignore()  # It scrolls the page that the plot is on.
-            return True
         if not isinstance(event, QtGui.QMouseEvent):
             return False
         target = self._target_at(event.pos())
