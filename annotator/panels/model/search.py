@@ -5,6 +5,7 @@ from __future__ import annotations
 import aamcore.fitting
 from annotator import theme
 from annotator.qt import Qt, QtWidgets
+from annotator.theme.wheel import pass_wheel
 from annotator.workflows import Workflows
 
 
@@ -23,7 +24,8 @@ class SearchChoice(QtWidgets.QWidget):
         form.addRow("Fine tuning", self.tuning)
         self._options.hide()
         for box in self.method, self.measure, self.tuning:
-            box.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that the wheel and the arrow keys pass it by
+            box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            pass_wheel(box)
             box.activated.connect(self._choose)
         self.setLayout(theme.column(theme.SectionHeader("Search"), self.method, self._options, gap=theme.GAP // 2))
 

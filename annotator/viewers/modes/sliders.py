@@ -6,9 +6,9 @@ from aamcore.arrays import Floats
 from aamcore.evaluation import MOST_SIGMAS
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtWidgets, Signal
+from annotator.theme.wheel import pass_wheel
 
-MOST_SLIDERS = 40
-
+_MOST_SLIDERS = 40
 _TICKS_A_SIGMA = 20
 
 
@@ -26,7 +26,7 @@ class Sliders(QtWidgets.QWidget):
         self.setLayout(theme.column(self._grid, None))
 
     def show_sigmas(self, sigmas: Floats) -> None:
-        while len(self.sliders) < min(len(sigmas), MOST_SLIDERS):
+        while len(self.sliders) < min(len(sigmas), _MOST_SLIDERS):
             self._add(len(self.sliders))
         for mode, row in enumerate(zip(self._names, self.sliders, self._readouts, strict=True)):
             for widget in row:
@@ -46,7 +46,7 @@ class Sliders(QtWidgets.QWidget):
         slider.setPageStep(_TICKS_A_SIGMA)
         slider.setAccessibleName(f"Mode {mode + 1}")
         slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        slider.installEventFilter(self)
+        pass_wheel(slider)
         slider.valueChanged.connect(lambda ticks: self.moved.emit(mode, ticks / _TICKS_A_SIGMA))
         name, readout = theme.Label(str(mode + 1)), theme.Label(role="muted")
         readout.setFixedWidth(self.fontMetrics().horizontalAdvance("+0.0σ") + theme.GAP)
@@ -56,13 +56,7 @@ class Sliders(QtWidgets.QWidget):
         self._names.append(name)
         self._readouts.append(readout)
 
-    def eventFilter(self, watched: QtCore.QObject | None, event: QtCore.QEvent | None) -> bool:
-        """The wheel scrolls the list, rather than move whichever slider passes under the pointer."""
-        if event and event.type() == QtCore.QEvent.Type.Wheel:
-            event.ignore()
-            return True
-        return False
-
 
 def signed(sigma: float) -> str:
+    """With a true minus sign, and never a negative zero."""
     return f"{round(sigma, 1) + 0.0:+.1f}σ".replace("-", "−")

@@ -10,6 +10,7 @@ from aamcore.arrays import Image
 from aamcore.evaluation import FEWEST_LABELS, Finding, audit_set
 from aamcore.geometry import diagonal
 from aamcore.labelset import Edit
+from aamcore.progress import Progress
 from aamcore.shapes import Shape
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
@@ -72,17 +73,18 @@ class SuspectsPage(Page):
 
     def check(self) -> None:
         self.start.hide()
-        if len(self._labels.keyframes()) < FEWEST_LABELS:
+        if len(self._labels.keyframe_indices) < FEWEST_LABELS:
             advice = f"Each label is judged by the others. Make at least {FEWEST_LABELS} in the Label view."
             self.say("Too few labels to compare", advice)
             return
         labels, model = self._labels, self.document.model
-        audited = {index: labels.label(index) for index in labels.labelled}
-        self.compute(
-            "Checking the labels",
-            lambda progress: audit_set(labels, model=model, progress=progress),
-            lambda findings: self._receive(findings, audited),
-        )
+
+        def work(progress: Progress) -> tuple[list[Finding], dict[int, Shape | None]]:
+            before = labels.keyframes()
+            findings = audit_set(labels, model=model, progress=progress)
+            return findings, {found.index: before.get(found.index) or labels.label(found.index) for found in findings}
+
+        self.compute("Checking the labels", work, lambda result: self._receive(*result))
 
     def say_stopped(self) -> None:
         self.say("Stopped", "The check takes a few seconds, and changes nothing.")

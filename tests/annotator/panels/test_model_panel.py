@@ -66,6 +66,8 @@ def test_settings_retrain_the_model(person, panel):
 
 
 def test_the_classic_search_is_chosen_with_its_options(person, panel):
+    events.wheel(panel.search.method, None, -1)
+    assert person.window.workflows.proposals.search is None
     choose(panel.search.method, "Classic AAM search")
     choose(panel.search.measure, "Lorentzian")
     choose(panel.search.tuning, "BFGS")

@@ -55,7 +55,7 @@ def test_the_job_of_auditing_a_model(person, faces):
     assert person.labels.marks(7).excluded
 
     pick(person, page, 5)
-    assert page.close_up.scene.ghost is page.finding.suggestion
+    assert page.close_up.scene.ghost == page.finding.suggestion
     person.press("Return").wait()
     assert person.window.labelling and (person.document.index, person.document.selection) == (5, (30,))
     person.drag(30, sample_sets.truth("faces")[5].points[30])
