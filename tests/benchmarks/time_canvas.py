@@ -22,9 +22,9 @@ def face(size):
 
 
 def contours(size):
-    ring = np.exp(2j * np.pi * np.arange(100) / 100)
-    points = as_points(np.outer(np.linspace(0.1, 0.4, 10) * size[1], ring).ravel()) + np.divide(size, 2)
-    return Shape(points, Scheme((LandmarkPath(100, closed=True, smooth=True),) * 10))
+    ring = np.exp(2j * np.pi * np.arange(60) / 60)
+    points = as_points(np.outer(np.linspace(0.1, 0.4, 5) * size[1], ring).ravel()) + np.divide(size, 2)
+    return Shape(points, Scheme((LandmarkPath(60, closed=True, smooth=True),) * 5))
 
 
 INPUTS = [
@@ -32,7 +32,7 @@ INPUTS = [
     ("6000x4000 RGB, 68 points", (6000, 4000), np.uint8, face),
     ("6000x4000 16-bit, 68 points", (6000, 4000), np.uint16, face),
     ("6000x4000 float, 68 points", (6000, 4000), np.float32, face),
-    ("1920x1080 RGB, 1,000 points", (1920, 1080), np.uint8, contours),
+    ("1920x1080 RGB, 300 points on curves", (1920, 1080), np.uint8, contours),
 ]
 
 
