@@ -58,9 +58,13 @@ def each_fold(
     whole = train(named, base=base, settings=settings, progress=progress)
     named, count = scorable(whole, named), min(folds or len(groups), len(groups))
 
+    # Where the base has one of these images too, a fold must not get that label back from it.
+    inherited = [exemplar for exemplar in whole.exemplars if exemplar.inherited]
+    base = whole.retrained(inherited) if inherited else None
+
     def run(number: int) -> Fold:
         held = set(groups[number::count])
-        model = train([e for e in named if _group(e) not in held], base=base, settings=settings, reuse=whole)
+        model = train([e for e in named if _group(e) not in held], base=base, settings=whole.settings, reuse=whole)
         warm_up(model, search)
         evaluation = Evaluation()
         for example in named:

@@ -14,8 +14,6 @@ from aamcore.stats import Pca
 _THIN = 0.02
 """A region with less area than this, at a diagonal of 1, has too little texture of its own."""
 _THIN_MARGIN = 0.1
-_LONE_MARGIN = 16.0
-"""In pixels, round a shape that is one point: it has no size, so its unit is the pixel."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +29,7 @@ class ShapeModel:
     def build(cls, shapes: Floats, percent: float, *, tangent: bool = True) -> ShapeModel:
         """From (k, n, 2) shapes."""
         aligned, mean = procrustes(shapes, tangent=tangent)
-        size = diagonal(mean) or 1
+        size = diagonal(mean)
         rows = aligned.reshape(len(shapes), -1) / size
         pca = Pca.fit(rows, percent)
         return cls(mean / size, pca, pca.project(rows), tangent)
@@ -43,8 +41,6 @@ class ShapeModel:
     def pose(self, points: Points) -> Similarity:
         """The map from the model's frame to these points, as the training shapes were aligned."""
         pose = Similarity.between(self.mean, points)
-        if not self.mean.any():
-            return pose
         if pose.scale < 1e-9:
             return Similarity(1e-9, pose.shift)
         if self.tangent:
@@ -58,11 +54,11 @@ class ShapeModel:
         return self.pca.project(pose.inverse(points).ravel()), pose
 
     def mesh(self, scheme: Scheme, *, hull: bool = False, margin: float = 0) -> Mesh:
-        """The region that has a texture. A point, a line or a sliver gets a margin in any case."""
+        """The region that has a texture. A line or a sliver gets a margin in any case."""
         mesh = mesh_of(self.mean, scheme, hull=hull, margin=margin)
         if mesh.area >= _THIN:
             return mesh
-        return mesh_of(self.mean, scheme, hull=hull, margin=_THIN_MARGIN if self.mean.any() else _LONE_MARGIN)
+        return mesh_of(self.mean, scheme, hull=hull, margin=_THIN_MARGIN)
 
 
 def mesh_of(points: Points, scheme: Scheme, *, hull: bool = False, margin: float = 0) -> Mesh:

@@ -40,9 +40,9 @@ class Stage:
 
 def stages_of(model: Model, *, colour: bool) -> list[Stage]:
     """The pyramid for a grey or a colour image, coarsest first. It is learnt on first use."""
-    coloured = model.part("coloured exemplars", lambda: [e for e in model.exemplars if has_colour(e.image)])
-    colour = colour and model.settings.appearance.colour and 2 * len(coloured) > len(model.exemplars)
-    return model.part(("classic", colour), lambda: _learn(model, coloured if colour else model.exemplars, colour))
+    coloured = model.part("coloured teachers", lambda: [e for e in model.teachers if has_colour(e.image)])
+    colour = colour and model.settings.appearance.colour and 2 * len(coloured) > len(model.teachers)
+    return model.part(("classic", colour), lambda: _learn(model, coloured if colour else model.teachers, colour))
 
 
 def _learn(model: Model, exemplars: Sequence[Exemplar], colour: bool) -> list[Stage]:

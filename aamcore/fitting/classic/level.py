@@ -60,7 +60,7 @@ class Level:
         limits = view.image.shape[1::-1]
         if points.min() < 0 or (points > limits).any():
             places = self.model.warp.places(points) + 0.5
-            inside = ((places >= 0) & (places <= limits)).all(axis=1)
+            inside = np.asarray(((places >= 0) & (places <= limits)).all(axis=1))
             if (share := inside.mean()) > 0.5:  # what the image shows stands for the whole
                 seen.reshape(len(inside), -1)[:] *= (inside / share**0.5)[:, None]
         return seen

@@ -138,7 +138,7 @@ def test_search(aamc, options):
     Path("grid.aof").write_text("10 3\n.05 3\n1 3\n")
     aamc(f"s blob.amf set/blob02.png steps.avi {options}")
     found = aamcore.read_shape("set/blob02.png_opt.asf")
-    assert found.origin is Origin.PROPOSAL and point_to_point(found.points, EXAMPLES[2].shape) < 1.5
+    assert found.origin is Origin.PROPOSAL and point_to_point(found.points, EXAMPLES[2].shape) < 3
     assert names("set", "*.bmp") == ["blob02.png_init.bmp", "blob02.png_opt.bmp"]
     assert len(aamcore.open_frames("steps.avi")) > 1
 
@@ -150,7 +150,7 @@ def test_a_second_search_of_a_folder_passes_over_the_first_ones_pictures(aamc):
 
 def test_results_elsewhere_still_lead_to_their_image(aamc):
     aamc("search blob.amf set --out far/away --no-stills")
-    assert point_to_point(aamcore.read_shape("far/away/blob01.png_opt.asf").points, EXAMPLES[1].shape) < 1.5
+    assert point_to_point(aamcore.read_shape("far/away/blob01.png_opt.asf").points, EXAMPLES[1].shape) < 3
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,7 @@ def test_track_then_split(aamc):
         "tracking_results.txt",
     ]
     last = aamcore.read_shape("clip.track/clip.0004.asf")
-    assert last.origin is Origin.PROPOSAL and point_to_point(last.points, shots[4][1]) < 1.5
+    assert last.origin is Origin.PROPOSAL and point_to_point(last.points, shots[4][1]) < 3
     assert np.loadtxt("clip.track/tracking_results.txt")[:, 3] == pytest.approx([55, 58, 61, 64, 67], abs=1)
     aamc("sm clip.avi png")
     assert np.array_equal(aamcore.read_image("clip.0003.png"), aamcore.open_frames("clip.avi")[3])

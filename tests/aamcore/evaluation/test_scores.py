@@ -94,6 +94,12 @@ def test_no_fold_is_trained_on_what_it_scores(pattern, folds, sizes):
         assert not scored & {exemplar.group or exemplar.name for exemplar in fold.model.exemplars}
 
 
+def test_a_base_model_does_not_hand_a_fold_its_own_label():
+    examples = blobs.examples(4)
+    for fold in evaluation.each_fold(examples[:2], base=aamcore.train(examples, settings=SETTINGS), search=Stay()):
+        assert {exemplar.name for exemplar in fold.model.exemplars} == {e.name for e in examples} - {fold.name}
+
+
 def test_cross_validation_pools_refuses_and_stops():
     examples = blobs.examples(3)
     assert len(evaluation.cross_validate(examples, settings=SETTINGS, search=Stay()).trials) == 24
