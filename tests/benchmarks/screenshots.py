@@ -13,6 +13,7 @@ import sample_sets
 from annotator import app, theme
 from annotator.qt import QtGui, pg
 from tests.annotator import events
+from tests.annotator.viewers.looking import visit
 from tests.annotator.workbench import Person, wait_until
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
@@ -69,6 +70,8 @@ def audit(person, scratch):
     person.open(folder).press("Alt+3")
     save(person, "audit-modes")
     save(person.press("Alt+4"), "audit-review")
+    visit(person, "Review", "Patches").points.setCurrentRow(45)
+    save(person, "patches")
 
 
 def film(person, scratch):
