@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -66,18 +67,22 @@ class Mesh:
         """All the vertices, given the (..., n, 2) landmarks. The margin turns and grows with the shape."""
         if not len(self.anchors):
             return landmarks
-        rest, moved = as_complex(self.vertices), as_complex(landmarks)
-        count = moved.shape[-1]
-        centred = rest[:count] - rest[:count].mean()
-        spread = np.vdot(centred, centred).real
-        turn = (moved @ centred.conj())[..., None] / spread if spread else 1
-        outer = moved[..., self.anchors] + turn * (rest[count:] - rest[self.anchors])
-        return as_points(np.concatenate([moved, outer], axis=-1))
+        moved = as_complex(landmarks)
+        return as_points(np.concatenate([moved, moved @ self._carrier], axis=-1))
 
     def folded(self, landmarks: Points) -> Mask:
         """(t,): the triangles that these landmarks turn over."""
         before, after = (_turn(*as_complex(v)[self.triangles].T) for v in (self.vertices, self.carried(landmarks)))
         return np.asarray(before * after < 0)
+
+    @cached_property
+    def _carrier(self) -> Array:
+        """(landmarks, margin), complex: each point of the margin is its anchor plus an offset, turned by the pose."""
+        landmarks, margin = np.split(as_complex(self.vertices), [-len(self.anchors)])
+        centred = landmarks - landmarks.mean()
+        carrier = np.outer(centred.conj() / np.vdot(centred, centred), margin - landmarks[self.anchors])
+        carrier[self.anchors, np.arange(len(margin))] += 1
+        return carrier
 
     def _widened(self, margin: float, segments: Indices, holes: Sequence[Sequence[int]]) -> Mesh:
         points = self.vertices

@@ -61,10 +61,8 @@ def main():
                 f"{spent:.1f} ms (peer {peer_spent:.1f}, {ratios[-1][1]:.1f} times)",
                 flush=True,
             )
-    errors, speeds = zip(*ratios, strict=True)
-    print(
-        f"geometric means: {geometric_mean(errors):.2f} of the peer's error, {geometric_mean(speeds):.1f} times its speed"
-    )
+    error, speed = map(geometric_mean, zip(*ratios, strict=True))
+    print(f"geometric means: {error:.2f} of the peer's error, {speed:.1f} times its speed")
 
 
 if __name__ == "__main__":

@@ -39,8 +39,9 @@ class ClassicSearch:
 
     def steps(self, model: Model, image: Image, start: Points | None, pins: Pins) -> Iterator[Points]:
         for match in self.matches(model, image, start, pins):
-            # The modes may not reach a pin, so the last of the way is made as it is during a drag.
-            yield follow(model, match.points, pins) if pins else match.points
+            yield match.points
+        if pins:  # the modes may not reach a pin, so the last of the way is made as it is during a drag
+            yield follow(model, match.points, pins)
 
     def matches(
         self, model: Model, image: Image, start: Points | None = None, pins: Pins | None = None
