@@ -111,6 +111,7 @@ def _nudge(arrow: str) -> Command:
         (f"Shift+{arrow}",),
         enabled=_can(_selected),
         repeats=True,
+        release=lambda w: w.canvas.editor.positions.end_nudge(),
     )
 
 
@@ -206,7 +207,7 @@ SHAPE = Menu("&Shape", [
           lambda e: e.document.index, ("Ctrl+D",)),
     _DELETE,
     None,
-    Menu("P&oint", [*_POINTS, None, *map(_nudge, _ARROWS)]),
+    Menu("P&oint", [*_POINTS, *map(_nudge, _ARROWS)]),
     _PATH,
     _MEND,
     Command("review_point", "&Review this point", _toggle_review, ("R",),

@@ -22,6 +22,14 @@ def as_moves(indices: Sequence[int], points: Points) -> dict[int, tuple[float, f
     return {index: (x, y) for index, (x, y) in zip(indices, points.tolist(), strict=True)}
 
 
+def move_together(gesture: Gesture, indices: list[int], points: Points) -> None:
+    """Take these of the (n, 2) points. On a proposal they become pins, unless they are the whole shape."""
+    if len(indices) == gesture.start.shape.present.sum():
+        gesture.preview(points)
+    else:
+        gesture.drag(as_moves(indices, points[indices]))
+
+
 def carried_by_pins(shown: Shown, moves: Mapping[int, tuple[float, float]]) -> Points:
     """The shape shifted by one pin, turned and scaled by two, and bent by more. This needs no model."""
     pins = {**shown.pins, **moves}
@@ -75,7 +83,7 @@ class PointDrag(_EditDrag):
 
 
 class HandleDrag(_EditDrag):
-    """Several points. On a proposal they become pins, unless they are the whole shape."""
+    """Several points, by their box."""
 
     def __init__(
         self,
@@ -90,12 +98,8 @@ class HandleDrag(_EditDrag):
         self._indices, self._box, self._handle = indices, box, handle
 
     def _update(self, gesture: Gesture, pointer: Pointer) -> None:
-        shape = gesture.start.shape
-        points = self._box.transformed(shape.points, self._handle, self._start, pointer)
-        if len(self._indices) == shape.present.sum():
-            gesture.preview(points)
-        else:
-            gesture.drag(as_moves(self._indices, points[self._indices]))
+        points = self._box.transformed(gesture.start.shape.points, self._handle, self._start, pointer)
+        move_together(gesture, self._indices, points)
 
 
 class BoxDrag(Drag):

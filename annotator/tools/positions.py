@@ -11,8 +11,8 @@ from aamcore.arrays import Indices, Points
 from aamcore.imaging import snap_to_edges
 from aamcore.labelset import Status
 from aamcore.shapes import Origin, PointState, Shape, carry, editing
-from annotator.document import Document
-from annotator.tools.drags import as_moves
+from annotator.document import Document, Gesture
+from annotator.tools.drags import as_moves, move_together
 from annotator.tools.selection import positioned, selected_paths, shown_shape
 
 _SNAP_REACH = 14.0
@@ -28,6 +28,7 @@ class Positions:
         self._document = document
         self._copied: tuple[Shape, list[int]] | None = None
         self._generation = document.labels.generation
+        self._nudging: Gesture | None = None
 
     @property
     def copied(self) -> tuple[Shape, list[int]] | None:
@@ -35,9 +36,18 @@ class Positions:
         return self._copied if self._generation == self._document.labels.generation else None
 
     def nudge(self, step: tuple[float, float]) -> None:
-        if shape := shown_shape(self._document):
-            indices = positioned(shape, self._document.selection)
-            self._move(shape, indices, shape.points[indices] + step, "Nudge", merge=True)
+        """A held key is one gesture, which `end_nudge` stores: no repeat waits for the disk."""
+        document = self._document
+        if self._nudging is None or self._nudging is not document.gesture:
+            self._nudging = document.begin_gesture()
+        if gesture := self._nudging:
+            shape = gesture.current.shape
+            move_together(gesture, positioned(shape, document.selection), shape.points + step)
+
+    def end_nudge(self) -> None:
+        gesture, self._nudging = self._nudging, None
+        if gesture:
+            gesture.finish("Nudge", merge=True)
 
     def snap(self, zoom: float) -> None:
         shape, image = shown_shape(self._document), self._document.image
@@ -145,19 +155,15 @@ class Positions:
     def _chosen(self, shape: Shape) -> Sequence[int]:
         return self._document.selection or range(shape.scheme.size)
 
-    def _move(self, shape: Shape, indices: list[int], points: Points, title: str, *, merge: bool = False) -> bool:
-        """False if nothing would move. Moving the whole of a proposal pins nothing."""
+    def _move(self, shape: Shape, indices: list[int], points: Points, title: str) -> bool:
+        """False if nothing would move."""
         moved = np.abs(points - shape.points[indices]).max(axis=1, initial=0) > 1e-6
-        if not moved.any():
-            return False
-        shown = self._document.shown
-        if shown and shown.kind.is_proposal and not shown.pins and len(indices) == shape.scheme.size:
-            self._document.set_shape(shape.with_points(points), title, merge=merge)
-        else:
-            self._document.move_points(
-                as_moves(np.compress(moved, indices).tolist(), points[moved]), title, merge=merge
-            )
-        return True
+        if moved.any() and (gesture := self._document.begin_gesture()):
+            wanted = shape.points.copy()
+            wanted[indices] = points
+            move_together(gesture, indices, wanted)
+            gesture.finish(title)
+        return bool(moved.any())
 
     def _exchange(self, shape: Shape, order: Indices, title: str) -> None:
         self._document.set_shape(replace(shape, points=shape.points[order], states=shape.states[order]), title)

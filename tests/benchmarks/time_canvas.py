@@ -66,7 +66,9 @@ def dragged(person, start, button=events.LEFT):
 def gestures(person):
     canvas, middle = person.window.canvas, person.window.canvas.viewport.size / 2
     yield "Drag a label's point, with the loupe", dragged(person, person.on_canvas(person.points[8]))
-    yield "Nudge a point, and store it", painted(lambda _: events.key(person.window, "Shift+Right"))
+    yield "Nudge with a held key", painted(lambda _: events.key_down(person.window, "Shift+Right"))
+    events.key_up(person.window, "Shift+Right")
+    person.wait()
     yield "Move the whole shape", dragged(person.press("Ctrl+A"), person.on_canvas(person.points[8]))
     yield "Window and level", dragged(person.press("Esc"), middle, events.RIGHT)
     yield "Zoom", painted(lambda count: events.wheel(canvas, middle, 1 if count <= STEPS // 2 else -1))

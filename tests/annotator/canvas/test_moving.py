@@ -100,6 +100,15 @@ def test_nudges_are_one_undo_step(labeller):
     assert_allclose(labeller.press("Ctrl+Z").points, truth(0), atol=1e-3)
 
 
+def test_a_held_nudge_is_shown_at_once_and_stored_when_the_key_comes_up(labeller):
+    select(labeller, 1).press("Ctrl+1")
+    for _ in range(3):
+        events.key_down(labeller.window, "Shift+Down")
+    assert labeller.points[1, 1] - on_disk(labeller, 0).points[1, 1] == pytest.approx(3, abs=1e-3)
+    events.key_up(labeller.window, "Shift+Down")
+    assert_allclose(on_disk(labeller, 0).points[1], truth(0)[1] + (0, 3), atol=1e-3)
+
+
 def test_a_point_snaps_back_to_the_edge(labeller):
     labeller.drag(0, truth(0)[0] + (3, 0)).press("E")
     assert np.linalg.norm(labeller.points[0] - centre(0)) == pytest.approx(RADIUS, abs=0.2)
