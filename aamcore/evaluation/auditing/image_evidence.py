@@ -8,18 +8,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Indices, Points
+from aamcore.arrays import Array, Floats, Image, Indices, Points
 from aamcore.evaluation.auditing.findings import SUSPECT, Evidence, Fault, fence, name_points
 from aamcore.evaluation.auditing.likeness import describe, mismatch
 from aamcore.evaluation.auditing.shape_evidence import soundest
-from aamcore.fitting import fit
+from aamcore.fitting import Fit, fit, refine
 from aamcore.geometry import diagonal
 from aamcore.model import Exemplar, Model
 from aamcore.progress import Progress
 from aamcore.shapes import Example, Shape
 
-_MOST_TEACHERS = 60
-_SECOND_LOOKS = 0.06  # the share of the labels whose whole image is searched
+_MOST_COMPARED = 60
+_NEAR_FROM, _EVERYWHERE_FROM = 0.25, 0.6
 _MISLEADING = 0.05
 _MOST_PREFERENCE = 5.0
 _LEAST_DISTANCE = 0.015  # of the diagonal: less than this is no fault, however exact the other labels are
@@ -31,8 +31,8 @@ class _Sighting:
 
     label: Shape
     found: Points
-    label_mismatch: float
     found_mismatch: float
+    label_mismatch: float
 
     @property
     def gaps(self) -> Points:
@@ -61,13 +61,15 @@ class _Judge:
 
     def __init__(self, model: Model, teachers: Sequence[Exemplar], described: Callable[[Exemplar], Array]) -> None:
         self._model, self._mean, self._described = model.retrained(teachers), model.mean, described
-        self._others = np.array([described(teacher) for teacher in teachers])
+        self._others = np.array([described(teacher) for teacher in _spread(teachers)])
 
-    def look_near(self, exemplar: Exemplar) -> _Sighting:
-        found = fit(self._model, exemplar.image, start=exemplar.points).points
+    def glance(self, exemplar: Exemplar) -> _Sighting:
         at_label = mismatch(self._described(exemplar), self._others)
-        at_found = mismatch(describe(exemplar.image, found, self._mean), self._others)
-        return _Sighting(exemplar.shape, exemplar.placement.inverse(found), at_label, at_found)
+        return _Sighting(exemplar.shape, *self._in_crop(refine, exemplar), at_label)
+
+    def look_near(self, exemplar: Exemplar, before: _Sighting) -> _Sighting:
+        found, at_found = self._in_crop(fit, exemplar)
+        return replace(before, found=found, found_mismatch=at_found) if at_found < before.found_mismatch else before
 
     def look_everywhere(self, example: Example, near: _Sighting) -> _Sighting:
         """An image may hold a second object, so one found elsewhere counts only if it looks clearly better."""
@@ -75,6 +77,10 @@ class _Judge:
         found = fit(self._model, image).points
         at_found = mismatch(describe(image, found, self._mean), self._others)
         return replace(near, found=found, found_mismatch=at_found) if at_found < 0.8 * near.found_mismatch else near
+
+    def _in_crop(self, search: Callable[[Model, Image, Points], Fit], exemplar: Exemplar) -> tuple[Points, float]:
+        found = search(self._model, exemplar.image, exemplar.points).points
+        return exemplar.placement.inverse(found), mismatch(describe(exemplar.image, found, self._mean), self._others)
 
 
 def image_evidence(
@@ -85,12 +91,12 @@ def image_evidence(
     Where the first round finds enough bad labels to have misled its models, a second does without them.
     """
     own = [exemplar for exemplar in model.exemplars if not exemplar.inherited]
-    inherited = _spread([exemplar for exemplar in model.exemplars if exemplar.inherited])
+    inherited = [exemplar for exemplar in model.exemplars if exemplar.inherited]
     evidence = [Evidence(0.0, Fault.NONE, "")] * len(examples)
     if len(set(folds)) < 2:
         return evidence
 
-    @lru_cache(4 * _MOST_TEACHERS)
+    @lru_cache(4 * _MOST_COMPARED)
     def described(exemplar: Exemplar) -> Array:
         progress.check()
         return describe(exemplar.image, exemplar.points, model.mean)
@@ -98,11 +104,16 @@ def image_evidence(
     scores = shape_scores
     for _ in range(2):
         judges = {
-            fold: _Judge(model, _spread([own[i] for i in soundest(scores, folds != fold)]) + inherited, described)
+            fold: _Judge(model, [own[i] for i in soundest(scores, folds != fold)] + inherited, described)
             for fold in np.unique(folds)
         }
-        seen = [judges[folds[i]].look_near(own[i]) for i in progress.over(range(len(own)), "Fitting unseen images")]
-        for index in progress.over(_doubtful(seen), "Searching whole images"):
+        seen = [judges[folds[i]].glance(own[i]) for i in progress.over(range(len(own)), "Fitting unseen images")]
+        # Most labels are settled by a glance. Only those that look unfamiliar are worth a wider search.
+        for index in progress.over(_above([s.label_mismatch for s in seen], _NEAR_FROM), "Looking again"):
+            seen[index] = judges[folds[index]].look_near(own[index], seen[index])
+        for index in progress.over(
+            _above([s.found_mismatch for s in seen], _EVERYWHERE_FROM), "Searching whole images"
+        ):
             seen[index] = judges[folds[index]].look_everywhere(examples[index], seen[index])
         evidence = _verdicts(seen, examples)
         scores = np.maximum(shape_scores, [verdict.score for verdict in evidence])
@@ -111,16 +122,15 @@ def image_evidence(
     return evidence
 
 
-def _spread(exemplars: list[Exemplar]) -> list[Exemplar]:
-    chosen = np.linspace(0, len(exemplars) - 1, min(len(exemplars), _MOST_TEACHERS)).round().astype(int)
+def _spread(exemplars: Sequence[Exemplar]) -> list[Exemplar]:
+    chosen = np.linspace(0, len(exemplars) - 1, min(len(exemplars), _MOST_COMPARED)).round().astype(int)
     return [exemplars[index] for index in chosen]
 
 
-def _doubtful(seen: Sequence[_Sighting]) -> list[int]:
-    """Those where the search from the label did not end on anything familiar."""
-    mismatches = np.array([sighting.found_mismatch for sighting in seen])
-    worst = np.argsort(-mismatches)[: max(3, round(_SECOND_LOOKS * len(seen)))]
-    return sorted({*worst.tolist(), *np.flatnonzero(mismatches > fence(mismatches)).tolist()})
+def _above(mismatches: list[float], share: float) -> list[int]:
+    """Those that are more than this share of the way from the median to the fence."""
+    usual = np.median(mismatches)
+    return list(np.flatnonzero(mismatches > usual + share * (fence(np.array(mismatches)) - usual)).tolist())
 
 
 def _verdicts(seen: Sequence[_Sighting], examples: Sequence[Example]) -> list[Evidence]:

@@ -17,7 +17,7 @@ from aamcore.geometry import diagonal
 from aamcore.labelset import Flag, LabelSet
 from aamcore.model import Model
 from aamcore.progress import Progress
-from aamcore.shapes import Example, Scheme
+from aamcore.shapes import Example, Origin, Scheme
 from aamcore.training import suggest_mirror_pairs, train
 
 FEWEST_LABELS = 3
@@ -97,13 +97,15 @@ class _UnreadableError(Exception):
 
 
 def _watched(example: Example, index: int) -> Example:
+    """As a label, whoever made it, and with an image that says whose it is if it cannot be read."""
+
     def read() -> Image:
         try:
             return example.pixels()
         except FileError as error:
             raise _UnreadableError(index) from error
 
-    return replace(example, image=read)
+    return replace(example, image=read, shape=replace(example.shape, origin=Origin.LABEL))
 
 
 def _unusable(example: Example, scheme: Scheme) -> Evidence | None:
@@ -112,9 +114,9 @@ def _unusable(example: Example, scheme: Scheme) -> Evidence | None:
         reason = f"It has {shape.scheme.size} points, where most labels have {scheme.size}."
     elif shape.scheme.layout != scheme.layout:
         reason = "Its points are joined differently from those of most labels."
-    elif not shape.placed.any():
-        return Evidence(0.0, Fault.NONE, "It has no confirmed points to check.")
-    elif shape.placed.sum() > 1 and diagonal(shape.points[shape.placed]) < 1e-6:
+    elif shape.placed.sum() < 2:
+        return Evidence(0.0, Fault.NONE, "It has too few confirmed points to check.")
+    elif diagonal(shape.points[shape.placed]) < 1:
         reason = "All of its points are in one place."
     else:
         return None
@@ -147,7 +149,7 @@ def _combine(by_shape: Evidence, by_image: Evidence) -> Evidence:
     if score < _WORTH_A_REASON * SUSPECT:
         return Evidence(score, Fault.NONE, "Nothing unusual.", (), by_image.suggestion)
     explains = by_shape.fault is not Fault.UNUSUAL and by_shape.suspect
-    if by_image.fault in (Fault.SHIFTED, Fault.OTHER_IMAGE):
+    if by_image.fault in (Fault.SHIFTED, Fault.OTHER_IMAGE) and by_shape.fault is not Fault.MIRRORED:
         explains = explains and by_image.score < (1.5 if by_shape.fault is Fault.STRAY else 5) * by_shape.score
     best = by_shape if explains or (by_shape.score > by_image.score and not by_image.suspect) else by_image
     best = replace(best, score=score, suggestion=best.suggestion or by_image.suggestion)

@@ -10,15 +10,8 @@ from annotator.qt import QtWidgets
 from annotator.shell.command import View
 from annotator.viewers.studies.views.table import ANGLE, PERSON
 from tests.annotator import events
-from tests.annotator.workbench import Person, wait_until
+from tests.annotator.workbench import wait_until
 from tests.benchmarks.view_figures import FAR_OFF, point_error
-
-
-@pytest.fixture
-def person(qapp):
-    person = Person()
-    yield person
-    person.leave()
 
 
 @pytest.fixture
