@@ -38,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         app = create_application()
     except ImportError as error:
         return _refuse(
-            f"Qt cannot be loaded: {error}\nInstall it with `{sys.executable} -m pip install PyQt5`, or where that "
+            f"Qt cannot be loaded: {error}\nInstall it with `{sys.executable} -m pip install PyQt5==5.15.11`, or where that "
             "has no wheel, as on Linux for Arm, use the system's python3-pyqt5. `aamc` needs neither."
         )
 

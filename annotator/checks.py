@@ -73,8 +73,6 @@ def mend_environment() -> None:
     for name in "QT_QPA_PLATFORM_PLUGIN_PATH", "QT_QPA_FONTDIR":
         if "cv2" in Path(os.environ.get(name, "")).parts:
             del os.environ[name]
-    # Nothing here uses OpenGL, and Qt crashes while looking for it where the driver is incomplete.
-    os.environ.setdefault("QT_XCB_GL_INTEGRATION", "none")
     if os.environ.get("WAYLAND_DISPLAY") and not os.environ.get("DISPLAY"):
         os.environ.setdefault("QT_QPA_PLATFORM", "wayland")
 

@@ -52,8 +52,11 @@ def test_the_plugins_of_opencvs_own_qt_are_not_used(monkeypatch, tmp_path):
     assert "QT_QPA_FONTDIR" in os.environ
 
 
-def test_qt_starts_before_opencv_can_redirect_it():
-    script = "import sys, annotator.app as a; app = a.create_application(); sys.exit('cv2' in sys.modules)"
+def test_qt_starts_before_opencv_can_redirect_it_and_survives_what_a_real_window_asks_of_it():
+    script = (
+        "import sys, annotator.app as a; app = a.create_application(); "
+        "assert 'cv2' not in sys.modules; assert app.arguments() == ['aam-workbench']"
+    )
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
