@@ -176,9 +176,9 @@ class Proposals(Workflow):
             image = self._images.read(index)
             progress.check()
             found = aamcore.fit(model, image, start, pins, search=search)
-            if found.lost and start is not None:
+            if found.lost and start is not None and not pins:  # with pins, it has looked everywhere already
                 progress.check()
-                unaided = aamcore.fit(model, image, None, pins, search=search)
+                unaided = aamcore.fit(model, image, search=search)
                 return found if unaided.lost else unaided
             return found
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -23,6 +24,9 @@ from annotator.workflows.workflow import Workflow
 
 if TYPE_CHECKING:
     from aamcore.model import Model, Settings
+
+_HEAD_START = 0.03
+"""Seconds for the window to paint the next frame, before training competes with it for the interpreter."""
 
 
 @dataclass(frozen=True)
@@ -167,6 +171,8 @@ class Training(Workflow):
         current, current_base, scheme = document.model, document.base_model, labels.scheme
 
         def work(progress: Progress) -> _Outcome:
+            if current and not asked:
+                time.sleep(_HEAD_START)
             start, trouble = None, None
             try:
                 start = base.model() if base else None

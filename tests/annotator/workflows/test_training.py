@@ -1,12 +1,14 @@
+import csv
 import threading
 
+import numpy as np
 import pytest
 
 import aamcore
 from aamcore.errors import ModelError
 from aamcore.formats import write_shape
-from aamcore.labelset import Flag
-from aamcore.shapes import Scheme, Shape, editing
+from aamcore.labelset import Flag, export_labels
+from aamcore.shapes import PointState, Scheme, Shape, editing
 from annotator.document import Kind
 from tests.aamcore.labelset.sets import SIZE, make_folder, picture, truth
 
@@ -53,6 +55,34 @@ def test_proposals_and_frames_accepted_in_bulk_do_not_change_the_model(bench):
     bench.wait().workflows.accepting.accept_range(range(6))
     assert bench.look_at(3).kind is Kind.ACCEPTED
     assert bench.document.model is model
+
+
+def test_where_an_occluded_point_lies_changes_neither_the_fit_nor_the_audit(bench):
+    def outcome():
+        found = aamcore.fit(bench.wait().document.model, picture(4), truth(5).points)
+        return found.points, {finding.name: finding.score for finding in aamcore.audit(bench.labels.examples())}
+
+    bench.document.set_state([3], PointState.OCCLUDED)
+    points, scores = outcome()
+    bench.document.move_points({3: (-4000, 9000)})
+    assert bench.labels.label(0).states[3] == PointState.OCCLUDED
+    points_after, scores_after = outcome()
+    assert np.allclose(points_after, points, atol=0.02)  # retraining reuses earlier work, and rounds otherwise
+    assert scores_after == pytest.approx(scores, abs=1e-3)
+
+
+def test_names_keep_their_places_through_a_change_of_scheme_retraining_and_export(bench, tmp_path):
+    document = bench.document
+    document.change_scheme(editing.describe_points(document.shown.shape, [7], "Name", name="lip"))
+    document.change_scheme(editing.insert_points(document.shown.shape, 0, 1, [[44, 40]]))
+    document.change_scheme(editing.move_path(document.shown.shape, 1, 0))
+    proposal = bench.look_at(4).shape
+    assert proposal.scheme.point_name(1) == "lip"
+    assert proposal.points[1] == pytest.approx(truth(4).points[7], abs=1.5)
+    export_labels(bench.labels, tmp_path / "out", "csv")
+    [table] = (tmp_path / "out").glob("*.csv")
+    rows = [row for row in csv.DictReader(table.read_text("utf-8-sig").splitlines()) if "lip" in row.values()]
+    assert [float(row["x"]) for row in rows] == pytest.approx([truth(i).points[7, 0] for i in range(3)], abs=0.01)
 
 
 def test_a_failed_training_keeps_the_old_model(bench, monkeypatch):
