@@ -11,7 +11,7 @@ from aamcore.fitting import Fit, fit
 from aamcore.geometry import Similarity, diagonal
 from aamcore.tracking.given import Given
 from aamcore.tracking.graph import Graph
-from aamcore.tracking.lens import View
+from aamcore.tracking.lens import DIAGONAL, View, resemblance
 from aamcore.tracking.links import Link, Node
 from aamcore.tracking.lookout import Lookout
 from aamcore.tracking.trail import Step
@@ -21,11 +21,15 @@ _LINKS_A_FRAME = 0.8
 _LONGEST_GAP = 10
 _CHANGE = 0.04
 """A frame becomes a node when it is this unlike the last, and there is credit for its links."""
-_LABEL_NOISE = 0.002
-"""Of the diagonal."""
-_WITNESS_AGE = 6
+_LABEL_VARIANCE = (0.002 * DIAGONAL) ** 2
+_WITNESS_AGE = 4
 _FOUND_AGAIN = 0.8
 """The health needed to take up a lost object, which is more than to keep it."""
+_ELSEWHERE = 0.25
+_STRANGE = 0.45
+"""The unlikeness to every known frame at which a lost object is not taken up."""
+_HOPELESS = 0.002
+_UNSEEN = 0.3
 _PATIENCE = 32
 """After so many lost frames, the object may have changed for good, and a confident model is believed."""
 _SURE = 0.9
@@ -45,6 +49,8 @@ class Trace:
     """In the latest frame. While the object is lost, they are a guess."""
     velocity: Points = field(default_factory=lambda: np.zeros(2))
     node: Node | None = None
+    picture: Image | None = None
+    """The latest frame in which the object was found."""
     lost_for: int = 0
     since_node: list[Step] = field(default_factory=list)
 
@@ -53,7 +59,6 @@ class Follower:
     def __init__(self, given: Given, graph: Graph) -> None:
         self._given, self._graph, self._lens = given, graph, graph.lens
         self._lookout = Lookout(graph.lens.template)
-        self._label_variance = (_LABEL_NOISE * graph.lens.diagonal) ** 2
         self._credit = 0.0
         """Links that may still be made. It grows with each frame, so the work for a frame is bounded."""
 
@@ -63,9 +68,9 @@ class Follower:
             return known
         shape, points = self._given.keyframes[index], self._given.points(index)
         view = self._lens.view(image, points)
-        variance = np.where(shape.placed, self._label_variance, np.where(shape.present, 1.0, 100.0))
+        variance = np.where(shape.placed, _LABEL_VARIANCE, np.where(shape.present, 1.0, 100.0))
         node = self._node(index, view, view.placement(points), variance)
-        node.is_keyframe, node.anchor_variance, node.seen = True, variance.copy(), np.where(shape.placed, 1.0, 0.3)
+        node.is_keyframe, node.anchor_variance, node.seen = True, variance.copy(), np.where(shape.placed, 1.0, _UNSEEN)
         self._graph.add(node, [])
         return node
 
@@ -79,11 +84,12 @@ class Follower:
             visited = self._search(trace, index, image)
         else:
             visited = self._follow(trace, trace.node, index, image)
-        shift = (trace.points - before).mean(axis=0)
-        is_smooth = visited and was_followed and np.hypot(*shift) < _FASTEST * diagonal(before)
-        trace.velocity = shift if is_smooth else np.zeros(2)
+        is_smooth = visited and was_followed and _is_near(trace.points, before, _FASTEST)
+        trace.velocity = (trace.points - before).mean(axis=0) if is_smooth else np.zeros(2)
         if visited is None:
             trace.lost_for, trace.since_node = trace.lost_for + 1, []
+        else:
+            trace.picture = image
         return visited
 
     def _meet(self, trace: Trace, keyframe: Node) -> tuple[Step, View]:
@@ -99,9 +105,12 @@ class Follower:
         view = self._lens.view(image, trace.points + trace.velocity)
         link = self._graph.link(base, view)
         if self._lookout.judge(link.likeness).seen.mean() < _MOSTLY_SEEN:  # it may have moved too far for the flow
-            sought = self._lens.view(image, base.in_frame + self._lens.find(image, base.view))
+            around = np.vstack([trace.points + side * diagonal(trace.points) for side in (-_FASTEST, _FASTEST)])
+            guess = base.in_frame + self._lens.find(image, base.view, around)
+            sought = self._lens.view(image, guess)
             second = self._graph.link(base, sought)
-            if second.likeness.mean() > link.likeness.mean() + _CLEARLY_BETTER:
+            is_better = second.likeness.mean() > link.likeness.mean() + _CLEARLY_BETTER
+            if is_better and not self._was_there_before(trace, sought, guess):
                 view, link = sought, second
         if abs(index - base.index) == 1:
             self._lookout.learn(link.likeness)
@@ -126,26 +135,40 @@ class Follower:
             if visited := self._try_at(trace, index, image, guess):
                 return visited
         pins = self._given.pins.get(index)
-        if not pins and lost_for % _PATIENCE and (known or lost_for % 4):
+        is_due = pins or lost_for % (_PATIENCE if known else 4) == 0
+        if not is_due or not (model := self._given.model_if_any):
             return None
-        found = fit(self._given.model, image, pins=pins)
+        found = fit(model, image, pins=pins)
         if not known:
             trace.points = found.points
         if found.lost:
             return None
         if known and (visited := self._try_at(trace, index, image, found.points)):
             return visited
-        return self._adopt(trace, index, image, found) if not known or pins or found.confidence > _SURE else None
+        view = self._lens.view(image, found.points)
+        is_sure = found.confidence > _SURE and not self._was_there_before(trace, view, found.points)
+        return self._adopt(trace, index, view, found) if is_sure or pins or not known else None
 
     def _try_at(self, trace: Trace, index: int, image: Image, guess: Points) -> tuple[Step, View] | None:
         view = self._lens.view(image, guess)
         node = self._node(index, view, view.placement(guess), np.zeros(len(guess)))
+        if self._was_there_before(trace, view, guess):
+            return None
         return self._try(trace, node, self._graph.link(trace.node, view) if trace.node else None, _FOUND_AGAIN, None)
 
-    def _adopt(self, trace: Trace, index: int, image: Image, found: Fit) -> tuple[Step, View]:
+    def _was_there_before(self, trace: Trace, view: View, there: Points) -> bool:
+        """Whether this is only a look-alike, which was at its place already while the object was somewhere else."""
+        if trace.node is None or trace.picture is None or _is_near(there, trace.node.in_frame, _ELSEWHERE):
+            return False
+        now, before = (
+            self._lens.thumbnails(each, each.placement(there)) for each in (view, self._lens.view(trace.picture, there))
+        )
+        scores = resemblance(now[None], np.array([before, *(node.thumbnail for node in self._graph.nodes)]))
+        return bool(scores.argmax() == 0)
+
+    def _adopt(self, trace: Trace, index: int, view: View, found: Fit) -> tuple[Step, View]:
         """Begin again from the model's fit, which stands in for a keyframe."""
-        view = self._lens.view(image, found.points)
-        variance = np.full(len(found.points), (0.03 * self._lens.diagonal) ** 2)
+        variance = np.full(len(found.points), (0.03 * DIAGONAL) ** 2)
         node = self._node(index, view, view.placement(found.points), variance)
         node.is_keyframe, node.anchor_variance = True, variance.copy()
         return self._enter(trace, node, [], found.confidence, None)
@@ -155,6 +178,21 @@ class Follower:
     ) -> tuple[Step, View] | None:
         """Place the node by all its links, and keep it if the object is recognised there."""
         links = self._links(node, link)
+        health = self._place(node, links)
+        if _HOPELESS < health < needed:  # credit may have been short, and a frame is not lost to save time
+            links += self._more_links(node, links, _LINKS_A_NODE + 1)
+            health = self._place(node, links)
+        if trace.lost_for and min(each.unlikeness for each in links) > _STRANGE:
+            health = 0  # among all the places that are tried, some will match here and there by chance
+        if health >= needed:
+            return self._enter(trace, node, links, health, motion)
+        if trace.node and _is_near(node.in_frame, trace.points, _FASTEST) and node.seen.mean() > _PARTLY_SEEN:
+            rigid = Similarity.between(trace.node.in_frame, node.in_frame, node.seen**2)(trace.node.in_frame)
+            trace.points = rigid + node.seen[:, None] * (node.in_frame - rigid)
+        return None
+
+    def _place(self, node: Node, links: list[Link]) -> float:
+        """Put the node's points where its links agree, note which are seen, and give its health."""
         carried, added = (np.array(column) for column in zip(*map(self._graph.carry, links), strict=True))
         variances = added + [each.source.variance for each in links]
         weights = 1 / (variances * added)
@@ -162,22 +200,15 @@ class Follower:
         node.variance = variances.min(axis=0)
 
         # Something that slides in front looks much as it did a frame ago, so only older frames can vouch.
-        older = [
-            each for each in links if each.source.is_keyframe or abs(each.source.index - node.index) >= _WITNESS_AGE
-        ]
+        older = [e for e in links if e.source.is_keyframe or abs(e.source.index - node.index) >= _WITNESS_AGE] or links
         within = node.view.within_frame(node.points)
-        likeness = np.max([each.recognition * each.source.seen for each in older or links], axis=0) * within
-        evidence = np.max([each.source.seen for each in older or links], axis=0)
+        likeness = np.max([each.recognition * each.source.seen for each in older], axis=0) * within
+        evidence = np.max([each.source.seen for each in older], axis=0)
         if within.mean() > _MOSTLY_WITHIN:  # a part that is past the frame's edge does not make the object lost
             evidence *= within
         health, seen = self._lookout.judge(likeness, evidence)
-        node.seen = seen * np.where(within, 1, 0.3)
-        if health >= needed:
-            return self._enter(trace, node, links, health, motion)
-        if trace.node and node.seen.mean() > _PARTLY_SEEN:
-            rigid = Similarity.between(trace.node.in_frame, node.in_frame, node.seen**2)(trace.node.in_frame)
-            trace.points = rigid + node.seen[:, None] * (node.in_frame - rigid)
-        return None
+        node.seen = seen * np.where(within, 1, _UNSEEN)
+        return health
 
     def _node(self, index: int, view: View, points: Points, variance: Floats) -> Node:
         free, seen = np.full(len(points), np.inf), np.ones(len(points))
@@ -186,19 +217,27 @@ class Follower:
     def _links(self, node: Node, link: Link | None) -> list[Link]:
         count = int(np.clip(self._credit, 1, _LINKS_A_NODE))
         self._credit = max(self._credit - count - 0.5, 0)
-        others = [other for other in self._graph.look_alikes(node, count) if not link or other is not link.source]
-        links = [*([link] if link else []), *(self._graph.link(other, node.view) for other in others)]
-        return [self._graph.complete(each, node) for each in links]
+        links = [self._graph.complete(link, node)] if link else []
+        return links + self._more_links(node, links, count)
+
+    def _more_links(self, node: Node, links: list[Link], count: int) -> list[Link]:
+        linked = [link.source for link in links]
+        others = [other for other in self._graph.look_alikes(node, count) if other not in linked]
+        return [self._graph.complete(self._graph.link(other, node.view), node) for other in others]
 
     def _enter(
         self, trace: Trace, node: Node, links: list[Link], health: float, motion: Points | None
     ) -> tuple[Step, View]:
         for point, pin in self._given.pins.get(node.index, {}).items():
             node.points[point] = node.anchor[point] = node.view.placement(pin)
-            node.variance[point] = node.anchor_variance[point] = self._label_variance
+            node.variance[point] = node.anchor_variance[point] = _LABEL_VARIANCE
         for step in trace.since_node:
             step.onward = None if motion is None else (node, motion)
         node.health = health
         self._graph.add(node, links)
         trace.node, trace.points, trace.lost_for, trace.since_node = node, node.in_frame, 0, []
         return Step(node.index, node, 0 * node.points, 0 * node.variance, health), node.view
+
+
+def _is_near(points: Points, others: Points, diagonals: float) -> bool:
+    return bool(np.hypot(*(points - others).mean(axis=0)) < diagonals * diagonal(others))

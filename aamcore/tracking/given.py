@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from aamcore.arrays import Image, Points
 from aamcore.errors import ModelError, ShapeError
 from aamcore.fitting import Fit, follow
-from aamcore.geometry import Similarity
-from aamcore.model import Model
+from aamcore.imaging import to_grey
+from aamcore.model import Model, completed
 from aamcore.progress import Progress
 from aamcore.shapes import Example, Shape
 from aamcore.tracking.footage import Footage
@@ -60,24 +60,40 @@ class Given:
     def model(self) -> Model:
         """Trained when it is first needed, so that the first results do not wait for it."""
         examples = (Example(partial(self.image, index), shape, str(index)) for index, shape in self.keyframes.items())
-        model = self._supplied or train(examples, progress=self.progress)
-        self._images.clear()
-        return model
+        return self._supplied or train(examples, progress=self.progress)
+
+    @cached_property
+    def model_if_any(self) -> Model | None:
+        """None where the keyframes cannot train one, as with a single point. Flow alone can still follow them."""
+        try:
+            return self.model
+        except ModelError:
+            return None
 
     def image(self, index: int) -> Image:
-        """A keyframe's picture. It is kept until the model has learnt from it too, since seeking is slow."""
-        image = self._images[index] if index in self._images else self.frames[index]
-        if "model" not in vars(self) and not self._supplied and len(self._images) * image.nbytes < _MOST_CACHED_BYTES:
+        """A keyframe's picture, in grey. Both flow and training want it, and seeking is slow, so a few are kept."""
+        if index in self._images:
+            return self._images[index]
+        image = to_grey(self.frames[index])
+        if (len(self._images) + 1) * image.nbytes < _MOST_CACHED_BYTES:
             self._images[index] = image
         return image
 
     def points(self, index: int) -> Points:
-        """A keyframe's points, with the model's estimate for any that are missing."""
+        """A keyframe's points, with an estimate from the other labels for any that are missing."""
         shape = self.keyframes[index]
         if shape.present.all():
             return shape.points
-        start = Similarity.between(self.model.mean, shape.points, shape.present * 1.0)(self.model.mean)
-        return follow(self.model, start, {int(i): shape.points[i] for i in np.flatnonzero(shape.present)})
+        return self._completed[index]
+
+    @cached_property
+    def _completed(self) -> dict[int, Points]:
+        inherited = [exemplar.shape for exemplar in self._supplied.exemplars] if self._supplied else []
+        estimates = completed([*self.keyframes.values(), *inherited], self.scheme)
+        return {
+            index: np.where(shape.present[:, None], shape.points, estimate)
+            for (index, shape), estimate in zip(self.keyframes.items(), estimates, strict=False)
+        }
 
     def keyframe_fit(self, index: int) -> Fit:
         return Fit(self.points(index).copy(), 1.0, np.zeros(self.scheme.size))
@@ -86,4 +102,7 @@ class Given:
         """The fit with the frame's pins in place, and the other points following them."""
         if index not in self.pins:
             return found
-        return replace(found, points=follow(self.model, found.points, self.pins[index]))
+        pins, model = self.pins[index], self.model_if_any
+        points = follow(model, found.points, pins) if model else found.points.copy()
+        points[list(pins)] = list(pins.values())
+        return replace(found, points=points)

@@ -12,9 +12,8 @@ from aamcore.arrays import Array, Image, Mask, Points
 from aamcore.geometry import Similarity, diagonal, procrustes
 from aamcore.imaging import Pyramid, cut, shrink, to_grey
 
-_COARSE_DIAGONALS = 56, 72
-_POINT_SPACING = 5.0
-"""Within those limits, the coarse picture is large enough to put neighbouring points this many pixels apart."""
+DIAGONAL = 56.0
+"""The object's size in a coarse picture."""
 _FINE_DIAGONAL = 448
 _LEAST_DIAGONAL = 24.0
 _MARGIN = 0.28
@@ -40,6 +39,8 @@ class View:
     fine: Array
     placement: Similarity
     """From the frame into `coarse`."""
+    gain: float
+    """Of the frame's grey values."""
     frame_size: tuple[int, ...]
 
     def within_frame(self, points: Points) -> Mask:
@@ -57,12 +58,8 @@ class Lens:
         """The usual shape, centred, in a frame's pixels."""
         self._home = complex(*np.mean(shapes, axis=(0, 1)))
         self._extent = size = max(size, _LEAST_DIAGONAL)
-        gaps = np.linalg.norm(self.template[:256, None] - self.template, axis=2)
-        spacing = np.median(np.where(gaps > 0.02 * size, gaps, size).min(axis=1))
-        self.diagonal = float(np.clip(_POINT_SPACING * size / spacing, *_COARSE_DIAGONALS))
-        """The object's size in a coarse picture."""
-        self._scale = max(min(1, _FINE_DIAGONAL / size), self.diagonal / size)
-        self._reduction = self.diagonal / size / self._scale
+        self._scale = max(min(1, _FINE_DIAGONAL / size), DIAGONAL / size)
+        self._reduction = DIAGONAL / size / self._scale
         self.zoom = Similarity(self._reduction, (self._reduction - 1) / 2 * (1 + 1j)).inverse
         """From a coarse picture into the fine one."""
         low, high = self.template.min(axis=0), self.template.max(axis=0)
@@ -76,8 +73,8 @@ class Lens:
         into = self._framing(points, 0, _TURN_SLACK / 2)
         corners = into.inverse(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * self._size)
         crop, into_crop = cut(image, corners.min(axis=0), corners.max(axis=0))
-        fine = self._eight_bit(Pyramid(to_grey(crop), into_crop).view(into, tuple(self._size.tolist())))
-        return View(shrink(fine, self._reduction)[0], fine, self.zoom.inverse @ into, image.shape[1::-1])
+        fine, gain = self._eight_bit(Pyramid(to_grey(crop), into_crop).view(into, tuple(self._size.tolist())))
+        return View(shrink(fine, self._reduction)[0], fine, self.zoom.inverse @ into, gain, image.shape[1::-1])
 
     def thumbnails(self, view: View, points: Points) -> Array:
         """Two unit vectors for `resemblance`. `points` are in the view.
@@ -95,18 +92,25 @@ class Lens:
             vectors.append(unit_detail(cv2.warpAffine(blurred, back.matrix, size, flags=flags, borderMode=border)))
         return np.array(vectors)
 
-    def find(self, image: Image, view: View) -> Points:
-        """The shift, in the frame's pixels, to where the image best matches the middle of `view`."""
-        scene, into_scene = shrink(to_grey(image), view.placement.scale / 2)
-        back = view.placement @ into_scene.inverse
-        size = np.ceil((np.array(view.coarse.shape[::-1]) - _MARGIN * self.diagonal) / back.scale).astype(int)
+    def find(self, image: Image, view: View, within: Points | None = None) -> Points:
+        """The shift, in the frame's pixels, to where the image best matches the middle of `view`.
+
+        It looks in the whole image, or only in the box that holds the points `within`.
+        """
+        part, into_part = (image, Similarity()) if within is None else cut(image, within.min(0), within.max(0))
+        scene, into_scene = shrink(to_grey(part), view.placement.scale / 2)
+        back = view.placement @ (into_scene @ into_part).inverse
+        size = np.ceil((np.array(view.coarse.shape[::-1]) - _MARGIN * DIAGONAL) / back.scale).astype(int)
         corner = back.inverse(self.zoom.inverse((self._size - 1) / 2)) - (size - 1) / 2
         into_sought = Similarity(1, -complex(*corner)) @ back.inverse
-        sought = Pyramid(view.coarse.astype(np.float32)).view(into_sought, tuple(size.tolist()))
+        sought = _detail(Pyramid(view.coarse.astype(np.float32)).view(into_sought, tuple(size.tolist())))
         across, down = (size // 2 + 1).tolist()
-        padded = cv2.copyMakeBorder(_detail(scene), down, down, across, across, cv2.BORDER_CONSTANT)
-        best = np.array(cv2.minMaxLoc(cv2.matchTemplate(padded, _detail(sought), cv2.TM_CCORR_NORMED))[3])
-        return np.asarray((best - [across, down] - corner) / into_scene.scale)
+        padded = cv2.copyMakeBorder(_detail(scene) * view.gain, down, down, across, across, cv2.BORDER_CONSTANT)
+        # Unlike correlation, this does not take a faint edge in the background for a strong one on the object.
+        products = cv2.matchTemplate(padded, sought, cv2.TM_CCORR)
+        energy = cv2.sqrBoxFilter(padded, -1, tuple(size.tolist()), anchor=(0, 0), normalize=False)
+        scores = products / (energy[: len(products), : products.shape[1]] + np.vdot(sought, sought) + 1)
+        return np.asarray((np.array(cv2.minMaxLoc(scores)[3]) - [across, down] - corner) / into_scene.scale)
 
     def _framing(self, points: Points, shift_slack: float, turn_slack: float) -> Similarity:
         """From the frame into the fine picture."""
@@ -117,16 +121,16 @@ class Lens:
         shift = np.round(self._centre - turn * self._scale * centre)  # whole pixels need no interpolation
         return Similarity(complex(turn * self._scale), complex(shift))
 
-    def _eight_bit(self, grey: Array) -> Array:
-        """With about one brightness and contrast, whatever the bit depth and exposure."""
+    def _eight_bit(self, grey: Array) -> tuple[Array, float]:
+        """With about one brightness and contrast, whatever the bit depth and exposure; and the gain that took."""
         mean, deviation = (float(value[0, 0]) for value in cv2.meanStdDev(grey))
         if deviation <= 1e-6 * abs(mean):
-            return np.full(grey.shape, 128, np.uint8)
+            return np.full(grey.shape, 128, np.uint8), 0
         usual_mean, usual_deviation = self._exposure = self._exposure or (mean, deviation)
         deviation = usual_deviation * np.exp(_beyond(np.log(deviation / usual_deviation), _EXPOSURE_SLACK).real)
         mean = usual_mean + _beyond(mean - usual_mean, 2 * _EXPOSURE_SLACK * deviation).real
         gain = _CONTRAST / deviation
-        return cv2.addWeighted(grey, gain, grey, 0, 128 - gain * mean, dtype=cv2.CV_8U)
+        return cv2.addWeighted(grey, gain, grey, 0, 128 - gain * mean, dtype=cv2.CV_8U), float(gain)
 
 
 def resemblance(some: Array, others: Array) -> Array:

@@ -15,6 +15,7 @@ from aamcore.arrays import Array, Floats, Points
 from aamcore.geometry import as_complex, as_points, diagonal
 from aamcore.imaging import FLOW_PATCH, read_at
 from aamcore.shapes import Scheme
+from aamcore.tracking.lens import DIAGONAL
 
 _REACH = 0.65 * FLOW_PATCH
 _MOST_REACH = 0.1
@@ -29,11 +30,10 @@ _LEAST_LEAD = 0.5
 
 
 class Sides:
-    def __init__(self, scheme: Scheme, shapes: Sequence[Points], size: float) -> None:
-        """`size` is the object's diagonal in a coarse picture."""
+    def __init__(self, scheme: Scheme, shapes: Sequence[Points]) -> None:
         self._scheme = scheme
         shares = np.array([diagonal(shapes[0][span]) for span in scheme.spans]) / max(diagonal(shapes[0]), 1e-9)
-        self._reach = np.clip(_MOST_REACH * size * shares, 1e-3, _REACH)[scheme.path_of]
+        self._reach = np.clip(_MOST_REACH * DIAGONAL * shares, 1e-3, _REACH)[scheme.path_of]
         self._sizes = np.array([path.size for path in scheme.paths])
         self._closed = np.array([path.closed for path in scheme.paths])[scheme.path_of]
         self._starts = np.array([span.start for span in scheme.spans])

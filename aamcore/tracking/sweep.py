@@ -11,10 +11,10 @@ from aamcore.fitting import Fit
 from aamcore.geometry import diagonal
 from aamcore.tracking.follower import Follower, Trace
 from aamcore.tracking.footage import stream
-from aamcore.tracking.fusion import consult, fuse
+from aamcore.tracking.fusion import USUAL_RESPONSE, consult, fuse, response
 from aamcore.tracking.given import Given
 from aamcore.tracking.graph import Graph
-from aamcore.tracking.lens import Lens, View
+from aamcore.tracking.lens import DIAGONAL, Lens, View
 from aamcore.tracking.sides import Sides
 from aamcore.tracking.spans import stretches
 from aamcore.tracking.trail import Step, eased, steady
@@ -24,7 +24,7 @@ _MOST_PRELOADED = 24
 _MOST_NODES = 240
 _MOST_FRAMES = 1000
 """With as many nodes or frames as this in hand, they are solved and let go, so memory stays flat."""
-_TOLERABLE = 0.03
+_TOLERABLE = 0.04
 """An expected error of this much of the diagonal takes a found frame's confidence half way down to 0.5."""
 _LOST_UNCERTAINTY = 0.2
 
@@ -36,12 +36,14 @@ class Sweep:
         self._shapes = [given.points(index) for index in self._unread] or [
             exemplar.placement.inverse(exemplar.points) for exemplar in given.model.exemplars[-_MOST_PRELOADED:]
         ]
-        lens = Lens(self._shapes)
-        self._graph = Graph(lens, Sides(given.scheme, self._shapes, lens.diagonal))
+        self._graph = Graph(Lens(self._shapes), Sides(given.scheme, self._shapes))
         self._follower = Follower(given, self._graph)
         self._steps: dict[int, Step] = {}
         self._opinions: dict[int, Fit] = {}
         self._unconsulted: list[tuple[Step, View]] = []
+        self._response = USUAL_RESPONSE
+        self._joint: dict[int, Points] = {}
+        """The last result of the part that was solved before, which the next part carries on from."""
 
     def over(self, runs: Iterable[range], stop_within: range) -> Iterator[tuple[int, Fit]]:
         """A run ends at its first lost frame within `stop_within`."""
@@ -62,7 +64,7 @@ class Sweep:
                 self._read_keyframes(1)
                 is_full = len(self._graph.nodes) >= _MOST_NODES or len(self._steps) >= _MOST_FRAMES
                 if is_full and not trace.since_node:
-                    yield from self._settle()
+                    yield from self._settle(index)
                     self._graph.retire(trace.node)
         yield from self._settle()
 
@@ -75,7 +77,7 @@ class Sweep:
 
     def _back(self, found: Trace, gap: range) -> Iterator[tuple[int, Fit]]:
         """The object may have come back some time before it was noticed."""
-        trace = Trace(found.points, found.node)
+        trace = Trace(found.points, node=found.node)
         for index, image in stream(self._given.frames, gap, grey=True):
             self._given.progress.check()
             if not (visited := self._follower.visit(trace, index, image)):
@@ -90,37 +92,47 @@ class Sweep:
         return self._result(step, *self._estimate(step))
 
     def _consult(self) -> None:
-        for step, view in self._unconsulted:
-            self._opinions[step.index] = consult(self._given.model, self._graph.lens, view, step.points)
+        if model := self._given.model_if_any:
+            for step, view in self._unconsulted:
+                self._opinions[step.index] = consult(model, self._graph.lens, view, step.points)
         self._unconsulted.clear()
 
     def _estimate(self, step: Step) -> tuple[Points, Floats]:
-        if step.index not in self._opinions:
-            return step.points, step.variance
-        return fuse(step.points, step.variance, self._opinions[step.index])
+        return fuse(step.points, step.variance, self._opinions.get(step.index), self._response)
 
-    def _settle(self) -> Iterator[tuple[int, Fit]]:
+    def _settle(self, going_on_from: int | None = None) -> Iterator[tuple[int, Fit]]:
+        """Solve the graph, give the frames in hand their final results, and let them go."""
         self._consult()
         self._graph.solve()
-        keyframes = self._given.keyframes
+        if self._opinions:
+            flowed = np.array([self._steps[index].points for index in self._opinions])
+            self._response = response(flowed, np.array([opinion.points for opinion in self._opinions.values()]))
+        given, joint, self._joint = self._given, self._joint, {}
         for stretch in stretches(self._steps):
             steps = [self._steps[index] for index in stretch]
-            track, variances = (np.array(column) for column in zip(*map(self._estimate, steps), strict=True))
-            labels = {at: self._given.points(index) for at, index in enumerate(stretch) if index in keyframes}
-            for step, points, variance in zip(steps, eased(steady(track), labels), variances, strict=True):
-                self._given.progress.check()
-                if step.index not in keyframes:
-                    yield step.index, self._result(step, points, variance)
-        self._steps.clear()
-        self._opinions.clear()
+            track, errors = (np.array(column) for column in zip(*map(self._estimate, steps), strict=True))
+            track = steady(track)
+            targets = {}
+            for at, index in enumerate(stretch):
+                if index in given.keyframes or index in joint:
+                    targets[at] = joint[index] if index in joint else given.points(index)
+                elif index in given.pins:
+                    targets[at] = given.pinned(index, Fit(track[at], 1.0)).points
+            for step, points, error in zip(steps, eased(track, targets), errors, strict=True):
+                given.progress.check()
+                if step.index == going_on_from:
+                    self._joint[step.index] = points
+                if step.index not in given.keyframes and step.index not in joint:
+                    yield step.index, self._result(step, points, error)
+        self._steps = {index: self._steps[index] for index in self._joint}
+        self._opinions = {index: opinion for index, opinion in self._opinions.items() if index in self._joint}
 
-    def _result(self, step: Step, points: Points, variance: Floats) -> Fit:
+    def _result(self, step: Step, points: Points, error: Floats) -> Fit:
         if step.index in self._given.keyframes:
             return self._given.keyframe_fit(step.index)
-        uncertainty = np.sqrt(variance)
-        size = self._graph.lens.diagonal / step.node.view.placement.scale
-        confidence = 0.5 + max(step.health - 0.5, 0) / (1 + (uncertainty.mean() / (_TOLERABLE * size)) ** 2)
-        return self._given.pinned(step.index, Fit(points, float(confidence), uncertainty))
+        tolerable = _TOLERABLE * DIAGONAL / step.node.view.placement.scale
+        confidence = 0.5 + max(step.health - 0.5, 0) / (1 + np.mean(error**2) / tolerable**2)
+        return self._given.pinned(step.index, Fit(points.copy(), float(confidence), error))
 
     def _lost(self, index: int, guess: Points) -> Fit:
         uncertainty = np.full(len(guess), _LOST_UNCERTAINTY * diagonal(guess))
