@@ -14,6 +14,7 @@ from aamcore.geometry import Similarity, diagonal
 from aamcore.model import SIZES, Model, Scene
 
 _SCANNED_STARTS = 36
+_FRAMED_STARTS = 4
 _SURVIVORS = (8, 3, 1)
 """After each level."""
 _SAME_PLACE = 0.04
@@ -24,7 +25,9 @@ def starts_anywhere(model: Model, scene: Scene, pins: Pinned) -> list[Points]:
     poses, mean = likely_poses(model, scene, pins, _SCANNED_STARTS), model.prior.mean
     if len(pins) > 1 and diagonal(pins.places) > 0 and diagonal(mean[pins.indices]) > 1e-3:
         poses.append(Similarity.between(mean[pins.indices], pins.places))
-    return [pose(mean) for pose in poses]
+    # Pictures of one set are often framed alike.
+    framed = [model.frame.pose_of(e.placement.inverse(e.points)) for e in model.teachers[-_FRAMED_STARTS:]]
+    return [pose(mean) for pose in poses + framed]
 
 
 def starts_around(start: Points) -> list[Points]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,7 +27,7 @@ _HELD_ANGLE = 0.02
 _YIELD = 0.4
 _BENDING_COST = 0.07
 _LEAST_SHOWN = 0.75
-_ODD_POSE_COST = 0.06
+_ODD_POSE_COST = 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class Descent:
         self.weight = model.calibration.weight if model.calibration else 1.0
         self.points = start
         self.pose = model.frame.pose_of(start)
-        """Maps the frame, in which `evidence` and `solve` work, onto the image."""
+        """Maps the frame, in which `evidence` is, onto the image."""
         self.angle = self.pose.angle
         """The angle that the object is expected to have."""
         self.evidence = Evidence.at(start, np.zeros((len(start), 2, 2)))
@@ -92,12 +92,12 @@ class Descent:
         share = self.weight * min(1, self.pose.scale / size) * self.scene.shows(self.points)
         information = patches.information * (share * size**2)[:, None, None]
         gain, held = (share * size * _OVERSTEP)[:, None], self._held(from_image)
+        solve = self._solver(information + carried.information + held.information)
         at = from_image(self.points)
         for _ in range(iterations):
             push = (patches.filters @ (patches.mean - view.patches(to_view(at)))[..., None])[..., 0]
-            own = Evidence.at(at, information, gain * push)
-            self.evidence = own + carried
-            before, at = at, self.solve(self.evidence + held if held else self.evidence)
+            self.evidence = Evidence.at(at, information, gain * push) + carried
+            before, at = at, solve(self.evidence.pull + held.pull)
             self.points = self.pose(at)
             yield self.points
             if np.abs(at - before).max() * size < _SETTLED:
@@ -109,18 +109,9 @@ class Descent:
                 pass
         return self
 
-    def precision(self, evidence: Evidence) -> Floats:
-        """(2n, 2n), in the frame: of the prior and this evidence together."""
-        count, (spin, firmness, _) = len(self.points), self._spin()
-        matrix = self.model.prior.precision + np.outer(firmness * spin, spin)
-        matrix.reshape(count, 2, count, 2)[np.arange(count), :, np.arange(count)] += evidence.information
-        return matrix
-
-    def solve(self, evidence: Evidence) -> Points:
-        """The likeliest points, in the frame."""
-        mean, (spin, firmness, gap) = self.model.prior.mean, self._spin()
-        pull = evidence.pull - (evidence.information @ mean[..., None])[..., 0]
-        return mean + solve_positive(self.precision(evidence), pull.ravel() + firmness * gap * spin).reshape(-1, 2)
+    def unpinned(self, weight: float = 1) -> Points:
+        """Where the evidence so far, times `weight`, would put the points if there were no pins. In the frame."""
+        return self._solver(weight * self.evidence.information)(weight * self.evidence.pull)
 
     def likeness(self, sizes: tuple[int, ...] = SIZES) -> Floats:
         """(n,): how like its mean patches each point's surroundings are now; 0 off the image."""
@@ -134,26 +125,33 @@ class Descent:
 
     def score(self, likeness: Floats) -> float:
         """How good the match is, from about 0.2 by chance to 1. Bending the shape to get it counts against it."""
-        prior = self.model.prior
-        bend = (self.model.frame.pose_of(self.points).inverse(self.points) - prior.mean).ravel()
+        bending = self.model.prior.bending(self.model.frame.pose_of(self.points).inverse(self.points))
         judged = (self.scene.shows(self.points) & self._patches(SIZES[0]).learnt).sum()
         match = likeness.sum() / max(judged, _LEAST_SHOWN * self._patches(SIZES[0]).learnt.sum(), 1)
-        return float(match - _BENDING_COST * min(bend @ prior.precision @ bend / bend.size, 2))
+        return float(match - _BENDING_COST * min(bending, 2))
 
-    def _spin(self) -> tuple[Floats, float, float]:
-        """What reads the angle off a shape in the frame, how firmly it is held, and the angle that it is held to.
+    def _solver(self, information: Floats) -> Callable[[Floats], Points]:
+        """A function from the pull of some evidence with this information to the likeliest points, in the frame."""
+        prior, spin, gap = (
+            self.model.prior,
+            turning(self.model.prior.mean).ravel(),
+            wrapped(self.angle - self.pose.angle),
+        )
+        angle = spin @ prior.modes / (spin @ spin)
+        # Patches along a smooth outline all err the same way, so they would turn a shape too easily. The hold on the
+        # angle gives way as the search leaves the expected one behind.
+        firmness = 0 if self.pins else 1 / (_HELD_ANGLE**2 + (_YIELD * gap) ** 2)
+        precision = prior.precision(information) + np.outer(firmness * angle, angle)
+        at_mean = Evidence.at(prior.mean, information).pull
 
-        Patches along a smooth outline all err the same way, so they would turn a shape too easily. The hold gives
-        way as the search leaves the expected angle behind.
-        """
-        spin = turning(self.model.prior.mean).ravel()
-        gap = wrapped(self.angle - self.pose.angle)
-        return spin / (spin @ spin), 0 if self.pins else 1 / (_HELD_ANGLE**2 + (_YIELD * gap) ** 2), gap
+        def solve(pull: Floats) -> Points:
+            scores = solve_positive(precision, (pull - at_mean).ravel() @ prior.modes + firmness * gap * angle)
+            return prior.mean + (prior.modes @ scores).reshape(-1, 2)
 
-    def _held(self, from_image: Similarity) -> Evidence | None:
+        return solve
+
+    def _held(self, from_image: Similarity) -> Evidence:
         """Pins as evidence. They are loose here, so that a pin which the image contradicts does not tear the shape."""
-        if not self.pins:
-            return None
         places, information = np.zeros_like(self.points), np.zeros((len(self.points), 2, 2))
         places[self.pins.indices], information[self.pins.indices] = from_image(self.pins.places), np.eye(2)
         return Evidence.at(places, information / _PIN_DEVIATION**2)
@@ -168,4 +166,5 @@ def oddness(model: Model, turns: Array) -> Array:
     prior = model.prior
     angle = wrapped(np.angle(turns) - prior.angle) ** 2 / (prior.angle_variance + 0.1**2)
     size = np.log(np.clip(np.abs(turns), prior.sizes.min(), prior.sizes.max()) / np.abs(turns)) ** 2 / 0.2**2
-    return np.asarray(_ODD_POSE_COST * (angle / (angle + 9) + size / (size + 9)))
+    luck = max(1, (30 / len(prior.mean)) ** 0.5)  # a few points match by chance more easily
+    return np.asarray(_ODD_POSE_COST * luck * (angle / (angle + 9) + size / (size + 9)))

@@ -54,13 +54,12 @@ def _cross_validated(model: Model, progress: Progress) -> Calibration:
             progress.check()
             search = _search(others, exemplar)
             trials.append(_trial(search, exemplar))
-            answers = [search.pose(search.solve(search.evidence * weight)) for weight in _WEIGHTS]
+            answers = [search.pose(search.unpinned(weight)) for weight in _WEIGHTS]
             errors.append([np.nanmean(_misses(answer, exemplar)) for answer in answers])
-    example = _search(model, model.teachers[-1])
     precise = bool(errors) and np.median(errors, axis=0)[0] < _PRECISE
     return Calibration(
         tuple(trials),
-        np.linalg.inv(example.precision(example.evidence)),
+        _search(model, model.teachers[-1]).evidence.information,
         _best_weight(np.array(errors)),
         bool(precise and min(np.median(model.prior.sizes), model.settings.detail) >= 0.9 * FINEST_SIZE),
         frozenset(exemplar.lesson for exemplar in model.exemplars),

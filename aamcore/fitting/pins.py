@@ -13,12 +13,13 @@ from aamcore.arrays import Floats, Indices, Points
 from aamcore.errors import ShapeError
 from aamcore.geometry import Similarity
 from aamcore.model import Model
-from aamcore.stats import conditional_shift, coordinates_of, solve_positive
+from aamcore.stats import coordinates_of, solve_positive
 
 Pins = Mapping[int, Any]
 """Point index to its (x, y)."""
 
 _RESTRAINT = 0.006
+_OWN_NOISE = 0.003
 _FAR = 0.15
 """A pull of this share of the diagonal says that the whole shape is astray."""
 
@@ -56,27 +57,30 @@ class Pinned:
 NO_PINS = Pinned.checked(None, 0)
 
 
-def spread(model: Model, pose: Similarity, at: Points, doubt: Floats, pins: Pinned) -> tuple[Points, Floats]:
-    """The points in the image once the pins are obeyed, and the covariance by which they followed.
+def spread(model: Model, pose: Similarity, at: Points, pins: Pinned) -> tuple[Points, Floats]:
+    """The points in the image once the pins are obeyed, and the share of each one's uncertainty that is left.
 
-    `at` is the best guess without the pins, and `doubt` its covariance, both in the frame that `pose` places.
+    `at` is the best guess without the pins, in the frame that `pose` places. The model must be calibrated.
     """
     pulls = pose.inverse(pins.places) - at[pins.indices]
-    squares = (pulls**2).sum(axis=1)
-    errors = 2 * doubt + model.prior.disagreement
+    squares, known, modes = (pulls**2).sum(axis=1), coordinates_of(pins.indices), model.prior.modes
+    variances, directions = model.part("errors", lambda: _errors(model))
     # People drag the worst point first, so the others are off by less. That rules out the large, sweeping errors.
-    cap = _RESTRAINT * len(at) * squares.sum() + 1e-6
-    errors = cap * solve_positive(errors + cap * np.eye(at.size), errors)
-    errors = (errors + errors.T) / 2 + 0.003**2 * np.eye(at.size)
-    errors += 1e-3 * min(squares.max() / _FAR**2, 20) ** 3 * model.prior.covariance
-    shift = conditional_shift(errors, coordinates_of(pins.indices), pulls.ravel())
-    return pins.imposed(pose(at + shift.reshape(-1, 2))), errors
+    cap = _RESTRAINT * len(at) * squares.sum() + 1e-4
+    variances = variances * cap / (variances + cap) + _OWN_NOISE**2
+    astray = 1e-3 * min(squares.max() / _FAR**2, 20) ** 3
+    shared = (directions[known] * variances) @ directions.T + astray * modes[known] @ modes.T
+    gains = solve_positive(np.ascontiguousarray(shared[:, known]), shared)
+    own = directions**2 @ variances + astray * (modes**2).sum(axis=1)
+    left = np.sqrt((1 - (gains * shared).sum(axis=0) / own).reshape(-1, 2).mean(axis=1).clip(0))
+    left[pins.indices] = 0
+    return pins.imposed(pose(at + (pulls.ravel() @ gains).reshape(-1, 2))), left
 
 
-def remaining_share(errors: Floats, pins: Pinned) -> Floats:
-    """(n,): how much of each point's deviation is left once the pinned points are known."""
-    known = coordinates_of(pins.indices)
-    explained = np.einsum("ki,ki->i", errors[known], solve_positive(errors[np.ix_(known, known)], errors[known]))
-    share = np.sqrt((1 - explained / np.diag(errors)).reshape(-1, 2).mean(axis=1).clip(0))
-    share[pins.indices] = 0
-    return np.asarray(share)
+def _errors(model: Model) -> tuple[Floats, Floats]:
+    """The variances and directions of the gap between a fit and the label that a person would make."""
+    assert model.calibration
+    variances, directions = np.linalg.eigh(
+        2 * model.prior.doubt(model.calibration.information) + model.prior.disagreement
+    )
+    return np.asarray(variances.clip(0), float), np.asarray(directions, float)

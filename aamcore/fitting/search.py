@@ -8,12 +8,12 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aamcore.arrays import Floats, Image, Points
+from aamcore.arrays import Image, Points
 from aamcore.errors import ShapeError
 from aamcore.fitting.contest import best_start, merit, starts_anywhere, starts_around
 from aamcore.fitting.descent import ITERATIONS, Descent
 from aamcore.fitting.held_out import calibrated
-from aamcore.fitting.pins import NO_PINS, Pinned, Pins, remaining_share, spread
+from aamcore.fitting.pins import NO_PINS, Pinned, Pins, spread
 from aamcore.fitting.result import Fit
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import FINEST_SIZE, SIZES, Model, Scene, checked_image
@@ -81,6 +81,7 @@ def assess(model: Model, image: Image, points: ArrayLike) -> Fit:
 
 def follow(model: Model, points: ArrayLike, pins: Pins) -> Points:
     """Where the points go when some are dragged to `pins`, without a look at the image."""
+    calibrated(model)
     return _followed(model, _checked_points(model, points), Pinned.checked(pins, model.scheme.size))
 
 
@@ -125,11 +126,10 @@ def _descend(
 def _result(search: Descent) -> Fit:
     model, calibration, likeness = search.model, calibrated(search.model), search.likeness()
     score, points = search.score(likeness), search.points
-    uncertainty: Floats = calibration.uncertainty(likeness, score) * search.pose.scale
+    uncertainty = calibration.uncertainty(likeness, score) * search.pose.scale
     if search.pins:
-        doubt = np.linalg.inv(search.precision(search.evidence))
-        points, errors = spread(model, search.pose, search.solve(search.evidence), doubt, search.pins)
-        uncertainty *= remaining_share(errors, search.pins)
+        points, left = spread(model, search.pose, search.unpinned(), search.pins)
+        uncertainty *= left
     confidence = calibration.confidence(score)
     return Fit(points, confidence, uncertainty, lost=confidence < 0.5)
 
@@ -138,7 +138,7 @@ def _followed(model: Model, points: Points, pins: Pinned) -> Points:
     if pins.farthest(points) == 0:
         return points
     pose = model.frame.pose_of(points)
-    return spread(model, pose, pose.inverse(points), calibrated(model).doubt, pins)[0]
+    return spread(model, pose, pose.inverse(points), pins)[0]
 
 
 def _descent(model: Model, image: Image, start: ArrayLike, pins: Pins | None) -> Descent:

@@ -40,7 +40,7 @@ class Features:
         """(n, d): the edges at each point plus each float32 offset, followed by the hues there."""
         places = points.astype(np.float32)[:, None] + offsets
         parts = [
-            cv2.remap(plane, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).reshape(len(points), -1)  # type: ignore[call-overload]
+            cv2.remap(plane, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).reshape(len(points), -1)
             for plane in (self.edges, self.hues)
             if plane is not None
         ]

@@ -24,3 +24,6 @@ from .scene import View as View
 from .settings import Settings as Settings
 from .shape_model import ShapeModel as ShapeModel
 from .shape_model import mesh_of as mesh_of
+from .exemplar import teaches as teaches
+from .file import model_contents as model_contents
+from .file import model_from as model_from

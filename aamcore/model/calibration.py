@@ -33,8 +33,8 @@ class Trial:
 @dataclass(frozen=True, eq=False)
 class Calibration:
     trials: tuple[Trial, ...]
-    doubt: Floats
-    """(2n, 2n), in the model's frame: the covariance of a fit, as the search itself sees it."""
+    information: Floats
+    """(n, 2, 2), in the model's frame: how much an image usually tells of each point."""
     weight: float = 1.0
     """Of the image against the shape prior."""
     finest: bool = False
@@ -67,15 +67,14 @@ class Calibration:
 
     @cached_property
     def _misses(self) -> tuple[Floats, Floats]:
-        misses = np.array([trial.misses for trial in self.trials]).reshape(-1, len(self.doubt) // 2)
+        misses = np.array([trial.misses for trial in self.trials]).reshape(-1, len(self.information))
         return np.nansum(np.minimum(misses, 0.2), axis=0), np.isfinite(misses).sum(axis=0)
 
     @cached_property
     def _usual(self) -> tuple[Floats, Floats]:
-        """Each point's miss and likeness. With few trials they lean on the search's own doubt and on the mean."""
+        """Each point's miss and likeness. With few trials they lean on the mean of all points."""
         total, count = self._misses
-        deviation = np.sqrt(np.diag(self.doubt).reshape(-1, 2).sum(axis=1))
-        assumed = deviation / deviation.mean() * (total.sum() / count.sum() if self.trials else _UNTRIED_MISS)
+        assumed = total.sum() / count.sum() if self.trials else _UNTRIED_MISS
         likeness = np.array([trial.likeness for trial in self.trials] or [np.full(len(total), _UNTRIED_SCORE)])
         return (
             (total + _ASSUMED_TRIALS * assumed) / (count + _ASSUMED_TRIALS),

@@ -12,7 +12,7 @@ from aamcore.arrays import Array, Image, Points
 from aamcore.errors import ModelError
 from aamcore.geometry import Similarity, diagonal
 from aamcore.imaging import Pyramid, cut, shrink, to_grey
-from aamcore.shapes import Example, Shape
+from aamcore.shapes import Example, Origin, Shape
 
 MARGIN = 0.3
 """How much of the surroundings is kept, as a share of the shape's diagonal."""
@@ -68,6 +68,12 @@ class Exemplar:
         values = cv2.resize(to_grey(coarse), (_THUMBNAIL,) * 2, interpolation=cv2.INTER_AREA).ravel()
         values -= values.mean()
         return np.asarray(values / max(float(np.linalg.norm(values)), 1e-20))
+
+
+def teaches(shape: Shape) -> bool:
+    """Whether a model can learn from the shape: it is a label, and its placed points have some extent."""
+    placed = shape.points[shape.placed]
+    return shape.origin is Origin.LABEL and len(placed) > 1 and diagonal(placed) >= 1
 
 
 def checked_image(image: Image) -> Image:

@@ -10,7 +10,7 @@ from aamcore.arrays import Indices, Mask, Points
 from aamcore.geometry import Similarity, as_complex, diagonal, reflection_order
 from aamcore.shapes import Scheme
 
-_MOST_DRIFT = 0.03
+_MOST_DRIFT = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +35,12 @@ class Frame:
         """Whether what was learnt in this frame can be kept for a model with this mean."""
         if len(mean) != len(self.reference):
             return False
-        fresh = Frame.of(mean, scheme)
-        drift = as_complex(Similarity.between(fresh.reference, self.reference)(fresh.reference) - self.reference)
-        return np.array_equal(fresh.mirror, self.mirror) and bool(np.abs(drift).mean() < _MOST_DRIFT)  # type: ignore[arg-type]
+        if self.mirror is None or scheme.mirror_pairs:
+            wanted = find_mirror_order(mean, scheme)
+            if wanted is not None and not (self.mirror is not None and np.array_equal(wanted, self.mirror)):
+                return False
+        drift = as_complex(Similarity.between(mean, self.reference)(mean) - self.reference)
+        return bool(np.abs(drift).mean() < _MOST_DRIFT)
 
     def pose_of(self, points: Points, used: Mask | None = None) -> Similarity:
         """The map from the frame onto these points, or onto those of them that are `used`."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import call
 
 import numpy as np
 
@@ -11,12 +13,14 @@ from aamcore.arrays import Array
 from aamcore.model.exemplar import Exemplar
 from aamcore.model.frame import Frame
 from aamcore.model.scene import PATCH_VALUES, Scene
+from aamcore.parallel import in_parallel
 from aamcore.progress import Progress
 
 _STEPS = np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])
 SLOPE_SHARE = 0.8
 """How a patch's slope varies between labels is noise too: as much as a miss of this many pixels would show."""
-_BATCH = 32
+_BATCH = 64
+_FEW = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +55,8 @@ def gather(
             (progress or Progress()).update(first, len(exemplars), "Learning the patches")
             batch = exemplars[first : first + _BATCH]
             rows = np.zeros((len(sizes), count, len(batch), 3, PATCH_VALUES), np.float32)
-            shown = sum(_observe(exemplar, frame, sizes, rows[:, :, k]) for k, exemplar in enumerate(batch))
+            work = [partial(_observe, exemplar, frame, sizes, rows[:, :, k]) for k, exemplar in enumerate(batch)]
+            shown = np.sum(list(in_parallel(call, work)) if len(work) > _FEW else [step() for step in work], axis=0)
             for total, own in zip(moments, rows, strict=True):
                 change(total.counts, shown, out=total.counts)
                 change(total.sums, own.sum(axis=1), out=total.sums)

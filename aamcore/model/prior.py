@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,21 +13,23 @@ from aamcore.model.exemplar import Exemplar
 from aamcore.model.frame import Frame
 from aamcore.model.kernels import DEFORMATION, DISAGREEMENT, covariances
 from aamcore.shapes import Scheme
+from aamcore.stats import solve_positive
 
 _SAMPLE_SHARE = 0.7
 _POSE_VARIANCE = 0.1**2
+_MOST_MODES = 200
+"""Enough for every coordinate of 100 points. Beyond that, only the finest wiggles are left out."""
 
 
 @dataclass(frozen=True, eq=False)
 class ShapePrior:
-    """All in the model's frame, where the diagonal is 1. Matrices are (2n, 2n), over x0, y0, x1, y1, ..."""
+    """All in the model's frame, where the diagonal is 1. Rows of matrices are x0, y0, x1, y1, ..."""
 
     mean: Points
-    covariance: Floats
-    """Of the shape, and of a loosely known position, size and angle."""
-    precision: Floats
+    modes: Floats
+    """(2n, r): a shape is the mean plus these times standard normal scores. They move, scale and turn it too."""
     disagreement: Floats
-    """The covariance of a label about the shape that its image shows."""
+    """(2n, 2n): the covariance of a label about the shape that its image shows."""
     angle: float
     """The frame's usual angle in the labelled images."""
     angle_variance: float
@@ -46,17 +49,35 @@ class ShapePrior:
         deformation += _SAMPLE_SHARE * rest.T @ rest / len(rest)
         moves = np.array([np.broadcast_to(move, mean.shape).ravel() for move in ([1, 0], [0, 1], mean, turning(mean))])
         covariance = deformation + _POSE_VARIANCE * moves.T @ moves
+        variances, directions = np.linalg.eigh(covariance)
         usual = np.angle((turns / np.abs(turns)).sum())
         scatter = (np.angle(turns * np.exp(-1j * usual)) ** 2).sum()
         return cls(
             mean,
-            covariance,
-            np.linalg.inv(covariance),
+            (directions * np.sqrt(variances.clip(1e-12)))[:, -_MOST_MODES:].copy(),
             disagreement + 0.004 * covariance - 0.003 * _POSE_VARIANCE * moves.T @ moves,
             float(usual),
             float(scatter + 0.2**2) / len(turns),  # a few labels that agree prove little
             np.abs(turns),
         )
+
+    def bending(self, points: Points) -> float:
+        """The mean squared score of points in the frame: under 1 for a shape like the labels."""
+        scores = (points - self.mean).ravel() @ self.modes / self._variances
+        return float(scores @ scores / len(scores))
+
+    def precision(self, information: Floats) -> Floats:
+        """(r, r): of the scores, given (n, 2, 2) information on each point."""
+        weighted = information @ self.modes.reshape(len(information), 2, -1)
+        return self.modes.T @ weighted.reshape(self.modes.shape) + np.eye(self.modes.shape[1])
+
+    def doubt(self, information: Floats) -> Floats:
+        """(2n, 2n): the covariance of the points, given that information."""
+        return np.asarray(self.modes @ solve_positive(self.precision(information), self.modes.T.copy()))
+
+    @cached_property
+    def _variances(self) -> Floats:
+        return np.asarray((self.modes**2).sum(axis=0))
 
 
 def turning(points: Points) -> Points:

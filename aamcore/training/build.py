@@ -9,10 +9,9 @@ import numpy as np
 
 from aamcore.errors import ModelError, ShapeError
 from aamcore.fitting import calibrated
-from aamcore.geometry import diagonal
-from aamcore.model import SIZES, Exemplar, Model, Settings, check_size, completed
+from aamcore.model import SIZES, Exemplar, Model, Settings, check_size, completed, teaches
 from aamcore.progress import Progress
-from aamcore.shapes import Example, Origin, Scheme, Shape
+from aamcore.shapes import Example, Scheme
 
 
 def train(
@@ -35,7 +34,7 @@ def train(
     scheme, own = base.scheme if base else None, []
     for example in progress.over(examples, "Reading labels"):
         scheme = _joined(scheme, example)
-        if _teaches(example.shape):
+        if teaches(example.shape):
             own.append(_exemplar(example, known.get((example.name, example.stamp)), settings.detail))
     exemplars = _inherited(base, own) + own
     if scheme is None or not exemplars:
@@ -66,10 +65,6 @@ def _joined(scheme: Scheme | None, example: Example) -> Scheme:
     )
 
 
-def _teaches(shape: Shape) -> bool:
-    return shape.origin is Origin.LABEL and shape.placed.sum() > 1 and diagonal(shape.points[shape.placed]) >= 1
-
-
 def _exemplar(example: Example, earlier: Exemplar | None, detail: int) -> Exemplar:
     shape = example.shape
     if (
@@ -87,5 +82,5 @@ def _inherited(base: Model | None, own: list[Exemplar]) -> list[Exemplar]:
     return [
         replace(exemplar, inherited=True)
         for exemplar in (base.exemplars if base else ())
-        if _teaches(exemplar.shape) and not (exemplar.name in named and exemplar.same_picture(named[exemplar.name]))
+        if teaches(exemplar.shape) and not (exemplar.name in named and exemplar.same_picture(named[exemplar.name]))
     ]
