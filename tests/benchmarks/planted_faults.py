@@ -25,19 +25,20 @@ SHIFT = 15 / 280  # 15 px on a face, whose diagonal is about 280 px
 def spoil(kind, shape, other, mirror_pairs, random):
     """`shape` with a fault of that kind, or None where its scheme cannot have one. `other` is another image's label."""
     points, scheme, size = shape.points.copy(), shape.scheme, diagonal(shape.points)
+    placed, neighbours = np.flatnonzero(shape.placed), scheme.segments[shape.placed[scheme.segments].all(axis=1)]
     angle = random.uniform(0, 2 * np.pi)
     direction = np.array([np.cos(angle), np.sin(angle)])
     if kind is Fault.SWAPPED:
-        pair = random.choice(scheme.size, 2, replace=False)
-        if len(scheme.segments) and random.random() < 0.5:
-            pair = random.choice(scheme.segments)
+        pair = random.choice(placed, 2, replace=False)
+        if len(neighbours) and random.random() < 0.5:
+            pair = random.choice(neighbours)
         points[pair] = points[pair[::-1]]
     elif kind is Fault.MIRRORED and mirror_pairs:
         points = points[replace(scheme, mirror_pairs=mirror_pairs).mirror_order]
     elif kind is Fault.MIRRORED:
         points[:, 0] = 2 * points[:, 0].mean() - points[:, 0]
     elif kind is Fault.STRAY:
-        points[random.integers(scheme.size)] += random.uniform(0.1, 0.25) * size * direction
+        points[random.choice(placed)] += random.uniform(0.1, 0.25) * size * direction
     elif kind is Fault.REVERSED:
         spans = [
             span for span, path in zip(scheme.spans, scheme.paths, strict=True) if path.connected and path.size > 2

@@ -17,7 +17,7 @@ from aamcore.geometry import diagonal
 from aamcore.labelset import Flag, LabelSet
 from aamcore.model import Model
 from aamcore.progress import Progress
-from aamcore.shapes import Example, Origin, Scheme
+from aamcore.shapes import Example, Origin, Scheme, Shape
 from aamcore.training import suggest_mirror_pairs, train
 
 FEWEST_LABELS = 3
@@ -26,6 +26,7 @@ FEWEST_LABELS = 3
 _UNUSABLE = 100.0
 _WORTH_A_REASON = 0.6
 _UNDISCOUNTED = 2
+_SMALL_SLIP = 0.04  # the mean move of the points, as a share of the diagonal
 
 
 def audit(
@@ -132,7 +133,7 @@ def _judge(examples: Sequence[Example], scheme: Scheme, current: Model | None, p
     by_shape = shape_evidence([example.shape for example in examples], scheme, _folds(examples, 12), progress)
     scores = np.array([evidence.score for evidence in by_shape])
     by_image = image_evidence(examples, model, _folds(examples, 8 if len(examples) < 60 else 4), scores, progress)
-    return [_combine(*pair) for pair in zip(by_shape, by_image, strict=True)]
+    return [_combine(e.shape, *pair) for e, *pair in zip(examples, by_shape, by_image, strict=True)]
 
 
 def _folds(examples: Sequence[Example], count: int) -> Indices:
@@ -143,14 +144,16 @@ def _folds(examples: Sequence[Example], count: int) -> Indices:
     return np.array([numbers.setdefault(group, len(numbers)) % count for group in groups], np.intp)
 
 
-def _combine(by_shape: Evidence, by_image: Evidence) -> Evidence:
+def _combine(label: Shape, by_shape: Evidence, by_image: Evidence) -> Evidence:
     """A wrong order also sets a label against its image, so a fault of shape that has a remedy gives the reason."""
     score = max(by_shape.score, by_image.score)
     if score < _WORTH_A_REASON * SUSPECT:
         return Evidence(score, Fault.NONE, "Nothing unusual.", (), by_image.suggestion)
     explains = by_shape.fault is not Fault.UNUSUAL and by_shape.suspect
-    if by_image.fault in (Fault.SHIFTED, Fault.OTHER_IMAGE) and by_shape.fault is not Fault.MIRRORED:
-        explains = explains and by_image.score < (1.5 if by_shape.fault is Fault.STRAY else 5) * by_shape.score
+    if explains and by_image.fault in (Fault.SHIFTED, Fault.OTHER_IMAGE) and (mended := by_shape.suggestion):
+        # A small slip cannot explain a label that is wholly in the wrong place.
+        slip = np.nanmean(np.linalg.norm(mended.points - label.points, axis=1)) / diagonal(mended.points)
+        explains = slip > _SMALL_SLIP or by_image.score < 2 * by_shape.score
     best = by_shape if explains or (by_shape.score > by_image.score and not by_image.suspect) else by_image
     best = replace(best, score=score, suggestion=best.suggestion or by_image.suggestion)
     return best if best.suspect else replace(best, fault=Fault.NONE, reason=f"Probably right. {best.reason}")

@@ -13,7 +13,7 @@ from tests.benchmarks.planted_faults import KINDS, load_sample, spoil
 
 @pytest.fixture(scope="module")
 def faces():
-    return load_sample("faces")[:20]
+    return load_sample("faces")[:16]
 
 
 def changed(examples, index, points):
@@ -84,11 +84,11 @@ def test_a_renumbering_carries_the_states_along(faces):
 
 
 def test_a_habit_is_found_in_every_label_and_does_not_bury_another_fault(faces):
-    spoilt = [replace(e, shape=backwards(e.shape, 0)) if i < 6 else e for i, e in enumerate(faces[:20])]
+    spoilt = [replace(e, shape=backwards(e.shape, 0)) if i < 5 else e for i, e in enumerate(faces)]
     findings = aamcore.audit(changed(spoilt, 10, faces[10].shape.points + np.array([9, 0])))
     habit = [finding for finding in findings if finding.fault is Fault.REVERSED]
-    assert sorted(finding.index for finding in habit) == list(range(6))
-    assert all(finding.suspect and "5 other labels" in finding.reason for finding in habit)
+    assert sorted(finding.index for finding in habit) == list(range(5))
+    assert all(finding.suspect and "4 other labels" in finding.reason for finding in habit)
     shifted = next(finding for finding in findings if finding.index == 10)
     assert shifted.score > habit[-1].score
     assert "too far right" in shifted.reason

@@ -9,7 +9,7 @@ from tests.annotator import events
 KEYS = {"Modes": "Alt+3", "Review": "Alt+4"}
 
 
-def small_faces(folder, labelled=10, unlabelled=2):
+def small_faces(folder, labelled=8, unlabelled=2):
     """A copy of the first sample faces, of which the first ones have labels."""
     sample_sets.copy("faces", folder)
     with LabelSet.open(folder) as labels:

@@ -89,7 +89,7 @@ def test_synthesis_and_search_follow_the_frame(person, faces):
     page = visit(person.open(faces), "Modes", "Synthesis")
     first = page.views[0].scene.image
     assert "was trained on this image" in page.note.text()
-    person.press(*["Right"] * 10).wait().wait()
+    person.press(*["Right"] * 8).wait().wait()
     assert "has not seen" in page.note.text() and not np.array_equal(page.views[0].scene.image, first)
 
     page = visit(person, "Modes", "Search")
@@ -109,7 +109,7 @@ def test_exports(person, faces, tmp_path):
     export(person, page, "Variance", tmp_path / "variance.svg")
     assert "mode" in "".join(ElementTree.parse(tmp_path / "variance.svg").getroot().itertext())
     export(person, page, "Scores", tmp_path / "scores")
-    assert len((tmp_path / "scores.csv").read_text().splitlines()) == 11
+    assert len((tmp_path / "scores.csv").read_text().splitlines()) == 9
     export(person, page, "Sweep", tmp_path / "sweep.mp4")
     with aamcore.open_frames(tmp_path / "sweep.mp4") as frames:
         assert len(frames) == 100 and np.abs(frames[25].astype(int) - frames[75]).mean() > 2

@@ -17,7 +17,7 @@ def swap(points):
 @pytest.fixture
 def faces(tmp_path):
     """Frame 3 has two points swapped, frame 5 a stray point, and frame 7 is shifted."""
-    folder = small_faces(tmp_path / "faces", labelled=14)
+    folder = small_faces(tmp_path / "faces", labelled=9, unlabelled=0)
     move_points(folder, 3, swap)
     move_points(folder, 5, lambda points: np.add.at(points, 30, [45, 0]))
     move_points(folder, 7, lambda points: np.add(points, [0, 11], out=points))
@@ -93,7 +93,7 @@ def test_esc_stops_the_check_and_a_button_starts_it_again(person, faces):
     assert not page.computing and "Stopped" in words_on(page)
     events.click(page.start)
     person.wait()
-    assert len(page.model.findings) == 14
+    assert len(page.model.findings) == 9
 
 
 def test_a_patch_opens_its_point(person, faces):
