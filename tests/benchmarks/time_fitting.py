@@ -1,0 +1,73 @@
+"""Training, retraining and the default search, through the API."""
+
+from dataclasses import replace
+from functools import partial
+
+import cv2
+import numpy as np
+
+import aamcore
+import sample_sets
+from aamcore.fitting import refine
+from tests.benchmarks.timing import Timing, seconds
+
+
+def loaded(folder):
+    with aamcore.LabelSet.open(folder, read_only=True) as labels:
+        return [replace(example, image=example.pixels()) for example in labels.examples()]
+
+
+def varied(examples, count):
+    """That many different labels, made by stretching and shearing the pictures as they are asked for."""
+    random = np.random.default_rng(0)
+    for number in range(count):
+        example = examples[number % len(examples)]
+        matrix = np.eye(2, 3) + random.normal(0, 0.04, (2, 3))
+        image = partial(cv2.warpAffine, example.image, matrix, example.image.shape[1::-1])
+        shape = example.shape.with_points(example.shape.points @ matrix[:, :2].T + matrix[:, 2])
+        yield aamcore.Example(image, shape, str(number), stamp="1")
+
+
+def training(examples, about, budget):
+    models = []
+    yield Timing("Train", "API", about, seconds(lambda: models.append(aamcore.train(examples[:-1]))), budget)
+    retrain = partial(aamcore.train, examples, reuse=models[0])
+    yield Timing("Learn one more label", "API", about, seconds(retrain, 5), 0.1 * max(1, len(examples) / 400))
+    return models[0]
+
+
+def fitting(model, image, truth, about, slack=1):
+    start = truth + 0.04 * np.ptp(truth, axis=0)
+    points = aamcore.fit(model, image, start).points
+    pins = {0: truth[0], 7: truth[7] + 5}
+    actions = {
+        "Fit from a start": (partial(aamcore.fit, model, image, start), 0.012),
+        "Fit from a close start": (partial(refine, model, image, points), 0.004),
+        "Fit after a drag": (partial(aamcore.fit, model, image, points, pins), 0.016),
+        "Follow a drag": (partial(aamcore.follow, model, points, pins), 0.004 / slack),
+        "Fit unaided": (partial(aamcore.fit, model, image), 0.2),
+    }
+    for feature, (action, budget) in actions.items():
+        yield Timing(feature, "API", about, seconds(action, 7), budget * slack)
+
+
+def measure(scratch, real_data):
+    faces = loaded(sample_sets.folder("faces"))
+    aamcore.train(faces[:2])
+    model = yield from training(faces[:11], "10 sample faces", 0.3)
+    image, truth = faces[-1].image, faces[-1].shape.points
+    yield from fitting(model, huge(image), truth * 13 + 6, "24 megapixels", 5)
+    yield from training(list(varied(faces, 2001)), "2,000 stretched sample faces", 15)
+    if real_data:
+        real = loaded(real_data / "stills/faces")
+        model = yield from training(real[:201], "200 real faces", 1.5)
+        yield from fitting(model, real[-1].image, real[-1].shape.points, "a real face, 640×480")
+        yield Timing(
+            "Save a model", "API", "200 real faces", seconds(partial(aamcore.save_model, model, scratch / "m")), 1
+        )
+        ready = seconds(lambda: aamcore.fit(aamcore.load_model(scratch / "m"), real[-1].image))
+        yield Timing("Load a model and fit", "API", "200 real faces", ready, 1.5)
+
+
+def huge(image):
+    return cv2.copyMakeBorder(cv2.resize(image, None, fx=13, fy=13), 0, 256, 0, 2256, cv2.BORDER_REPLICATE)
