@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,10 @@ from aamcore.views.view import View, Views
 
 _HYSTERESIS = 3.0
 """How many degrees past its edge a view is kept, so that a head held at the edge does not flicker between two."""
+_SURE = 0.98
+"""A confidence that needs no second opinion."""
+_WORSE = 1.6
+"""How many times its earlier texture error an object that is found again may have."""
 _LOOK_AFRESH_EVERY = 10
 """While the object is lost, a search of the whole image by every view is too slow for each frame."""
 _HIDDEN_DOUBT = 0.03
@@ -25,12 +29,14 @@ _HIDDEN_DOUBT = 0.03
 
 
 def locate(views: Views, image: Image) -> Sighting:
-    """Search the image unaided with each view, and take the one that explains it best."""
+    """Search the image unaided with each view, from the front outwards, and take the one that explains it best."""
     sightings = []
-    for view in views:
+    for view in sorted(views, key=lambda view: view.degrees_from(0)):
         seen = view.seen(image)
         sightings.append(_settled(views, Sighting(view, seen, fit(view.source.model, seen)), image, 0))
-    return max(sightings, key=_merit)
+        if sightings[-1].fit.confidence >= _SURE:
+            break
+    return _best(sightings)
 
 
 def track_views(views: Views, images: Iterable[Image], start: Sighting | None = None) -> Iterator[Sighting]:
@@ -39,7 +45,8 @@ def track_views(views: Views, images: Iterable[Image], start: Sighting | None = 
     for image in images:
         found = locate(views, image) if last is None else _next(views, last, image)
         if found.fit.lost and last is not None and lost_for % _LOOK_AFRESH_EVERY == 0:
-            found = max(found, locate(views, image), key=_merit)
+            afresh = locate(views, image)
+            found = afresh if _is_credible(afresh, last) else found
         lost_for = lost_for + 1 if found.fit.lost else 0
         if last is None or not found.fit.lost:
             last = found
@@ -62,7 +69,9 @@ def _next(views: Views, last: Sighting, image: Image) -> Sighting:
     view, seen = last.view, last.view.seen(image)
     found = Sighting(view, seen, refine(view.source.model, seen, last.fit.points))
     if found.fit.lost:  # a quick turn may have taken it into another view
-        found = max((_carried(views, last, other, image) for other in [view, *views.beside(view)]), key=_merit)
+        again = _carried(views, last, view, image)
+        others = (_carried(views, last, other, image) for other in views.beside(view))
+        found = _best([again, *(other for other in others if _is_credible(other, last))])
     return found if found.fit.lost else _settled(views, found, image, _HYSTERESIS)
 
 
@@ -86,8 +95,19 @@ def _carried(views: Views, found: Sighting, view: View, image: Image) -> Sightin
     return Sighting(view, seen, fit(view.source.model, seen, start))
 
 
-def _merit(found: Sighting) -> float:
-    return found.fit.confidence
+def _best(sightings: Sequence[Sighting]) -> Sighting:
+    """A profile has few points, and a hairline can pass for one. The texture within the points tells them apart."""
+    found = [sighting for sighting in sightings if not sighting.fit.lost]
+    if len(found) < 2:
+        return max(sightings, key=lambda sighting: sighting.fit.confidence)
+    return min(found, key=lambda sighting: sighting.texture_error**2 / sighting.fit.confidence)
+
+
+def _is_credible(found: Sighting, last: Sighting) -> bool:
+    """For an object that was lost: whether this is it again, judged by how well it was explained before."""
+    if found.fit.lost:
+        return False
+    return last.fit.lost or found.fit.confidence >= _SURE or found.texture_error < _WORSE * last.texture_error
 
 
 def _whole_fit(found: Sighting, model: Model) -> Fit:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from aamcore.arrays import Image
 from aamcore.errors import ShapeError
-from aamcore.fitting import Fit
+from aamcore.fitting import Fit, appraise
 from aamcore.model import Parameters
 from aamcore.shapes import Origin, Shape
 from aamcore.views.view import View, Views
@@ -48,3 +48,8 @@ class Sighting:
     @cached_property
     def parameters(self) -> Parameters:
         return self.view.source.model.appearance.parameters(self.seen, self.fit.points)
+
+    @cached_property
+    def texture_error(self) -> float:
+        """What the view's texture modes leave unexplained: RMS, where the texture's own deviation is about 1."""
+        return appraise(self.view.source.model.appearance, self.seen, self.fit.points).texture_error

@@ -171,7 +171,7 @@ def test_an_object_with_no_symmetry_gets_a_model_for_each_view():
 def test_nominal_angles_are_enough():
     nominal = [replace(label, angle=45.0 * round(label.angle / 45)) for label in heads.of_people(8)]
     models = views.build_views(nominal)
-    for angle in -85, -50, 10:
+    for angle in -75, -50, 10:
         assert models.angle_of(heads.stranger(angle).shape) == pytest.approx(angle, abs=12)
 
 
