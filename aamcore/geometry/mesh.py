@@ -33,10 +33,11 @@ class Mesh:
         outlines: Sequence[Sequence[int]] = (),
         holes: Sequence[Sequence[int]] = (),
         margin: float = 0,
+        into_holes: bool = False,
     ) -> Mesh:
         """Cover the inside of the `outlines`, or the convex hull if some point is not within them, less the `holes`.
 
-        No triangle crosses one of the (m, 2) `segments`. A `margin` widens the region outwards.
+        No triangle crosses one of the (m, 2) `segments`. A `margin` widens the region outwards, and maybe `into_holes`.
         """
         segments = np.empty((0, 2), np.intp) if segments is None else segments
         triangles = _triangulate(points, segments)
@@ -45,7 +46,7 @@ class Mesh:
         enclosed[[index for outline in outlines for index in outline]] = True
         kept = _within(points, outlines, centres) | ~enclosed.all()
         body = cls(points, triangles[kept & ~_within(points, holes, centres)], np.empty(0, np.intp))
-        return body._widened(margin, segments, holes) if margin > 0 else body
+        return body._widened(margin, segments, () if into_holes else holes) if margin > 0 else body
 
     @property
     def area(self) -> float:

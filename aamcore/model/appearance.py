@@ -74,13 +74,18 @@ class AppearanceModel:
     def build(
         cls, exemplars: Sequence[Exemplar], scheme: Scheme, settings: AppearanceSettings, band: float = 0
     ) -> AppearanceModel:
-        """`band` is the least margin round the outline, as a share of the diagonal."""
+        """`band` is the least margin round the outline and within the holes, as a share of the diagonal."""
         shape = ShapeModel.build(
             np.array([e.points for e in exemplars]), settings.shape_variance, tangent=settings.tangent
         )
         poses = [shape.pose(exemplar.points) for exemplar in exemplars]
         size = float(np.median([pose.scale / e.placement.scale for pose, e in zip(poses, exemplars, strict=True)]))
-        mesh = shape.mesh(scheme, hull=settings.hull, margin=max(band, settings.extents * settings.reduction / size))
+        mesh = shape.mesh(
+            scheme,
+            hull=settings.hull,
+            margin=max(band, settings.extents * settings.reduction / size),
+            into_holes=band > 0,
+        )
         finest = min(size / settings.reduction, float(np.median([pose.scale for pose in poses])))
         pixels = max(min(finest**2 * mesh.area, settings.pixels, _MOST_PIXELS_IN_ALL / len(exemplars)), _FEWEST_PIXELS)
         return cls.over(exemplars, shape, Warp(mesh, (pixels / mesh.area) ** 0.5), size, settings)

@@ -53,15 +53,15 @@ class ShapeModel:
         pose = self.pose(points)
         return self.pca.project(pose.inverse(points).ravel()), pose
 
-    def mesh(self, scheme: Scheme, *, hull: bool = False, margin: float = 0) -> Mesh:
+    def mesh(self, scheme: Scheme, *, hull: bool = False, margin: float = 0, into_holes: bool = False) -> Mesh:
         """The region that has a texture. A line or a sliver gets a margin in any case."""
-        mesh = mesh_of(self.mean, scheme, hull=hull, margin=margin)
+        mesh = mesh_of(self.mean, scheme, hull=hull, margin=margin, into_holes=into_holes)
         if mesh.area >= _THIN:
             return mesh
         return mesh_of(self.mean, scheme, hull=hull, margin=_THIN_MARGIN)
 
 
-def mesh_of(points: Points, scheme: Scheme, *, hull: bool = False, margin: float = 0) -> Mesh:
+def mesh_of(points: Points, scheme: Scheme, *, hull: bool = False, margin: float = 0, into_holes: bool = False) -> Mesh:
     """The triangles within the closed paths, less the holes. An open outline or loose points give the hull."""
     rings = [
         (path.hole, span)
@@ -69,4 +69,4 @@ def mesh_of(points: Points, scheme: Scheme, *, hull: bool = False, margin: float
         if path.closed and path.connected and path.size > 2 and not hull
     ]
     outlines, holes = ([span for is_hole, span in rings if is_hole == wanted] for wanted in (False, True))
-    return Mesh.over(points, scheme.segments, outlines, holes, margin)
+    return Mesh.over(points, scheme.segments, outlines, holes, margin, into_holes)

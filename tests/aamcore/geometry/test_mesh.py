@@ -50,6 +50,7 @@ def test_a_margin_lies_outside_and_moves_with_the_shape():
     points = np.vstack([SQUARE, 0.4 * SQUARE + 3])
     mesh = mesh_of(points, RING, margin=1)
     assert 84 + 25 < mesh.area <= 84 + 44
+    assert mesh_of(points, RING, margin=1, into_holes=True).area > mesh.area + 5
     move = Similarity(2j, 7)
     assert mesh.carried(move(points)) == pytest.approx(move(mesh.vertices))
 
