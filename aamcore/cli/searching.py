@@ -17,7 +17,7 @@ _MOVIE_FPS = 5
 def add_search(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("the search")
     group.add_argument(
-        "--search", choices=fitting.SEARCHES, help="classic is that of Cootes et al.; the default is better"
+        "--search", choices=fitting.SEARCHES, help="classic is that of Cootes et al.; the default is more accurate"
     )
     for option, metavar, about, names in (
         ("--measure", "SM", "the classic search's similarity measure", fitting.SIMILARITY_MEASURES),

@@ -12,7 +12,7 @@ from aamcore.errors import FormatError, LimitError
 
 MOST_SETTINGS_BYTES = 1 << 20
 
-_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
+_NUMBER = re.compile(r"[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?")
 
 
 class Line(NamedTuple):

@@ -80,9 +80,10 @@ def test_the_thesis_aof(tmp_path, text):
         ("10 0\n0 1\n", FormatError, "steps"),
         ("10 1e9\n0 1\n", LimitError, "combinations"),
         (AOF.encode("utf-16"), FormatError, "UTF-8"),
+        ("1" * 10**6 + "x 3", FormatError, "as a number"),
         ("#" * 2**21, LimitError, "larger"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_aof_says_why(tmp_path, content, error, words):
     with pytest.raises(error, match=words):

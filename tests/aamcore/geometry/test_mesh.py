@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aamcore import LandmarkPath, Scheme
-from aamcore.geometry import Mesh, Similarity
+from aamcore.geometry import Mesh, Similarity, as_points
 from aamcore.model import mesh_of
 
 SQUARE = np.array([[0.0, 0], [10, 0], [10, 10], [0, 10]])
@@ -46,11 +46,18 @@ def test_closed_features_within_an_open_outline_do_not_shrink_the_region_to_them
     assert mesh_of(np.vstack([SQUARE, 0.2 * SQUARE + 4]), scheme).area == pytest.approx(100)
 
 
+def test_a_margin_can_reach_into_a_hole_without_filling_it():
+    circle = as_points(np.exp(2j * np.pi * np.arange(24) / 24))
+    points = np.vstack([10 * circle, 6 * circle])
+    scheme = Scheme((LandmarkPath(24, closed=True), LandmarkPath(24, closed=True, hole=True)))
+    outer, both = (mesh_of(points, scheme, margin=1, into_holes=wanted).area for wanted in (False, True))
+    assert both - outer == pytest.approx(np.pi * (6**2 - 5**2), rel=0.15)
+
+
 def test_a_margin_lies_outside_and_moves_with_the_shape():
     points = np.vstack([SQUARE, 0.4 * SQUARE + 3])
     mesh = mesh_of(points, RING, margin=1)
     assert 84 + 25 < mesh.area <= 84 + 44
-    assert mesh_of(points, RING, margin=1, into_holes=True).area > mesh.area + 5
     move = Similarity(2j, 7)
     assert mesh.carried(move(points)) == pytest.approx(move(mesh.vertices))
 
