@@ -1,5 +1,7 @@
 from .advice import next_to_label as next_to_label
 from .advice import varied_frames as varied_frames
+from .footage import shows_motion as shows_motion
+from .footage import stream as stream
 from .propagation import propagate as propagate
 from .spans import span_between as span_between
 from .spans import stretches as stretches

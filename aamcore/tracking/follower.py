@@ -40,6 +40,8 @@ _MOSTLY_SEEN = 0.9
 _PARTLY_SEEN = 0.3
 _CLEARLY_BETTER = 0.1
 
+Visit = tuple[Step, View]
+
 
 @dataclass
 class Trace:
@@ -74,10 +76,11 @@ class Follower:
         self._graph.add(node, [])
         return node
 
-    def visit(self, trace: Trace, index: int, image: Image) -> tuple[Step, View] | None:
+    def visit(self, trace: Trace, index: int, image: Image) -> Visit | None:
         """Take the trace on to the next frame. None if the object is lost there."""
         self._credit = min(self._credit + _LINKS_A_FRAME, 4 * _LINKS_A_NODE)
         before, was_followed = trace.points, trace.node is not None and not trace.lost_for
+        visited: Visit | None
         if index in self._given.keyframes:
             visited = self._meet(trace, self.keyframe(index, image))
         elif trace.node is None or trace.lost_for:
@@ -92,7 +95,7 @@ class Follower:
             trace.picture = image
         return visited
 
-    def _meet(self, trace: Trace, keyframe: Node) -> tuple[Step, View]:
+    def _meet(self, trace: Trace, keyframe: Node) -> Visit:
         link = None
         if trace.node and trace.node is not keyframe and not trace.lost_for:
             link = self._graph.link(trace.node, keyframe.view)
@@ -101,7 +104,7 @@ class Follower:
         motion = keyframe.view.placement.inverse(self._graph.carry(link)[0]) - link.source.in_frame if link else None
         return self._enter(trace, keyframe, self._links(keyframe, link), 1.0, motion)
 
-    def _follow(self, trace: Trace, base: Node, index: int, image: Image) -> tuple[Step, View] | None:
+    def _follow(self, trace: Trace, base: Node, index: int, image: Image) -> Visit | None:
         view = self._lens.view(image, trace.points + trace.velocity)
         link = self._graph.link(base, view)
         if self._lookout.judge(link.likeness).seen.mean() < _MOSTLY_SEEN:  # it may have moved too far for the flow
@@ -124,7 +127,7 @@ class Follower:
         trace.since_node.append(Step(index, base, motion, added, min(sighting.health, base.health)))
         return trace.since_node[-1], view
 
-    def _search(self, trace: Trace, index: int, image: Image) -> tuple[Step, View] | None:
+    def _search(self, trace: Trace, index: int, image: Image) -> Visit | None:
         """Look where the object was last, then for a picture that is known, and now and then with the model."""
         lost_for, known = trace.lost_for, [node for node in self._graph.nodes if node.is_keyframe or node is trace.node]
         guesses = [trace.points] if known and (lost_for < _PATIENCE or lost_for % 8 == 0) else []
@@ -149,7 +152,7 @@ class Follower:
         is_sure = found.confidence > _SURE and not self._was_there_before(trace, view, found.points)
         return self._adopt(trace, index, view, found) if is_sure or pins or not known else None
 
-    def _try_at(self, trace: Trace, index: int, image: Image, guess: Points) -> tuple[Step, View] | None:
+    def _try_at(self, trace: Trace, index: int, image: Image, guess: Points) -> Visit | None:
         view = self._lens.view(image, guess)
         node = self._node(index, view, view.placement(guess), np.zeros(len(guess)))
         if self._was_there_before(trace, view, guess):
@@ -166,16 +169,14 @@ class Follower:
         scores = resemblance(now[None], np.array([before, *(node.thumbnail for node in self._graph.nodes)]))
         return bool(scores.argmax() == 0)
 
-    def _adopt(self, trace: Trace, index: int, view: View, found: Fit) -> tuple[Step, View]:
+    def _adopt(self, trace: Trace, index: int, view: View, found: Fit) -> Visit:
         """Begin again from the model's fit, which stands in for a keyframe."""
         variance = np.full(len(found.points), (0.03 * DIAGONAL) ** 2)
         node = self._node(index, view, view.placement(found.points), variance)
         node.is_keyframe, node.anchor_variance = True, variance.copy()
         return self._enter(trace, node, [], found.confidence, None)
 
-    def _try(
-        self, trace: Trace, node: Node, link: Link | None, needed: float, motion: Points | None
-    ) -> tuple[Step, View] | None:
+    def _try(self, trace: Trace, node: Node, link: Link | None, needed: float, motion: Points | None) -> Visit | None:
         """Place the node by all its links, and keep it if the object is recognised there."""
         links = self._links(node, link)
         health = self._place(node, links)
@@ -225,9 +226,7 @@ class Follower:
         others = [other for other in self._graph.look_alikes(node, count) if other not in linked]
         return [self._graph.complete(self._graph.link(other, node.view), node) for other in others]
 
-    def _enter(
-        self, trace: Trace, node: Node, links: list[Link], health: float, motion: Points | None
-    ) -> tuple[Step, View]:
+    def _enter(self, trace: Trace, node: Node, links: list[Link], health: float, motion: Points | None) -> Visit:
         for point, pin in self._given.pins.get(node.index, {}).items():
             node.points[point] = node.anchor[point] = node.view.placement(pin)
             node.variance[point] = node.anchor_variance[point] = _LABEL_VARIANCE

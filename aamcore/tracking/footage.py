@@ -70,7 +70,7 @@ def _follows_on(first: Image, second: Image) -> bool:
         return True
     small = np.array([_reduced(image, _FLOW_SIZE) for image in (first, second)])
     before, after = ((small - small.min()) * (255 / max(np.ptp(small), 1e-20))).astype(np.uint8)
-    places = np.dstack(np.indices(before.shape)[::-1]) + DenseFlow().between(before, after)
+    places = np.indices(before.shape).T + DenseFlow().between(before, after)
     return bool(unit_detail(small[0]) @ unit_detail(read_at(small[1], places)) > _SAME_WHEN_MOVED)
 
 

@@ -118,7 +118,7 @@ def _least_squares(ends: Array, steps: Floats, weights: Floats, firmness: Floats
     sums = pulls.copy()
     np.add.at(sums, target, weights[..., None] * steps)
     np.subtract.at(sums, source, weights[..., None] * steps)
-    return np.linalg.solve(matrices.transpose(2, 0, 1), sums.transpose(1, 0, 2)).transpose(1, 0, 2)
+    return np.asarray(np.linalg.solve(matrices.transpose(2, 0, 1), sums.swapaxes(0, 1)), float).swapaxes(0, 1)
 
 
 def _least_variance(ends: Array, added: Floats, variance: Floats) -> Floats:

@@ -110,7 +110,8 @@ class Lens:
         products = cv2.matchTemplate(padded, sought, cv2.TM_CCORR)
         energy = cv2.sqrBoxFilter(padded, -1, tuple(size.tolist()), anchor=(0, 0), normalize=False)
         scores = products / (energy[: len(products), : products.shape[1]] + np.vdot(sought, sought) + 1)
-        return np.asarray((np.array(cv2.minMaxLoc(scores)[3]) - [across, down] - corner) / into_scene.scale)
+        row, column = np.unravel_index(scores.argmax(), scores.shape)
+        return np.asarray((np.array([column - across, row - down]) - corner) / into_scene.scale)
 
     def _framing(self, points: Points, shift_slack: float, turn_slack: float) -> Similarity:
         """From the frame into the fine picture."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import count
 
 import numpy as np
 
@@ -53,8 +54,10 @@ def _results(given: Given, span: range, stop_within: range, tracker: Tracker | N
         return
     else:
         walks = [(span, _fit_each(given, span))]
-    for run, results in walks:
-        for index, found in given.progress.over(results, "Propagating", len(run)):
+    done, total = count(), sum(len(run) for run, _ in walks)
+    for _, results in walks:
+        for index, found in results:
+            given.progress.update(next(done), total, "Propagating")
             yield index, found
             if found.lost and index in stop_within:
                 break

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from aamcore.fitting import Fit
 from aamcore.geometry import diagonal
 from aamcore.tracking.follower import Follower, Trace
 from aamcore.tracking.footage import stream
-from aamcore.tracking.fusion import USUAL_RESPONSE, consult, fuse, response
+from aamcore.tracking.fusion import Fusion
 from aamcore.tracking.given import Given
 from aamcore.tracking.graph import Graph
 from aamcore.tracking.lens import DIAGONAL, Lens, View
@@ -38,20 +39,19 @@ class Sweep:
         ]
         self._graph = Graph(Lens(self._shapes), Sides(given.scheme, self._shapes))
         self._follower = Follower(given, self._graph)
+        self._fusion = Fusion(self._graph.lens)
         self._steps: dict[int, Step] = {}
-        self._opinions: dict[int, Fit] = {}
         self._unconsulted: list[tuple[Step, View]] = []
-        self._response = USUAL_RESPONSE
         self._joint: dict[int, Points] = {}
         """The last result of the part that was solved before, which the next part carries on from."""
 
-    def over(self, runs: Iterable[range], stop_within: range) -> Iterator[tuple[int, Fit]]:
+    def over(self, runs: Sequence[range], stop_within: range) -> Iterator[tuple[int, Fit]]:
         """A run ends at its first lost frame within `stop_within`."""
+        done, total = count(), sum(map(len, runs))
         for run in runs:
             trace = Trace(self._shapes[0])
-            for index, image in self._given.progress.over(
-                stream(self._given.frames, run, grey=True), "Propagating", len(run)
-            ):
+            for index, image in stream(self._given.frames, run, grey=True):
+                self._given.progress.update(next(done), total, "Propagating")
                 missed = trace.lost_for
                 if index not in self._given.keyframes and not trace.node:
                     self._read_keyframes(3)
@@ -67,13 +67,14 @@ class Sweep:
                     yield from self._settle(index)
                     self._graph.retire(trace.node)
         yield from self._settle()
+        self._given.progress.update(total, total, "Propagating")
 
-    def _read_keyframes(self, count: int) -> None:
+    def _read_keyframes(self, most: int) -> None:
         """A few at a time, nearest first: seeking is slow, and the first results should not wait for it."""
-        for index in self._unread[:count]:
+        for index in self._unread[:most]:
             if not self._graph.node_at(index):
                 self._follower.keyframe(index, self._given.image(index))
-        del self._unread[:count]
+        del self._unread[:most]
 
     def _back(self, found: Trace, gap: range) -> Iterator[tuple[int, Fit]]:
         """The object may have come back some time before it was noticed."""
@@ -89,28 +90,23 @@ class Sweep:
         self._unconsulted.append((step, view))
         if not self._unread:
             self._consult()
-        return self._result(step, *self._estimate(step))
+        return self._result(step, *self._fusion.quick(step))
 
     def _consult(self) -> None:
         if model := self._given.model_if_any:
             for step, view in self._unconsulted:
-                self._opinions[step.index] = consult(model, self._graph.lens, view, step.points)
+                self._fusion.consult(model, step, view)
         self._unconsulted.clear()
-
-    def _estimate(self, step: Step) -> tuple[Points, Floats]:
-        return fuse(step.points, step.variance, self._opinions.get(step.index), self._response)
 
     def _settle(self, going_on_from: int | None = None) -> Iterator[tuple[int, Fit]]:
         """Solve the graph, give the frames in hand their final results, and let them go."""
         self._consult()
         self._graph.solve()
-        if self._opinions:
-            flowed = np.array([self._steps[index].points for index in self._opinions])
-            self._response = response(flowed, np.array([opinion.points for opinion in self._opinions.values()]))
+        self._fusion.review()
         given, joint, self._joint = self._given, self._joint, {}
         for stretch in stretches(self._steps):
             steps = [self._steps[index] for index in stretch]
-            track, errors = (np.array(column) for column in zip(*map(self._estimate, steps), strict=True))
+            track, errors = self._fusion.track(steps)
             track = steady(track)
             targets = {}
             for at, index in enumerate(stretch):
@@ -125,7 +121,7 @@ class Sweep:
                 if step.index not in given.keyframes and step.index not in joint:
                     yield step.index, self._result(step, points, error)
         self._steps = {index: self._steps[index] for index in self._joint}
-        self._opinions = {index: opinion for index, opinion in self._opinions.items() if index in self._joint}
+        self._fusion.forget(keep=self._joint)
 
     def _result(self, step: Step, points: Points, error: Floats) -> Fit:
         if step.index in self._given.keyframes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,11 +67,15 @@ def eased(track: Floats, targets: dict[int, Points]) -> Floats:
     if not targets:
         return track
     misses = {place: points - track[place] for place, points in targets.items()}
-    places = np.arange(len(track))
-    at_ease = [p + side for p in misses for side in (-_EASING, _EASING)]
-    knots = sorted({*misses, *(p for p in at_ease if all(abs(p - other) >= _EASING for other in misses))})
-    values = np.array([misses.get(knot, 0 * track[0]) for knot in knots])
-    position = np.interp(places, knots, np.arange(len(knots)))
-    before = np.minimum(position.astype(int), len(knots) - 2)
-    share = (position - before)[:, None, None]
-    return np.asarray(track + (1 - share) * values[before] + share * values[before + 1])
+    at_ease = [place + side for place in misses for side in (-_EASING, _EASING)]
+    rests = {place: 0 * track[0] for place in at_ease if all(abs(place - other) >= _EASING for other in misses)}
+    return track + interpolated(misses | rests, len(track))
+
+
+def interpolated(values: Mapping[int, Floats], count: int) -> Floats:
+    """An array for each of `count` places, on straight lines between those given, and level beyond them."""
+    knots = sorted(values)
+    known = np.array([values[knot] for knot in knots])
+    position = np.interp(range(count), knots, range(len(knots)))
+    before, after = known[np.floor(position).astype(int)], known[np.ceil(position).astype(int)]
+    return np.asarray(before + (after - before) * (position % 1).reshape(-1, *[1] * (known.ndim - 1)))

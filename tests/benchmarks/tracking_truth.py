@@ -7,7 +7,7 @@ import sample_sets
 from aamcore.geometry import diagonal
 from aamcore.tracking import next_to_label, varied_frames
 
-MOST_KEYFRAMES = 16
+MOST_KEYFRAMES = 10
 
 
 class Clip:
@@ -50,11 +50,11 @@ def advised(clip, first):
 
 
 def keyframe_saving(clip):
-    even = {count: clip.error(clip.propagate(clip.evenly(count))) for count in range(1, 2 * MOST_KEYFRAMES + 1)}
+    even = {count: clip.error(clip.propagate(clip.evenly(count))) for count in range(2, 2 * MOST_KEYFRAMES + 1)}
     print("| Keyframes | Error, advised | Error, evenly spaced | Evenly spaced keyframes for the advised error |")
     print("|---|---|---|---|")
     for count, error in advised(clip, first=2):
-        needed = next((number for number in even if even[number] <= error), f"over {len(even)}")
+        needed = next((number for number in even if even[number] <= error), f"over {max(even)}")
         print(f"| {count} | {error:.2f} | {even[count]:.2f} | {needed} |", flush=True)
 
 
@@ -63,9 +63,8 @@ def honesty_and_steadiness(clip):
     fits = clip.propagate(labelled)
     lost = {index for index, fit in enumerate(fits) if fit.lost}
     print(f"With 5 evenly spaced keyframes, the error is {clip.error(fits):.2f}.")
-    print(
-        f"Lost: {len(lost & set(clip.covered))} of {len(clip.covered)} covered frames, {len(lost - set(clip.covered))} others."
-    )
+    noticed = len(lost & set(clip.covered))
+    print(f"Lost: {noticed} of {len(clip.covered)} covered frames, and {len(lost) - noticed} others.")
     found = [index for index in range(len(fits)) if index not in lost and index not in labelled]
     misses = clip.misses(fits)
     print(f"The worst frame that is not lost has an error of {misses[found].mean(axis=1).max():.2f}.")
@@ -76,15 +75,27 @@ def honesty_and_steadiness(clip):
     pairs = clip.clear[:-1][np.diff(clip.clear) == 1]
     wander = np.linalg.norm(np.diff(track - clip.points, axis=0), axis=2)[pairs].mean()
     print(f"The error of a point changes by {wander:.2f} px from one frame to the next.")
-    scheme = clip.truth[0].scheme
-    for path, span in zip(scheme.paths, scheme.spans, strict=True):
-        if path.name in ("left eye", "inner lips"):
-            true, ours = (opening(shapes[clip.clear][:, span]) for shapes in (clip.points, track))
-            shut, wide = true <= np.percentile(true, 2), true >= np.percentile(true, 98)
-            print(
-                f"{path.name}: {ours[shut].mean():.1f} px open where it is most shut ({true[shut].mean():.1f} in truth), "
-                f"{ours[wide].mean():.1f} where it is widest ({true[wide].mean():.1f})."
-            )
+
+
+def extremes(clip):
+    """How far an eye and the mouth shut and open, before and after one frame of each extreme is labelled."""
+    scheme, labelled = clip.truth[0].scheme, clip.evenly(5)
+    spans = {path.name: span for path, span in zip(scheme.paths, scheme.spans, strict=True)}
+    eye, mouth = (opening(clip.points[clip.clear][:, spans[name]]) for name in ("left eye", "inner lips"))
+    extra = [int(clip.clear[eye.argmin()]), int(clip.clear[mouth.argmax()])]
+    tracks = {
+        "Truth": clip.points,
+        "5 even keyframes": np.array([fit.points for fit in clip.propagate(labelled)]),
+        "And a blink and a wide mouth": np.array([fit.points for fit in clip.propagate(labelled + extra)]),
+    }
+    print("| Opening in px | Eye in a blink | Lips shut | Lips wide |\n|---|---|---|---|")
+    unlabelled = ~np.isin(clip.clear, labelled + extra)
+    for name, track in tracks.items():
+        cells = [
+            opening(track[clip.clear][:, spans[part]])[unlabelled][np.argsort(rank[unlabelled])[:4]].mean()
+            for part, rank in (("left eye", eye), ("inner lips", mouth), ("inner lips", -mouth))
+        ]
+        print(f"| {name} | {' | '.join(f'{cell:.1f}' for cell in cells)} |")
 
 
 def opening(outlines):
@@ -96,4 +107,5 @@ def opening(outlines):
 if __name__ == "__main__":
     sample = Clip()
     honesty_and_steadiness(sample)
+    extremes(sample)
     keyframe_saving(sample)

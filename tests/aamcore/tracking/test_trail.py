@@ -1,0 +1,17 @@
+import numpy as np
+
+from aamcore.tracking.trail import eased, steady
+
+
+def test_jitter_is_halved_and_a_blink_keeps_its_depth():
+    truth = np.zeros((200, 3, 2))
+    truth[100, 0, 1] = 5
+    track = steady(truth + np.random.default_rng(0).normal(0, 0.2, truth.shape))
+    assert np.diff(track[:90], axis=0).std() < 0.5 * 0.2 * 2**0.5
+    assert np.abs(track[98:103, 0, 1] - truth[98:103, 0, 1]).max() < 0.5
+
+
+def test_a_track_eases_through_its_targets_and_is_untouched_far_from_them():
+    track = eased(np.zeros((40, 1, 2)), {10: np.array([[6.0, 0]]), 12: np.array([[2.0, 0]])})[:, 0, 0]
+    assert np.allclose(track[3:13], [0, 0, 1, 2, 3, 4, 5, 6, 4, 2])
+    assert not track[18:].any()
