@@ -38,8 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         app = create_application()
     except ImportError as error:
         return _refuse(
-            f"Qt cannot be loaded: {error}\nInstall it with `{sys.executable} -m pip install PyQt5==5.15.11`, or where that "
-            "has no wheel, as on Linux for Arm, use the system's python3-pyqt5. `aamc` needs neither."
+            f"Qt cannot be loaded: {error}\nInstall it with `{sys.executable} -m pip install PyQt5==5.15.11`, or "
+            "where that has no wheel, as on Linux for Arm, use the system's python3-pyqt5. `aamc` needs neither."
         )
 
     from annotator.shell.window import MainWindow

@@ -18,7 +18,7 @@ from annotator.workflows import Workflows
 def next_step(workflows: Workflows, editor: Editor, playing: bool) -> str:
     document = workflows.document
     if playing:
-        return "{play} pauses. Shift+drag on the timeline loops a range."
+        return "{play} pauses." + ("" if document.frame_range else " Shift+drag on the timeline loops a range.")
     if problem := document.labels.problem(document.index):
         return problem.replace("{", "(")
     if not document.labels.writable:

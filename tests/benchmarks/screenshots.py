@@ -75,7 +75,7 @@ def audit(person, scratch):
 
 
 def film(person, scratch):
-    """Propagate, play, correct the worst frame, and accept it."""
+    """Propagate, play, correct a frame, and accept it. The pace is set here, and is no measure of speed."""
     shots = []
 
     def shoot(milliseconds):
@@ -86,23 +86,25 @@ def film(person, scratch):
     rest(rest(person.open(sample_sets.copy("talking", scratch / "film" / "talking"))))
     shoot(1600)
     person.press("]")
-    while person.window.workflows.propagation.running:
-        until = time.monotonic() + 0.13
-        wait_until(lambda until=until: time.monotonic() > until)
-        shoot(130)
+    for done in range(20, len(truth), 20):
+        wait_until(lambda done=done: np.count_nonzero(person.labels.status) >= done)
+        shoot(160)
     rest(person)
     shoot(700)
     for frame in range(52, 112, 3):
         person.document.go_to(frame)
         rest(person, 0.15)
         shoot(120)
-    rest(person.press("N"))
+    visible = [frame for frame in range(112, 150) if person.labels.proposal(frame)]
+    misses = [np.abs(person.labels.proposal(frame).shape.points - truth[frame].points).max() for frame in visible]
+    rest(person.go_to(visible[np.argmax(misses)]))
     shoot(1000)
     canvas, wanted = person.window.canvas, truth[person.document.index].points
     worst = np.argmax(np.linalg.norm(person.points - wanted, axis=1))
     start, end = person.on_canvas(person.points[worst]), person.on_canvas(wanted[worst])
     events.press(canvas, start)
-    for place in np.linspace(start, end, 8)[1:]:
+    events.move(canvas, start + 6, events.LEFT)
+    for place in np.linspace(start + 6, end, 8)[1:]:
         events.move(canvas, place, events.LEFT)
         shoot(110)
     events.release(canvas, end)
