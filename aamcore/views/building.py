@@ -166,7 +166,9 @@ def _view_model(
     progress: Progress,
 ) -> ViewModel:
     scheme = labels[0].shape.scheme
-    own = [label for label in labels if low <= label.angle <= high] or labels
+    # A side view loses points as it turns on, so its outer half decides.
+    start, end = ((low + high) / 2, high) if low >= 0 else (low, (low + high) / 2) if high <= 0 else (low, high)
+    own = [label for label in labels if start <= label.angle <= end] or labels
     visible = np.mean([label.shape.states == PointState.PLACED for label in own], axis=0) >= _SHOWN_IN
     shown = np.flatnonzero(visible)
     if len(shown) < 3:

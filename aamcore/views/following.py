@@ -18,6 +18,7 @@ from aamcore.views.view import View, Views
 
 _HYSTERESIS = 3.0
 """How many degrees past its edge a view is kept, so that a head held at the edge does not flicker between two."""
+_POSSIBLE = 0.2
 _SURE = 0.98
 """A confidence that needs no second opinion."""
 _WORSE = 1.6
@@ -97,7 +98,7 @@ def _carried(views: Views, found: Sighting, view: View, image: Image) -> Sightin
 
 def _best(sightings: Sequence[Sighting]) -> Sighting:
     """A profile has few points, and a hairline can pass for one. The texture within the points tells them apart."""
-    found = [sighting for sighting in sightings if not sighting.fit.lost]
+    found = [sighting for sighting in sightings if sighting.fit.confidence >= _POSSIBLE]
     if len(found) < 2:
         return max(sightings, key=lambda sighting: sighting.fit.confidence)
     return min(found, key=lambda sighting: sighting.texture_error**2 / sighting.fit.confidence)

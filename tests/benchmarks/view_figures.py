@@ -13,7 +13,7 @@ from aamcore.geometry import Similarity, diagonal
 from aamcore.tracking import SearchTracker
 from sample_sets.render import portrait, turn_clip
 
-PEOPLE = range(100, 120)
+PEOPLE = range(120, 136)
 ANGLES = range(-90, 91, 15)
 FAR_OFF = 5
 """A frame counts as lost if it is marked so, or its visible points are further off than this % of the diagonal."""
@@ -138,7 +138,7 @@ def main():
     data, labels = parser.parse_args().data, sample_labels()
     models = views.build_views(labels)
     print_angles_and_predictions(models, PEOPLE)
-    print_turns(models, labels, PEOPLE[:10])
+    print_turns(models, labels, PEOPLE[:8])
     if data:
         print_real(data)
 

@@ -108,7 +108,7 @@ def test_a_set_keeps_its_own_angles_over_those_of_its_table(folder):
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
-    models, path = views.build_views(heads.of_people(3)), tmp_path_factory.mktemp("views") / "heads"
+    models, path = views.build_views(heads.of_people(1)), tmp_path_factory.mktemp("views") / "heads"
     views.save_views(models, path)
     return models, path
 
@@ -136,10 +136,10 @@ def test_models_come_back_from_their_file(saved):
 )
 def test_a_damaged_file_is_refused(saved, tmp_path, change, cause):
     with zipfile.ZipFile(saved[1]) as old, zipfile.ZipFile(tmp_path / "bad", "w") as new:
-        index = json.loads(old.read("views.json"))
+        index = json.loads(old.read("index.json"))
         change(index)
         for name in old.namelist():
-            new.writestr(name, json.dumps(index) if name == "views.json" else old.read(name))
+            new.writestr(name, json.dumps(index) if name == "index.json" else old.read(name))
     with pytest.raises(FormatError, match=cause):
         views.load_views(tmp_path / "bad")
 
