@@ -8,8 +8,9 @@ import numpy as np
 
 from aamcore.arrays import Points
 from aamcore.fitting.descent import Descent, oddness
+from aamcore.fitting.held_out import calibrated
 from aamcore.fitting.pins import Pinned
-from aamcore.fitting.scan import likely_poses
+from aamcore.fitting.scan import likely_poses, sizes_to_try
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import SIZES, Model, Scene
 
@@ -17,17 +18,26 @@ _SCANNED_STARTS = 36
 _FRAMED_STARTS = 4
 _SURVIVORS = (8, 3, 1)
 """After each level."""
+_CONVINCING = 0.75
+"""With this share of the usual score, the slow scan for a smaller object is not needed."""
 _SAME_PLACE = 0.04
 _PIN_COST = 1.0
 
 
-def starts_anywhere(model: Model, scene: Scene, pins: Pinned) -> list[Points]:
-    poses, mean = likely_poses(model, scene, pins, _SCANNED_STARTS), model.prior.mean
+def best_anywhere(model: Model, scene: Scene, pins: Pinned, guesses: Sequence[Points] = ()) -> tuple[Points, float]:
+    """`best_start` over the whole image and these guesses."""
+    mean = model.prior.mean
+    # Pictures of one set are often framed alike.
+    poses = [model.frame.pose_of(e.placement.inverse(e.points)) for e in model.teachers[-_FRAMED_STARTS:]]
     if len(pins) > 1 and diagonal(pins.places) > 0 and diagonal(mean[pins.indices]) > 1e-3:
         poses.append(Similarity.between(mean[pins.indices], pins.places))
-    # Pictures of one set are often framed alike.
-    framed = [model.frame.pose_of(e.placement.inverse(e.points)) for e in model.teachers[-_FRAMED_STARTS:]]
-    return [pose(mean) for pose in poses + framed]
+    starts, reached = [*guesses, *(pose(mean) for pose in poses)], -np.inf
+    for sizes in sizes_to_try(model, scene):
+        if reached < _CONVINCING * calibrated(model).usual_score:
+            scanned = [pose(mean) for pose in likely_poses(model, scene, sizes, pins, _SCANNED_STARTS)]
+            best, reached = best_start(model, scene, starts + scanned, pins)
+            starts = [best]
+    return starts[0], reached
 
 
 def starts_around(start: Points) -> list[Points]:

@@ -20,17 +20,18 @@ _ANGLES = np.arange(24) * 2 * np.pi / 24
 _SIZE_STEP = 1.19
 _SMALLEST_SHARE = 0.13
 """Of the image's diagonal. Smaller objects are sought only down to a little below the labels' own sizes."""
-_MOST_PIXELS = 1_500_000
+_QUICK_PIXELS = 60_000
+_MOST_PIXELS = 1_000_000
 _MOST_TEACHERS = 24
 _PEAKS_PER_SIZE = 12
 _PIN_TOLERANCE = 0.15
 
 
-def likely_poses(model: Model, scene: Scene, pins: Pinned, count: int) -> list[Similarity]:
+def likely_poses(model: Model, scene: Scene, sizes: Floats, pins: Pinned, count: int) -> list[Similarity]:
     """Placements of the model's frame on the image, likeliest first."""
     templates = model.part("templates", lambda: _templates(model))
     found: list[tuple[float, Similarity]] = []
-    for size in _sizes(model, scene):
+    for size in sizes:
         turns, scale = size * np.exp(1j * _ANGLES), _SIZE / size
         width, height = np.maximum(scene.extent * scale, 1).astype(int) + 1
         scores = _correlations(_cells(scene.pyramid, Similarity(scale), (width, height)), templates)
@@ -50,13 +51,15 @@ def likely_poses(model: Model, scene: Scene, pins: Pinned, count: int) -> list[S
     return [pose for _, pose in sorted(found, key=lambda entry: -entry[0])[:count]]
 
 
-def _sizes(model: Model, scene: Scene) -> Floats:
-    """The object's sizes to try, in the image's pixels."""
+def sizes_to_try(model: Model, scene: Scene) -> list[Floats]:
+    """The object's sizes in pixels: those that are quick to scan for, then any so small that they are slow."""
     across = float(np.hypot(*scene.extent))
     smallest = min(0.6 * model.prior.sizes.min(), max(_SMALLEST_SHARE * across, _SIZE))
     smallest = max(smallest, _SIZE * (scene.extent.prod() / _MOST_PIXELS) ** 0.5, _SIZE / 3)
     largest = max(1.1 * across, smallest)
-    return smallest * _SIZE_STEP ** np.arange(int(np.log(largest / smallest) / np.log(_SIZE_STEP)) + 1)
+    sizes = smallest * _SIZE_STEP ** np.arange(int(np.log(largest / smallest) / np.log(_SIZE_STEP)) + 1)
+    quick = scene.extent.prod() * (_SIZE / sizes) ** 2 < _QUICK_PIXELS
+    return [part for part in (sizes[quick], sizes[~quick]) if len(part)]
 
 
 def _cells(pyramid: Pyramid, into: Similarity, size: tuple[int, int]) -> Array:

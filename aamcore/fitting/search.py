@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from aamcore.arrays import Image, Points
 from aamcore.errors import ShapeError
-from aamcore.fitting.contest import best_start, merit, starts_anywhere, starts_around
+from aamcore.fitting.contest import best_anywhere, best_start, merit, starts_around
 from aamcore.fitting.descent import ITERATIONS, Descent
 from aamcore.fitting.held_out import calibrated
 from aamcore.fitting.pins import NO_PINS, Pinned, Pins, spread
@@ -89,7 +89,7 @@ def _default_steps(model: Model, image: Image, start: Points | None, pins: Pinne
     calibration = calibrated(model)
     if start is None:
         scene = Scene(image, colour=model.colour)
-        start, _ = best_start(model, scene, starts_anywhere(model, scene, pins), pins)
+        start, _ = best_anywhere(model, scene, pins)
         search = yield from _descend(model, scene, start, pins)
     else:
         near = _followed(model, start, pins)
@@ -97,11 +97,11 @@ def _default_steps(model: Model, image: Image, start: Points | None, pins: Pinne
         close = bool(pins) and pins.farthest(start) < 0.1 * diagonal(start)
         search = yield from _descend(model, scene, near, pins, close)
         if (score := search.score(search.likeness())) < _DISAPPOINTING * calibration.usual_score:
-            others = starts_around(near)
             if pins and calibration.confidence(score) < 0.5:  # pins say that the object is there, wherever the start is
                 scene = Scene(image, colour=model.colour)
-                others = [start, *starts_anywhere(model, scene, pins)]
-            other, reached = best_start(model, scene, others, pins)
+                other, reached = best_anywhere(model, scene, pins, [start])
+            else:
+                other, reached = best_start(model, scene, starts_around(near), pins)
             if reached > merit(search) + _CLEARLY_BETTER:
                 search = yield from _descend(model, scene, other, pins)
     if calibration.finest:
