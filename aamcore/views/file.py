@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from aamcore.archive import ArchiveKind, ReadArray, require
+from aamcore.arrays import Array
 from aamcore.model import model_contents, model_from
 from aamcore.shapes import Scheme
 from aamcore.views.view import Views
@@ -24,7 +25,7 @@ check_replaceable = _VIEWS.check_replaceable
 def save_views(views: Views, path: str | os.PathLike[str]) -> None:
     """It replaces only a file of its own kind."""
     check_replaceable(path)
-    entries, arrays = [], {}
+    entries, arrays = [], dict[str, Array]()
     for number, source in enumerate(views.models):
         model, own = model_contents(source.model, f"{number}/model/")
         arrays |= own | {f"{number}/labels": source.labels}

@@ -74,6 +74,17 @@ def audit(person, scratch):
     save(person, "patches")
 
 
+def views(person, scratch):
+    person.open(sample_sets.copy("turn", scratch / "turn")).press("Alt+5").wait()
+    page = person.window.workspace.viewers[person.window.view].pages["Views"]
+    page.choice.buttons["track"].click()
+    person.window.workflows.views.build_sample()
+    wait_until(lambda: page.track.playback.playing)
+    person.press("Space")
+    page.track.playback.slider.setValue(69)
+    save(person, "views")
+
+
 def film(person, scratch):
     """Propagate, play, correct a frame, and accept it. The pace is set here, and is no measure of speed."""
     shots = []
@@ -134,7 +145,7 @@ def main():
         os.environ.update({f"XDG_{kind}_HOME": f"{scratch}/.{kind}" for kind in ("DATA", "CONFIG", "CACHE")})
         os.environ.update(QT_QPA_PLATFORM="offscreen", QT_FONT_DPI="96")
         application = app.create_application()
-        for scene, appearance in (images, "dark"), (video, "light"), (audit, "light"), (film, "dark"):
+        for scene, appearance in (images, "dark"), (video, "light"), (audit, "light"), (views, "dark"), (film, "dark"):
             theme.choose(appearance)
             person = Person(SIZE)
             scene(person, Path(scratch))
