@@ -77,6 +77,7 @@ def replay_search(
         start = Similarity(1, shift)(twist(on_object))
     taken = (progress or Progress()).over(search_steps(model, image, start, search=search), "Searching")
     steps = np.array([*([] if start is None else [start]), *(points.copy() for points in taken)])
+    steps = steps[np.append(True, np.abs(np.diff(steps, axis=0)).max(axis=(1, 2)) > 1e-6)]  # only those that move
     goal = steps[-1] if shape is None else shape.points
     return Replay(steps, np.nanmean(np.linalg.norm(steps - goal, axis=2), axis=1))
 
