@@ -41,4 +41,10 @@ COMMANDS = (
     Command("views angle", "views.angle", "estimate the angle in each image"),
     Command("views track", "views.track", "track through a turn, changing models on the way"),
     Command("views predict", "views.predict", "show the person in one image from other angles"),
+    Command("behaviour", "", "learn how an object moves in a video, and generate new motion"),
+    Command("behaviour learn", "behaviour.learn", "learn from a video that has a few labels, or from two jointly"),
+    Command("behaviour generate", "behaviour.generate", "render new motion of any length from a seed"),
+    Command("wavelets", "", "Gabor wavelet networks, which follow one label or a box by affine motion"),
+    Command("wavelets track", "wavelets.track", "follow the first label, or a box, through a video"),
+    Command("wavelets reconstruct", "wavelets.reconstruct", "draw a label's region from more and more wavelets"),
 )

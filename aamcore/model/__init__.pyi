@@ -27,3 +27,4 @@ from .shape_model import mesh_of as mesh_of
 from .exemplar import teaches as teaches
 from .file import model_contents as model_contents
 from .file import model_from as model_from
+from .texture_model import texture_under as texture_under

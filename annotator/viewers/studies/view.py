@@ -6,12 +6,16 @@ from collections.abc import Callable
 
 from annotator.qt import Signal
 from annotator.viewers.parts.pages import PagedView
+from annotator.viewers.studies.behaviour.page import BehaviourPage
 from annotator.viewers.studies.page import StudyPage
 from annotator.viewers.studies.views.page import ViewsPage
+from annotator.viewers.studies.wavelets.page import WaveletsPage
 from annotator.workflows import Workflows
 
 STUDIES: dict[str, Callable[[Workflows], StudyPage]] = {
     "Views": ViewsPage,
+    "Behaviour": BehaviourPage,
+    "Wavelets": WaveletsPage,
 }
 """Each tab's title, and its page."""
 

@@ -1,0 +1,86 @@
+"""The behaviour file: the models, the path, its cuts and groups, and the tree. The Gaussians follow from those."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import numpy as np
+
+from aamcore.archive import ArchiveKind, ReadArray, require
+from aamcore.arrays import Array, Floats
+from aamcore.behaviour.actor import POSE, Actor
+from aamcore.behaviour.learnt import MOST_DEPTH, MOST_GROUPS, Behaviour
+from aamcore.behaviour.markov import MarkovTree
+from aamcore.behaviour.nodes import LONGEST, SHORTEST
+from aamcore.behaviour.takes import MOST_FRAMES
+from aamcore.behaviour.trajectory import Trajectory
+from aamcore.model import model_contents, model_from
+
+BEHAVIOUR_SUFFIX = ".behaviour"
+_BEHAVIOUR = ArchiveKind("behaviour file", version=1, advice="`aamc behaviour learn` makes one from a video.")
+_MOST_PIXELS = 1 << 27
+
+check_replaceable = _BEHAVIOUR.check_replaceable
+
+
+def save_behaviour(behaviour: Behaviour, path: str | os.PathLike[str]) -> None:
+    """It replaces only a file of its own kind. It holds the object's part of some of the video's frames."""
+    check_replaceable(path)
+    trajectory, counts = behaviour.trajectory, behaviour.tree.counts
+    arrays: dict[str, Array] = {
+        "spans": behaviour.spans,
+        "symbols": behaviour.symbols,
+        "counts": np.array(list(counts.values()), np.int32),
+    }
+    actors = []
+    for number, (actor, rows) in enumerate(trajectory.parts(trajectory.rows)):
+        model, contents = model_contents(actor.model, f"{number}/model/")
+        actors.append({"name": actor.name, "size": actor.size, "model": model})
+        arrays |= contents | {f"{number}/rows": rows, f"{number}/exemplars": _exemplar_parameters(actor)}
+    _BEHAVIOUR.write(path, {"fps": behaviour.fps, "actors": actors, "contexts": list(counts)}, arrays)
+
+
+def load_behaviour(path: str | os.PathLike[str]) -> Behaviour:
+    with _BEHAVIOUR.reading(path) as (index, array):
+        actors, parts = zip(*(_actor(entry, array, n) for n, entry in enumerate(index["actors"])), strict=True)
+        trajectory, fps = Trajectory(actors, np.hstack(parts)), float(index["fps"])
+        spans, symbols, counts = (
+            array(name).astype(np.intp, casting="safe") for name in ("spans", "symbols", "counts")
+        )
+        require(0 < fps < 1e6, "its frame rate is out of range")
+        require(spans.shape == (len(symbols), 2) and len(spans) <= MOST_FRAMES, "its groups do not match its path")
+        for first, last in spans:
+            fits = first > 0 and SHORTEST <= last - first <= LONGEST and last < len(trajectory.rows)
+            require(fits and trajectory.known[first - 1 : last + 1].all(), "a sub-trajectory is not on the path")
+        require(trajectory.places.shape[1], "nothing moves in it")
+        alphabet = counts.shape[1]
+        require(alphabet <= MOST_GROUPS and set(symbols.tolist()) == set(range(alphabet)), "a group has no members")
+        return Behaviour(trajectory, fps, spans, symbols, _tree(index["contexts"], counts))
+
+
+def _exemplar_parameters(actor: Actor) -> Floats:
+    appearance = actor.model.appearance
+    return appearance.scores("combined") * appearance.combined.deviations
+
+
+def _actor(entry: dict[str, Any], array: ReadArray, number: int) -> tuple[Actor, Floats]:
+    """The model is built again, and its modes may turn out otherwise. The exemplars tell how to carry c across."""
+    width, height = map(int, entry["size"])
+    require(min(width, height) > 0 and width * height <= _MOST_PIXELS, "a video's size is out of range")
+    actor = Actor(str(entry["name"]), (width, height), model_from(entry["model"], array, f"{number}/model/"))
+    rows, stored = (array(f"{number}/{name}").astype(float, casting="safe") for name in ("rows", "exemplars"))
+    require(len(rows) <= MOST_FRAMES and np.isfinite(stored).all(), "its parameters are out of range")
+    require(not (np.abs(rows) > 1e9).any() and not (np.abs(rows[:, -POSE]) > 20).any(), "its path is out of range")
+    carried = np.linalg.lstsq(stored, _exemplar_parameters(actor))[0]
+    return actor, np.hstack([rows[:, :-POSE] @ carried, rows[:, -POSE:]])
+
+
+def _tree(contexts: list[list[int]], counts: Array) -> MarkovTree:
+    totals = counts.sum(axis=1, dtype=float)
+    require((counts >= 0).all() and (totals > 0).all() and (totals <= MOST_FRAMES).all(), "a count is out of range")
+    nodes = {tuple(map(int, context)): row for context, row in zip(contexts, counts.astype(float), strict=True)}
+    groups = set(range(counts.shape[1]))
+    whole = all(context[1:] in nodes and len(context) <= MOST_DEPTH and groups >= set(context) for context in nodes)
+    require(nodes and whole, "its tree is not a tree of its groups")
+    return MarkovTree(nodes)
