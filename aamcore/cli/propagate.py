@@ -7,19 +7,21 @@ and no label is replaced.
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 import aamcore
-from aamcore import formats, tracking
-from aamcore.cli.console import Console, counted
+from aamcore import formats, tracking, wavelets
+from aamcore.cli.console import Console, UsageError, counted
 from aamcore.cli.inputs import open_model
 from aamcore.cli.options import add_json, add_out, made
 from aamcore.cli.searching import add_search, chosen_search
+from aamcore.cli.wavelets.common import add_wavelets
 from aamcore.errors import FileError, FormatError, MediaError
 from aamcore.labelset import Flag
+from aamcore.media import Frames
 
 EXAMPLE = "aamc propagate talking/talking.mp4 --out tracked\naamc propagate talk.mp4 --model faces.amf --out tracked"
 
@@ -31,18 +33,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--model", type=Path, help="a model from other images, which the keyframes extend")
     add_out(parser, "where to write the ASF files", required=True)
     parser.add_argument("--stop-at-failure", action="store_true", help="stop at the first frame that is lost")
+    add_wavelets(parser, "move each label as one piece, by a network of N wavelets: quick, but only affine", None)
     add_json(parser)
     add_search(parser)
 
 
 def run(args: Namespace, console: Console) -> None:
     search, progress = chosen_search(args), console.progress
+    tracker: tracking.Tracker | None = tracking.SearchTracker(search) if search else None
+    if args.wavelets:
+        if search:
+            raise UsageError("--wavelets uses no search, so give one or the other")
+        tracker = wavelets.WaveletTracker(args.wavelets)
     with aamcore.LabelSet.open(args.video, read_only=True) as labels:
         frames, keyframes = labels.frames, labels.keyframes()
-        for why in labels.strays.values():
-            console.fail(why)
-        for index in np.flatnonzero(labels.flags & Flag.PROBLEM).tolist():
-            console.fail(labels.problem(index))
+        report_problems(labels, console)
         model = open_model(args.model) if args.model else None
         if model and keyframes:
             model = aamcore.train(labels.examples(), base=model, progress=progress)
@@ -56,26 +61,44 @@ def run(args: Namespace, console: Console) -> None:
             model,
             pins=labels.all_pins,
             stop_at_failure=args.stop_at_failure,
-            tracker=tracking.SearchTracker(search) if search else None,
+            tracker=tracker,
             progress=progress,
         )
-        fits = dict(sorted(dict(results).items()))
-        for index in progress.over(fits, "Writing"):
-            shape = keyframes.get(index) or fits[index].as_shape(scheme)
-            try:
-                kept = formats.write_results(args.out, frames, [(index, shape)])
-            except MediaError as error:
-                console.fail(error)
-                continue
-            if kept and index not in keyframes:
-                console.warn(FileError(kept[0], "is a label, so it is left alone."))
-        confidence, lost = np.full(len(frames), np.nan), np.zeros(len(frames), bool)
+        write_and_report(results, args.out, frames, keyframes, scheme, console)
+
+
+def report_problems(labels: aamcore.LabelSet, console: Console) -> None:
+    for why in labels.strays.values():
+        console.fail(why)
+    for index in np.flatnonzero(labels.flags & Flag.PROBLEM).tolist():
+        console.fail(labels.problem(index))
+
+
+def write_and_report(
+    results: Iterable[tuple[int, aamcore.Fit]],
+    out: Path,
+    frames: Frames,
+    keyframes: Mapping[int, aamcore.Shape],
+    scheme: aamcore.Scheme,
+    console: Console,
+) -> None:
+    fits = dict(sorted(dict(results).items()))
+    for index in console.progress.over(fits, "Writing"):
+        shape = keyframes.get(index) or fits[index].as_shape(scheme)
+        try:
+            kept = formats.write_results(out, frames, [(index, shape)])
+        except MediaError as error:
+            console.fail(error)
+            continue
+        if kept and index not in keyframes:
+            console.warn(FileError(kept[0], "is a label, so it is left alone."))
+    confidence, lost = np.full(len(frames), np.nan), np.zeros(len(frames), bool)
     for index, fit in fits.items():
         confidence[index], lost[index] = fit.confidence, fit.lost
     advice = tracking.next_to_label(confidence, lost, keyframes)[:_MOST_LISTED]
     lost_frames = np.flatnonzero(lost).tolist()
-    figures = {"out": args.out, "frames": len(fits), "keyframes": list(keyframes), "lost": lost_frames, "next": advice}
-    lines = [f"Wrote {counted(len(fits), 'frame')} to {args.out}, from {counted(len(keyframes), 'keyframe')}."]
+    figures = {"out": out, "frames": len(fits), "keyframes": list(keyframes), "lost": lost_frames, "next": advice}
+    lines = [f"Wrote {counted(len(fits), 'frame')} to {out}, from {counted(len(keyframes), 'keyframe')}."]
     if lost_frames:
         lines.append(f"Lost on {counted(len(lost_frames), 'frame')}: {_spelt(tracking.stretches(lost_frames))}.")
     if advice:

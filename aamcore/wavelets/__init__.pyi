@@ -1,0 +1,10 @@
+from .following import Match as Match
+from .following import WaveletTracker as WaveletTracker
+from .following import track as track
+from .network import MOST_WAVELETS as MOST_WAVELETS
+from .network import USUAL_WAVELETS as USUAL_WAVELETS
+from .network import Network as Network
+from .network import build_network as build_network
+from .pictures import Gallery as Gallery
+from .region import Region as Region
+from .region import box as box

@@ -8,6 +8,7 @@ from annotator.document import Document
 from annotator.jobs import FrameLoader, JobRunner
 from annotator.workflows.accepting import Accepting
 from annotator.workflows.attention import Attention
+from annotator.workflows.footage import Footage
 from annotator.workflows.propagation import Propagation
 from annotator.workflows.proposals import Proposals
 from annotator.workflows.training import Training
@@ -27,7 +28,8 @@ class Workflows(Workflow):
         self.attention = Attention(document, jobs)
         self.proposals = Proposals(document, jobs, self.images, self.attention)
         self.propagation = Propagation(document, jobs, self.training, self.proposals)
-        self.views = ViewStudy(document, jobs, self.propagation)
+        self.footage = Footage(document.frames)
+        self.views = ViewStudy(document, jobs, self.propagation, self.footage)
         self.accepting = Accepting(document, jobs, self.attention)
         self.accepting.corrected.connect(self.propagation.redo_around)
         self.images.loaded.connect(self._show)
@@ -56,6 +58,7 @@ class Workflows(Workflow):
                 part.close()
             super().close()
             self.images.close()
+            self.footage.close()
 
     def _show(self, index: int, image: Image) -> None:
         if self.labels.flags[index] & Flag.PROBLEM and self.labels.mark_unreadable(index, None):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import aamcore
+from aamcore import wavelets
 from aamcore.labelset import Edit, Flag, Proposal, Status
 from aamcore.progress import Progress
 from annotator.document import Document, Step
@@ -41,6 +42,7 @@ class Propagation(Workflow):
         self.stop_at_failure = False
         self.tracker: Tracker | None = None
         """None is the default, or the search that makes the proposals if one was chosen."""
+        self._wavelets: wavelets.WaveletTracker | None = None
         self._training, self._proposals = training, proposals
         self._waiting: list[tuple[range, str]] = []
         self._run: _Run | None = None
@@ -58,6 +60,15 @@ class Propagation(Workflow):
         """For the runs from now on."""
         self.tracker = tracker
         self.changed.emit()
+
+    @property
+    def uses_wavelets(self) -> bool:
+        return self.tracker is not None and self.tracker is self._wavelets
+
+    def use_wavelets(self, count: int | None = None) -> None:
+        """By default, as many as last time."""
+        self._wavelets = wavelets.WaveletTracker(count) if count else self._wavelets or wavelets.WaveletTracker()
+        self.choose_tracker(self._wavelets)
 
     def forwards(self) -> None:
         self.over(range(self.document.index, len(self.labels)))

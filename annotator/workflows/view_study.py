@@ -14,16 +14,15 @@ from aamcore import views
 from aamcore.arrays import Floats
 from aamcore.formats import AngleRow
 from aamcore.labelset import Edit
-from aamcore.media import open_frames
 from aamcore.progress import Progress
 from annotator.document import Document
 from annotator.jobs import FrameLoader, JobRunner
 from annotator.qt import QtCore, Signal
+from annotator.workflows.footage import Footage
 from annotator.workflows.propagation import Propagation
 from annotator.workflows.workflow import Workflow, counted
 
 _MEASURE_AFTER_MS = 150
-_CACHE_BYTES = 96 * 2**20
 
 
 class ViewStudy(Workflow):
@@ -31,7 +30,7 @@ class ViewStudy(Workflow):
 
     angles_changed = Signal()
 
-    def __init__(self, document: Document, jobs: JobRunner, propagation: Propagation) -> None:
+    def __init__(self, document: Document, jobs: JobRunner, propagation: Propagation, footage: Footage) -> None:
         super().__init__(document, jobs)
         self.models: views.Views | None = None
         self.origin = ""
@@ -39,7 +38,7 @@ class ViewStudy(Workflow):
         self.of_sample = False
         self.angles = np.full(len(self.labels), np.nan)
         """The estimate for each frame's label or proposal."""
-        self._propagation = propagation
+        self._propagation, self._footage = propagation, footage
         self._tracker: views.ViewTracker | None = None
         self._unmeasured: set[int] = set()
         self._loaders: dict[bool, FrameLoader] = {}
@@ -127,17 +126,12 @@ class ViewStudy(Workflow):
     def footage(self, *, sample: bool) -> FrameLoader:
         """The frames of the sample turn, or of this set, for a player that leaves the current frame where it is."""
         if sample not in self._loaders:
-            frames = open_frames(sample_sets.folder("turn")) if sample else self.document.frames
-            self._loaders[sample] = FrameLoader(frames, self, _CACHE_BYTES)
+            self._loaders[sample] = self._footage.open("turn" if sample else None)
         return self._loaders[sample]
 
     def close(self) -> None:
         super().close()
         self._soon.stop()
-        for sample, loader in self._loaders.items():
-            loader.close()
-            if sample:
-                loader.frames.close()
 
     def _obtain(
         self,

@@ -1,0 +1,1 @@
+"""`aamc wavelets`: Gabor wavelet networks."""

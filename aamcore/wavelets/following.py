@@ -1,0 +1,130 @@
+"""Follow a network's region from frame to frame, notice when it is lost, and find it again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from aamcore.arrays import Array, Floats, Image, Points
+from aamcore.fitting import Fit
+from aamcore.wavelets.network import USUAL_WAVELETS, Network, build_network
+from aamcore.wavelets.region import Excerpt, moved
+from aamcore.wavelets.subspace import Subspace, distortion
+
+_KEPT, _FOUND_AGAIN = 0.3, 0.5
+"""The likeness that it takes to keep the object, and to take it up again."""
+_SUDDEN_DROP = 0.1
+_CLEARLY_BETTER = 0.05
+_MOST_DISTORTION = 0.4
+_MOST_ZOOM = 5.0
+_SEARCH_REACH, _GLANCE_REACH, _FAR_REACH = 0.3, 1.0, 8.0
+"""In region sizes."""
+_FAR_EVERY = 4
+_GLANCE_STEP = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    motion: Floats
+    """(3, 3): the affine map from the network's own image into this one. Where it is lost, the last that was found."""
+    likeness: float
+    """Up to 1: the correlation of the detail there with the template's."""
+    cycles: int
+    """Of Levenberg-Marquardt, from all the starts that were tried."""
+    lost: bool
+
+    def fit(self, points: Points) -> Fit:
+        """Where points of the network's own image have gone."""
+        confidence = float(np.interp(self.likeness, (0, _KEPT, 1), (0, 0.5, 1)))
+        return Fit(moved(self.motion, points), confidence / 2 if self.lost else confidence, lost=self.lost)
+
+
+def track(network: Network, images: Iterable[Image]) -> Iterator[Match]:
+    """The region's motion in each of the images, which follow the network's own, forwards or backwards."""
+    return map(_Follower(network), images)
+
+
+@dataclass(frozen=True)
+class WaveletTracker:
+    """For `propagate`. It fits a network to each keyframe, and moves the label with it as one piece."""
+
+    wavelets: int = USUAL_WAVELETS
+
+    def carry(self, image: Image, points: Points, images: Iterator[Image]) -> Iterator[Fit]:
+        return (match.fit(points) for match in track(build_network(image, points, self.wavelets), images))
+
+
+class _Follower:
+    def __init__(self, network: Network) -> None:
+        self._region, self._subspace = network.region, Subspace(network)
+        self._pose, self._unplaced = self._region.placement, np.linalg.inv(self._region.placement)
+        self._centre = self._region.corners[2] / 2
+        self._roots = np.sqrt(self._region.window).astype(np.float32)
+        self._detail = self._unit_detail(network.template)
+        self._sought = cv2.pyrDown(self._detail * self._roots)
+        self._velocity, self._likeness, self._lost_for = np.zeros(2), 1.0, 0
+
+    def __call__(self, image: Image) -> Match:
+        pose, likeness, cycles = self._search(image, _shifted(self._pose, self._velocity))
+        needed = _FOUND_AGAIN if self._lost_for else _KEPT
+        if likeness < max(needed, self._likeness - _SUDDEN_DROP):
+            for start in self._other_starts(image):
+                other, other_likeness, more = self._search(image, start)
+                cycles += more
+                if other_likeness > max(likeness + _CLEARLY_BETTER, _FOUND_AGAIN):
+                    pose, likeness = other, other_likeness
+        if likeness < needed:
+            self._velocity, self._lost_for = np.zeros(2), self._lost_for + 1
+        else:
+            self._velocity = np.zeros(2) if self._lost_for else moved(pose - self._pose, self._centre)
+            self._pose, self._likeness, self._lost_for = pose, likeness, 0
+        return Match(self._pose @ self._unplaced, likeness, cycles, self._lost_for > 0)
+
+    def _search(self, image: Image, start: Floats) -> tuple[Floats, float, int]:
+        """The pose, its likeness and the cycles. A few weights can match by chance, so the pixels are the judge."""
+        excerpt = Excerpt(image, self._region, start, _SEARCH_REACH)
+        pose, cycles = self._subspace.search(excerpt, start)
+        area = np.linalg.det(pose @ self._unplaced)
+        if not (_MOST_ZOOM**-2 < area < _MOST_ZOOM**2 and abs(distortion(pose)) < _MOST_DISTORTION):
+            return start, 0.0, cycles
+        return pose, float(np.vdot(self._unit_detail(excerpt.sample(pose)), self._detail)), cycles
+
+    def _other_starts(self, image: Image) -> Iterator[Floats]:
+        """The best match nearby. Now and then while it is lost, also far off, as it last looked and as it first did."""
+        if self._lost_for % _FAR_EVERY != 1:
+            yield self._glance(image, self._pose, _GLANCE_REACH)
+        else:
+            yield self._glance(image, self._pose, _FAR_REACH)
+            yield self._glance(image, self._region.placement, _FAR_REACH)
+
+    def _glance(self, image: Image, pose: Floats, reach: float) -> Floats:
+        """The pose, shifted to where a coarse copy of the template correlates best."""
+        size, frame = np.array(self._region.size), np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * image.shape[1::-1]
+        limits, margin = moved(np.linalg.inv(pose), frame) - self._centre, reach * np.sqrt(size.prod())
+        low, high = limits.min(axis=0).clip(-margin, 0), limits.max(axis=0).clip(0, margin)
+        wide = _shifted(pose, pose[:2, :2] @ low)
+        scene = Excerpt(image, self._region, pose, reach).sample(wide, tuple((high - low + size).astype(int).tolist()))
+        coarse = cv2.pyrDown(_detail(scene))
+        # The floor keeps a faint pattern on a plain wall from matching as well as the object does.
+        energy = cv2.sqrBoxFilter(coarse, -1, self._sought.shape[::-1], anchor=(0, 0))
+        products = cv2.matchTemplate(coarse, self._sought, cv2.TM_CCORR)
+        scores = products / np.sqrt(np.abs(energy[: len(products), : products.shape[1]]) + 0.1 * energy.max() + 1e-30)
+        return _shifted(wide, pose[:2, :2] @ cv2.minMaxLoc(scores)[3] * _GLANCE_STEP)
+
+    def _unit_detail(self, picture: Array) -> Array:
+        detail = _detail(picture) * self._roots
+        return np.asarray(detail / (np.linalg.norm(detail) + 1e-5 * abs(picture[0, 0]) + 1e-30))
+
+
+def _detail(picture: Array) -> Array:
+    """Less its shading, which any two smooth things share."""
+    return np.asarray(picture - cv2.blur(picture, (15, 15)))
+
+
+def _shifted(pose: Floats, shift: Floats) -> Floats:
+    shifted = pose.copy()
+    shifted[:2, 2] += shift
+    return shifted
