@@ -18,9 +18,8 @@ from aamcore.views.view import View, Views
 
 _HYSTERESIS = 3.0
 """How many degrees past its edge a view is kept, so that a head held at the edge does not flicker between two."""
-_POSSIBLE = 0.2
-_SURE = 0.98
-"""A confidence that needs no second opinion."""
+_POSSIBLE, _LIKELY, _SURE = 0.2, 0.9, 0.98
+"""Confidences: worth comparing; enough to take up a lost object; in need of no second opinion."""
 _WORSE = 1.6
 """How many times its earlier texture error an object that is found again may have."""
 _LOOK_AFRESH_EVERY = 10
@@ -42,15 +41,17 @@ def locate(views: Views, image: Image) -> Sighting:
 
 def track_views(views: Views, images: Iterable[Image], start: Sighting | None = None) -> Iterator[Sighting]:
     """One sighting for each image. `start` is of the image before them; without it, the first is searched unaided."""
-    last, lost_for = start, 0
+    last, surest, lost_for = start, start, 0
     for image in images:
         found = locate(views, image) if last is None else _next(views, last, image)
-        if found.fit.lost and last is not None and lost_for % _LOOK_AFRESH_EVERY == 0:
+        if found.fit.lost and surest is not None and lost_for % _LOOK_AFRESH_EVERY == 0:
             afresh = locate(views, image)
-            found = afresh if _is_credible(afresh, last) else found
+            found = afresh if _is_credible(afresh, surest) else found
         lost_for = lost_for + 1 if found.fit.lost else 0
         if last is None or not found.fit.lost:
             last = found
+        if surest is None or found.fit.confidence > surest.fit.confidence:
+            surest = found
         yield found
 
 
@@ -104,11 +105,11 @@ def _best(sightings: Sequence[Sighting]) -> Sighting:
     return min(found, key=lambda sighting: sighting.texture_error**2 / sighting.fit.confidence)
 
 
-def _is_credible(found: Sighting, last: Sighting) -> bool:
+def _is_credible(found: Sighting, before: Sighting) -> bool:
     """For an object that was lost: whether this is it again, judged by how well it was explained before."""
     if found.fit.lost:
         return False
-    return last.fit.lost or found.fit.confidence >= _SURE or found.texture_error < _WORSE * last.texture_error
+    return before.fit.lost or found.fit.confidence >= _LIKELY or found.texture_error < _WORSE * before.texture_error
 
 
 def _whole_fit(found: Sighting, model: Model) -> Fit:

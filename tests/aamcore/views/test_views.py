@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import aamcore
+import sample_sets
 from aamcore import views
 from aamcore.errors import ModelError
 from aamcore.shapes import PointState, Scheme, Shape
@@ -86,6 +87,14 @@ def test_the_head_is_found_again_after_a_cut():
     assert blank.fit.lost
     assert not after[-1].fit.lost
     assert after[-1].angle == pytest.approx(angles[-1], abs=8)
+
+
+def test_no_angle_is_made_up_while_a_hand_covers_the_face():
+    with aamcore.open_frames(sample_sets.folder("talking")) as frames:
+        sightings = list(views.track_views(heads.models(), (image for _, image in frames.stream(range(152, 170)))))
+    errors = [abs(f.angle - a) for f, a in zip(sightings, sample_sets.angles("talking")[152:], strict=False)]
+    assert not sightings[0].fit.lost
+    assert all(found.fit.lost or error < 15 for found, error in zip(sightings, errors, strict=True))
 
 
 def test_propagation_tracks_both_ways_from_one_keyframe():
