@@ -9,10 +9,10 @@ import numpy as np
 from aamcore.arrays import Array, Floats
 from aamcore.model.exemplar import Exemplar
 
-_SAME_PICTURE = 0.99
+_SAME_PICTURE = 0.97
 """Correlation of two thumbnails."""
-_SAME_SHAPE = 0.008
-"""RMS distance of two aligned shapes, as a share of the diagonal."""
+_SAME_SHAPE = 0.015
+"""The largest distance between two aligned shapes' points, as a share of the diagonal: less than a blink."""
 
 
 def distinct(exemplars: Sequence[Exemplar], aligned: Floats, thumbnails: Array) -> list[Exemplar]:
@@ -21,7 +21,7 @@ def distinct(exemplars: Sequence[Exemplar], aligned: Floats, thumbnails: Array) 
     placed = np.array([exemplar.shape.placed for exemplar in exemplars])
     for index in reversed(range(len(exemplars))):
         twins = np.array(kept, int)[(thumbnails @ thumbnails[index])[kept] > _SAME_PICTURE]
-        close = ((aligned[twins] - aligned[index]) ** 2).sum(axis=2).mean(axis=1) < _SAME_SHAPE**2
+        close = ((aligned[twins] - aligned[index]) ** 2).sum(axis=2).max(axis=1) < _SAME_SHAPE**2
         if not (close & (placed[twins] >= placed[index]).all(axis=1)).any():
             kept.append(index)
     return [exemplars[index] for index in reversed(kept)]

@@ -11,6 +11,7 @@ from aamcore.geometry import Similarity, as_complex, diagonal, reflection_order
 from aamcore.shapes import Scheme
 
 _MOST_DRIFT = 0.05
+_MOST_MISFIT = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +24,12 @@ class Frame:
     @classmethod
     def of(cls, mean: Points, scheme: Scheme) -> Frame:
         mirror = find_mirror_order(mean, scheme)
-        if mirror is not None:
-            reflected = (mean * [-1, 1])[mirror]
-            upright = Similarity.about(np.zeros(2), angle=Similarity.between(mean, reflected).angle / 2)(mean)
-            symmetric = (upright + (upright * [-1, 1])[mirror]) / 2
-            if diagonal(symmetric) > 0.5:  # wrong pairs can fold a shape flat
-                return cls(symmetric / diagonal(symmetric), mirror)
-        return cls(mean, None)
+        if mirror is None:
+            return cls(mean, None)
+        reflected = (mean * [-1, 1])[mirror]
+        upright = Similarity.about(np.zeros(2), angle=Similarity.between(mean, reflected).angle / 2)(mean)
+        symmetric = upright + (upright * [-1, 1])[mirror]
+        return cls(symmetric / diagonal(symmetric), mirror)
 
     def still_suits(self, mean: Points, scheme: Scheme) -> bool:
         """Whether what was learnt in this frame can be kept for a model with this mean."""
@@ -37,7 +37,7 @@ class Frame:
             return False
         if self.mirror is None or scheme.mirror_pairs:
             wanted = find_mirror_order(mean, scheme)
-            if wanted is not None and not (self.mirror is not None and np.array_equal(wanted, self.mirror)):
+            if _listed(wanted) != _listed(self.mirror):
                 return False
         drift = as_complex(Similarity.between(mean, self.reference)(mean) - self.reference)
         return bool(np.abs(drift).mean() < _MOST_DRIFT)
@@ -52,10 +52,20 @@ class Frame:
 
 
 def find_mirror_order(mean: Points, scheme: Scheme) -> Indices | None:
-    """The scheme's own mirror pairs, or else those under which the mean shape is its own mirror image."""
-    if scheme.mirror_order is not None:
-        return scheme.mirror_order
+    """The order of the points in a mirror: by the scheme's pairs, or those under which the mean shape is symmetric.
+
+    Pairs that are still incomplete are completed if they can be. Pairs that the shape contradicts are not used.
+    """
     runs = []
     for path, span in zip(scheme.paths, scheme.spans, strict=True):
         runs += [(span, path.closed)] if path.connected else [(range(i, i + 1), False) for i in span]
-    return reflection_order(mean, runs)
+    found, given = reflection_order(mean, runs), scheme.mirror_order
+    if given is None or (found is not None and all(found[left] == right for left, right in scheme.mirror_pairs)):
+        return found
+    reflected = (mean * [-1, 1])[given]
+    misfit = np.abs(as_complex(Similarity.between(reflected, mean)(reflected) - mean)).max() / diagonal(mean)
+    return given if misfit < _MOST_MISFIT else None
+
+
+def _listed(order: Indices | None) -> list[int]:
+    return [] if order is None else list(order)

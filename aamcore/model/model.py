@@ -92,17 +92,12 @@ class Model:
         return AppearanceModel.build(self.exemplars, self.scheme, self.settings.appearance)
 
     @property
-    def symmetry(self) -> Indices | None:
-        """Each point's counterpart, where the scheme has mirror pairs or the labels look the same in a mirror."""
-        order = self.frame.mirror
+    def mirror(self) -> Indices | None:
+        """Each point's counterpart, where the model learns from mirrored examples too."""
+        order = self.frame.mirror if self.settings.mirror else None
         if order is None or self.scheme.mirror_pairs:
             return order
         return order if self.part("symmetric", lambda: looks_symmetric(self.moments(SIZES)[1], order)) else None
-
-    @property
-    def mirror(self) -> Indices | None:
-        """The `symmetry` through which the model learns from mirrored examples too."""
-        return self.symmetry if self.settings.mirror else None
 
     @property
     def colour(self) -> bool:

@@ -13,7 +13,7 @@ class Settings:
     detail: int = 256
     """The largest size, as the shape's diagonal in pixels, at which a model keeps its training images."""
     mirror: bool = True
-    """Learn from mirrored examples too, where the scheme has mirror pairs."""
+    """Learn from mirrored examples too, where the scheme has mirror pairs or the labels look symmetric."""
     appearance: AppearanceSettings = field(default_factory=AppearanceSettings)
 
     def __post_init__(self) -> None:

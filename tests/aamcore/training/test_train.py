@@ -101,6 +101,12 @@ def test_mirror_pairs_are_found_and_mirrored_examples_help():
     assert mean_error(found) < mean_error(aamcore.train(unpaired, settings=aamcore.Settings(mirror=False)))
 
 
+@pytest.mark.parametrize("pairs", [((0, 12),), ((0, 30), (5, 50))], ids=["unfinished", "wrong"])
+def test_unfinished_or_wrong_mirror_pairs_do_no_harm(pairs):
+    examples = [relabelled(e, scheme=replace(e.shape.scheme, mirror_pairs=pairs)) for e in faces()[:10]]
+    assert mean_error(aamcore.train(examples)) < 1.3 * mean_error(model())
+
+
 def test_a_symmetric_shape_on_a_lopsided_picture_is_not_mirrored():
     image = cv2.GaussianBlur(np.random.default_rng(0).random((200, 200)), (0, 0), 3)
     square = Shape([(60, 60), (140, 60), (140, 140), (60, 140)], Scheme((LandmarkPath(4, closed=True),)))
