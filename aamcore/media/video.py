@@ -40,7 +40,7 @@ class Look:
 
     def image(self, picture: av.VideoFrame, converter: VideoReformatter, grey: bool) -> Image:
         layout = self._grey if grey else self._full
-        converted = converter.reformat(picture, self._width, self._height, layout)
+        converted = converter.reformat(picture, self._width, self._height, layout, threads=1)
         plane, dtype = converted.planes[0], np.dtype("u1" if layout in ("gray", "rgb24") else "<u2")
         rows = np.frombuffer(memoryview(plane), dtype).reshape(self._height, -1)
         pixels = rows[:, : 3 * self._width].reshape(self._height, -1, 3) if "rgb" in layout else rows[:, : self._width]
