@@ -44,6 +44,8 @@ class Chart(QtWidgets.QWidget):
         self._item = self.view.getPlotItem()
         self._item.setMouseEnabled(False, False)
         self._item.hideButtons()
+        for side in "bottom", "left":
+            self._item.getAxis(side).enableAutoSIPrefix(False)  # with data on show, this call would rescale the ticks
         self._item.layout.setContentsMargins(2, 8, 10, 2)
         self._legend: dict[str, Colour] = {}
         self._labels = x_label, y_label
@@ -182,7 +184,6 @@ class Chart(QtWidgets.QWidget):
             axis = self._item.getAxis(side)
             axis.setPen(colours().border)
             axis.setTextPen(colours().muted)
-            axis.enableAutoSIPrefix(False)
             axis.setStyle(tickFont=scaled_font(self.font(), _SMALL), tickLength=3, maxTickLevel=0, maxTextLevel=0)
             axis.setTickDensity(1.3)
         self.set_labels(*self._labels)
