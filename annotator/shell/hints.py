@@ -69,7 +69,7 @@ def _with_shape(workflows: Workflows, shown: Shown) -> str:
     if shown.kind is Kind.PROPOSAL:
         if shown.pins:
             return "Drag another point, or {accept} to accept. {unpin} frees a pin."
-        return "Drag the worst point and the rest follow. {accept} accepts. " + _what_else(workflows)
+        return "Drag the worst point, then press {accept}. " + _what_else(workflows)
     if shown.kind is Kind.DRAFT:
         if shown.beneath:
             return "{accept} replaces the label with this draft. {stop} drops it."
