@@ -31,6 +31,10 @@ class StorageError(FileError):
     """A file cannot be written. What was there before is intact."""
 
 
+class OccupiedError(StorageError):
+    """A file is not written, because something of the user's has its name."""
+
+
 class LimitError(FileError):
     """A file is past a stated limit."""
 

@@ -8,14 +8,16 @@ ACF    a configuration file of the AAM-API
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import aamcore
 from aamcore import evaluation, formats, model
 from aamcore.cli.console import Console, UsageError, counted
-from aamcore.cli.inputs import open_labelled, open_model, take_extension, with_model_suffix
-from aamcore.cli.options import add_json, add_out, made
+from aamcore.cli.inputs import MODEL_SUFFIX, open_model, take_extension, with_model_suffix
+from aamcore.cli.labelled import open_labelled
+from aamcore.cli.options import add_json, add_out
 from aamcore.errors import FileError
 
 EXAMPLE = "aamc build heads faces\naamc b hands jpg hand hand.acf"
@@ -34,9 +36,10 @@ def run(args: Namespace, console: Console) -> None:
     suffix, words = take_extension(args.words)
     acf = formats.read_acf(words.pop()) if _ends_with_acf(words) else None
     if len(words) > 1:
-        raise UsageError(f"{words[0]!r} is not an image type that can be read, or {words[1]!r} is not an ACF file")
+        wrong = f"{words[0]!r} is not an image type that can be read" if suffix is None else f"{words[1]!r} is no ACF"
+        raise UsageError(f"It takes DIR [EXT] MODEL [ACF], in that order, and {wrong}")
     name = Path(args.out or "", *words)
-    if name.name in ("", "..") or words in (["."], [""]):
+    if name.name in ("", "..") or any(word in ("", ".") or word.endswith(("/", os.sep)) for word in words):
         raise UsageError("Give the model a name")
     path = with_model_suffix(name)
     settings = aamcore.Settings(appearance=model.AppearanceSettings.from_acf(acf)) if acf else None
@@ -44,19 +47,19 @@ def run(args: Namespace, console: Console) -> None:
 
     with open_labelled(args.folder, suffix, console) as labelled:
         examples = labelled.examples()
+        console.outputs.claim(path)
         try:
             built = aamcore.train(examples, base=base, settings=settings, progress=console.progress)
         except FileError:
             built = aamcore.train(labelled.readable_examples(), base=base, settings=settings, progress=console.progress)
-    folder = made(path.parent)
     aamcore.save_model(built, path)
     lines = evaluation.model_report(built)
     try:
-        evaluation.write_report(path.with_suffix(".txt"), "model", lines)
+        evaluation.write_report(console.outputs.claim(path.with_suffix(".txt")), "model", lines)
     except FileError as error:
         console.warn(error)
     if acf:
-        _extras(acf, built, folder, lines, console)
+        _extras(acf, built, path.parent, lines, console)
     facts = evaluation.describe_model(built)
     modes = ", ".join(f"{facts[f'{kind}_modes']} {kind}" for kind in model.KINDS)
     text = (
@@ -67,15 +70,18 @@ def run(args: Namespace, console: Console) -> None:
 
 def _ends_with_acf(words: list[str]) -> bool:
     last = Path(*words[-1:])
-    return last.suffix.lower() == ".acf" or (len(words) == 2 and last.is_file())
+    return last.suffix.lower() == ".acf" or (len(words) == 2 and last.is_file() and last.suffix.lower() != MODEL_SUFFIX)
 
 
 def _extras(acf: formats.Acf, built: aamcore.Model, folder: Path, report: list[str], console: Console) -> None:
+    def place(name: str) -> Path:
+        return console.outputs.claim(folder / name)
+
     if acf.verbose:
         console.say("\n".join(report))
     if acf.registration_movie:
-        evaluation.write_registration_movie(folder / "registration.avi", built)
+        evaluation.write_registration_movie(place("registration.avi"), built)
     if acf.variance_image:
-        evaluation.write_variance_image(folder / "modelvar.bmp", built)
+        evaluation.write_variance_image(place("modelvar.bmp"), built)
     if acf.documentation:
-        evaluation.write_documentation(folder, built)
+        evaluation.write_documentation(place, built)

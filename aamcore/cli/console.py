@@ -5,11 +5,14 @@ from __future__ import annotations
 import json
 import math
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
+from aamcore.cli.outputs import Outputs
 from aamcore.errors import AamError
 from aamcore.progress import Progress
+
+Outcome = TypeVar("Outcome")
 
 
 class UsageError(AamError):
@@ -22,6 +25,8 @@ class Console:
         self.failed = False
         self.progress = Progress(self._draw if sys.stderr.isatty() else None)
         """Give this to long calls. It draws a bar on a terminal."""
+        self.outputs = Outputs()
+        """Gives leave to write a file, unless that would replace one of the user's."""
         self._bar: Any = None
 
     def __enter__(self) -> Console:
@@ -30,6 +35,7 @@ class Console:
     def __exit__(self, *_: object) -> None:
         self._clear()
         self.progress.cancel()  # workers stop when the command has
+        self.outputs.record()
 
     def say(self, text: str) -> None:
         """A line for a person, left out under `--json`."""
@@ -41,6 +47,14 @@ class Console:
         """The command's result: `figures` under `--json`, and otherwise `text`. Arrays and paths are welcome."""
         self._clear()
         print(json.dumps(_plain(figures), indent=2) if self.json else _printable(text))
+
+    def passing(self, outcomes: Iterable[Outcome | AamError], activity: str, total: int) -> Iterator[Outcome]:
+        """The results of `in_parallel`, under a progress bar. Each error among them is reported, and the rest go on."""
+        for outcome in self.progress.over(outcomes, activity, total):
+            if isinstance(outcome, AamError):
+                self.fail(outcome)
+            else:
+                yield outcome
 
     def warn(self, message: object) -> None:
         self._clear()

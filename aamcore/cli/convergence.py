@@ -12,8 +12,9 @@ import numpy as np
 
 from aamcore import evaluation
 from aamcore.cli.console import Console, table
-from aamcore.cli.inputs import add_model_and_labels, open_labelled, open_model
-from aamcore.cli.options import add_json, add_out, made
+from aamcore.cli.inputs import add_model_and_labels, open_model
+from aamcore.cli.labelled import open_labelled
+from aamcore.cli.options import add_json, add_out
 from aamcore.cli.searching import add_search, chosen_search
 
 EXAMPLE = "aamc convergence faces.amf heads --search classic"
@@ -29,10 +30,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, console: Console) -> None:
     model, search = open_model(args.model), chosen_search(args)
     with open_labelled(args.folder, args.suffix, console) as labelled:
-        result = evaluation.convergence(model, labelled.examples(), search=search, progress=console.progress)
+        examples, path = labelled.examples(), console.outputs.claim(Path(args.out or "", "convergence.svg"))
+        result = evaluation.convergence(model, examples, search=search, progress=console.progress)
     for problem in result.problems:
         console.fail(problem)
-    path = made(args.out or Path()) / "convergence.svg"
     evaluation.write_plots(path, result.plots())
     columns = {
         "displacement": result.displacements,

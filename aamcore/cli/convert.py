@@ -1,6 +1,7 @@
 """Convert an image to the format that OUTPUT's suffix names, upright, and reduced if asked.
 
 PNG and TIFF keep 16 bits, and TIFF keeps floating point. Any other deep image is windowed to 8 bits.
+OUTPUT must be a new file.
 """
 
 from __future__ import annotations
@@ -9,14 +10,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from aamcore import imaging, media
-from aamcore.arrays import Image
 from aamcore.cli.console import Console, UsageError
+from aamcore.cli.images import check_writable, write_new_image
 from aamcore.cli.inputs import image_file
 from aamcore.cli.options import add_out, add_reduction, made
 
 EXAMPLE = "aamc convert scan.dcm scan.png\naamc c meta.tif meta.bmp 2"
-
-_DEEP = {".png": ("uint16",), ".tif": ("uint16", "float32"), ".tiff": ("uint16", "float32")}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,15 +29,8 @@ def run(args: Namespace, console: Console) -> None:
     image, path = media.read_image(image_file(args.input)), image_file((args.out or Path()) / args.output)
     if path.exists() and path.samefile(args.input):
         raise UsageError("The output would replace the input")
+    check_writable(path.suffix)
     made(path.parent)
     small, _ = imaging.shrink(image, 1 / args.reduction)
-    media.write_image(path, storable(small, path.suffix))
+    write_new_image(path, small)
     console.say(f"Wrote {path}: {small.shape[1]} x {small.shape[0]} pixels.")
-
-
-def storable(image: Image, suffix: str, window: tuple[float, float] | None = None) -> Image:
-    """The image's own values where the format can hold them."""
-    kinds = _DEEP.get(suffix.lower(), ()) if image.ndim == 2 else ()
-    if image.dtype.name in ("uint8", *kinds):
-        return image
-    return image.astype("float32") if "float32" in kinds else media.to_display(image, window)

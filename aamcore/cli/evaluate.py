@@ -11,9 +11,10 @@ from pathlib import Path
 
 from aamcore import evaluation
 from aamcore.cli.console import Console
-from aamcore.cli.inputs import open_labelled, open_model, take_extension
+from aamcore.cli.inputs import open_model, take_extension
+from aamcore.cli.labelled import open_labelled
 from aamcore.cli.options import add_out, made_apart
-from aamcore.cli.scoring import WORDS_HELP, add_scoring, read_words, report, write_searches
+from aamcore.cli.scoring import Report, add_scoring, read_words, write_searches
 from aamcore.cli.searching import chosen_search
 
 EXAMPLE = "aamc evaluate faces.amf heads --out scores\naamc e hand.amf hands jpg still pseudo 2 0"
@@ -21,7 +22,6 @@ EXAMPLE = "aamc evaluate faces.amf heads --out scores\naamc e hand.amf hands jpg
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s MODEL DIR [EXT] [still|movie|both|none] [pseudo|auto] [SM] [FT] [options]"
-    parser.description = f"{parser.description}\n{WORDS_HELP}"
     parser.add_argument("model", type=Path, metavar="MODEL")
     parser.add_argument("folder", type=Path, metavar="DIR", help="the images and their ASF files")
     parser.add_argument(
@@ -37,11 +37,7 @@ def run(args: Namespace, console: Console) -> None:
     model, search = open_model(args.model), chosen_search(args)
     with open_labelled(args.folder, suffix, console) as labelled:
         examples, out = labelled.examples(), made_apart(args.out or labelled.frames.root)
-        results, bounds = out / "results.txt", out / "lower_bounds.txt"
-        for path in (results, bounds):
-            evaluation.check_replaceable(path)
+        report = Report(out, "results", "lower_bounds.txt", console)
         result = evaluation.evaluate(model, examples, starts=args.starts, search=search, progress=console.progress)
         write_searches(out, result, labelled, args.pictures, console)
-    evaluation.write_results_table(results, result)
-    evaluation.write_lower_bounds(bounds, result)
-    report(result, results, console)
+    report.write(result)

@@ -27,6 +27,8 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run `aamc` with these arguments, or the process's own, and return the exit status."""
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if words and words[0] in (*_HELP, "help"):
+        words = [*words[1:], "--help"]
     command = _named(words)
     console = Console()
     try:

@@ -13,9 +13,10 @@ from statistics import fmean
 import aamcore
 from aamcore import evaluation, formats, model
 from aamcore.cli.console import Console
-from aamcore.cli.inputs import Labelled, open_labelled, take_extension
-from aamcore.cli.options import add_out, made, made_apart, positive
-from aamcore.cli.scoring import WORDS_HELP, add_scoring, read_words, report, write_searches
+from aamcore.cli.inputs import take_extension
+from aamcore.cli.labelled import Labelled, open_labelled
+from aamcore.cli.options import add_out, made_apart, positive
+from aamcore.cli.scoring import WORDS, Report, add_scoring, read_words, write_searches
 from aamcore.cli.searching import chosen_search
 
 EXAMPLE = "aamc loo heart pseudo\naamc loo faces jpg --group '^\\d+' --folds 5 --out scores"
@@ -23,7 +24,6 @@ EXAMPLE = "aamc loo heart pseudo\naamc loo faces jpg --group '^\\d+' --folds 5 -
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s DIR [EXT] [ACF] [still|movie|both|none] [pseudo|auto] [SM] [FT] [options]"
-    parser.description = f"{parser.description}\n{WORDS_HELP}"
     parser.add_argument("folder", type=Path, metavar="DIR", help="the images and their ASF files")
     parser.add_argument("words", nargs="*", metavar="EXT ...", help="the image type, an ACF file, then the words above")
     parser.add_argument(
@@ -38,24 +38,23 @@ def run(args: Namespace, console: Console) -> None:
     began = time.perf_counter()
     suffix, words = take_extension(args.words)
     settings = None
-    if words and (Path(words[0]).suffix or Path(words[0]).is_file()):
+    if words and words[0].lower() not in WORDS and (Path(words[0]).suffix or Path(words[0]).is_file()):
         settings = aamcore.Settings(appearance=model.AppearanceSettings.from_acf(formats.read_acf(words.pop(0))))
     read_words(words, args)
     search, pooled = chosen_search(args), evaluation.Evaluation()
     counts: list[tuple[int, int]] = []
     with open_labelled(args.folder, suffix, console) as labelled:
-        out = args.out or labelled.frames.root / "loo_results"
-        results, bounds = out / "loo_results.txt", out / "lbs.txt"
-        for path in (results, bounds):
-            evaluation.check_replaceable(path)
         examples = labelled.readable_examples()
         examples = evaluation.grouped(examples, args.group) if args.group else examples
+        out = made_apart(args.out or labelled.frames.root / "loo_results")
+        report = Report(out, "loo_results", "lbs.txt", console)
         for fold in evaluation.each_fold(
             examples, folds=args.folds, settings=settings, starts=args.starts, search=search, progress=console.progress
         ):
-            folder = made(made_apart(out) / _fold_name(fold, len(counts) + 1, labelled))
-            evaluation.write_report(folder / "model.txt", "model", evaluation.model_report(fold.model))
-            evaluation.write_results_table(folder / "results.txt", fold.evaluation)
+            folder = out / _fold_name(fold, len(counts) + 1, labelled)
+            described, scores = (console.outputs.claim(folder / name) for name in ("model.txt", "results.txt"))
+            evaluation.write_report(described, "model", evaluation.model_report(fold.model))
+            evaluation.write_results_table(scores, fold.evaluation)
             write_searches(folder, fold.evaluation, labelled, args.pictures, console)
             pooled.add(fold.evaluation)
             counts.append((len(fold.model.appearance.combined), len(fold.model.appearance.texture.reference)))
@@ -65,9 +64,7 @@ def run(args: Namespace, console: Console) -> None:
         f"Mean number of parameters\t{parameters:.1f}",
         f"Mean number of texture samples\t{samples:.0f}",
     ]
-    evaluation.write_results_table(results, pooled, notes)
-    evaluation.write_lower_bounds(bounds, pooled)
-    report(pooled, results, console)
+    report.write(pooled, notes)
 
 
 def _fold_name(fold: evaluation.Fold, number: int, labelled: Labelled) -> str:

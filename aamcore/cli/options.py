@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from aamcore.errors import StorageError
+
+MOVIE_SUFFIXES = (".avi", ".mp4", ".gif")
 
 
 def add_json(parser: ArgumentParser) -> None:
@@ -30,11 +33,15 @@ def positive(word: str) -> int:
 
 
 def made(folder: Path) -> Path:
-    """The output folder, created if need be."""
+    """The output folder, created if need be. One that takes no files is refused now, before the work."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
+    except FileExistsError as error:
+        raise StorageError(folder, "is a file, and the output needs a folder.") from error
     except OSError as error:
         raise StorageError(folder, f"the folder could not be made: {error.strerror}") from error
+    if not os.access(folder, os.W_OK):
+        raise StorageError(folder.absolute(), "is a read-only folder. Choose another with --out.")
     return folder
 
 

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from aamcore import formats, imaging, media
 from aamcore.cli.console import Console
-from aamcore.cli.inputs import image_file, no_label
-from aamcore.cli.options import add_out, add_reduction, made
+from aamcore.cli.inputs import image_file
+from aamcore.cli.labelled import no_label
+from aamcore.cli.options import add_out, add_reduction
+from aamcore.errors import FormatError
 
 EXAMPLE = "aamc plot scan42.bmp --out pictures\naamc w scan42.bmp 2"
 
@@ -31,14 +33,16 @@ def run(args: Namespace, console: Console) -> None:
     label = next((path for path in labels if path.suffix != ".m" and path.exists()), None)
     if label is None:
         cause = "has no ASF file beside it." if given.exists() else "does not exist."
+        if given.is_dir() or given.suffix.lower() in media.VIDEO_SUFFIXES:
+            cause = "is not one image. Name an ASF file, or draw all the labels with `aamc export`."
         raise no_label(given, given.with_name(f"{stem}.m").exists(), cause)
     with media.open_frames(formats.find_host(label, formats.read_asf(label).host) if is_label else given) as frames:
-        number = Path(stem).suffix[1:]
-        if frames.is_sequence and not (number.isdecimal() and int(number) < len(frames)):
-            raise no_label(label, False, f"is not named for a frame of {frames.path.name}.")
-        image = frames[int(number) if frames.is_sequence else 0]
+        number = formats.frame_number_of(label) if frames.is_sequence else 0
+        if number is None or number >= len(frames):
+            raise FormatError(label, f"is not named for a frame of {frames.path.name}.")
+        image = frames[number]
     shape = formats.read_shape(label, (image.shape[1], image.shape[0]))
     small, into = imaging.shrink(media.to_display(image), 1 / args.reduction)
-    path = made(args.out or given.parent) / f"{stem}.ann.bmp"
+    path = console.outputs.claim((args.out or given.parent) / f"{stem}.ann.bmp")
     media.write_image(path, media.draw_shape(small, shape.with_points(into(shape.points))))
     console.say(f"Wrote {path}.")

@@ -10,8 +10,9 @@ from argparse import ArgumentParser, Namespace
 
 from aamcore import evaluation
 from aamcore.cli.console import Console, table
-from aamcore.cli.inputs import add_model_and_labels, open_labelled, open_model
-from aamcore.cli.options import add_json, add_out, made
+from aamcore.cli.inputs import add_model_and_labels, open_model
+from aamcore.cli.labelled import open_labelled
+from aamcore.cli.options import add_json, add_out
 
 EXAMPLE = "aamc predict faces.amf heads --out predictions\naamc r hand.amf hands jpg"
 
@@ -25,12 +26,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, console: Console) -> None:
     model = open_model(args.model)
     with open_labelled(args.folder, args.suffix, console) as labelled:
-        result = evaluation.prediction_test(model, labelled.examples(), progress=console.progress)
-        out = made(args.out or labelled.frames.root)
+        examples, out = labelled.examples(), args.out or labelled.frames.root
+        plots = console.outputs.claim(out / "predictions.svg")
+        result = evaluation.prediction_test(model, examples, progress=console.progress)
     for problem in result.problems:
         console.fail(problem)
-    evaluation.write_predictions(out, result)
-    evaluation.write_plots(out / "predictions.svg", result.plots())
+    evaluation.write_predictions(lambda name: console.outputs.claim(out / name), result)
+    evaluation.write_plots(plots, result.plots())
     means = {part: levels[0].mean(axis=1) for part, levels in result.predicted.items()}
     columns = [
         [title, *values]
@@ -38,4 +40,4 @@ def run(args: Namespace, console: Console) -> None:
         for title, values in ((part, result.applied[part]), ("predicted", means[part]))
     ]
     figures = {"applied": result.applied, "mean_predicted": means, "out": out}
-    console.report(figures, f"{table(zip(*columns, strict=True))}\n\nWrote {out / 'predictions.svg'}.")
+    console.report(figures, f"{table(zip(*columns, strict=True))}\n\nWrote {plots}.")

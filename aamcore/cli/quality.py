@@ -14,7 +14,7 @@ from pathlib import Path
 from aamcore import evaluation
 from aamcore.cli.console import Console, table
 from aamcore.cli.inputs import open_model
-from aamcore.cli.options import add_json, add_out, made
+from aamcore.cli.options import add_json, add_out
 
 EXAMPLE = "aamc quality faces.amf"
 
@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, console: Console) -> None:
     result = evaluation.model_quality(open_model(args.model), progress=console.progress)
-    path = made(args.out or Path()) / "quality.svg"
+    path = console.outputs.claim(Path(args.out or "", "quality.svg"))
     evaluation.write_plots(path, result.plots())
     distances = {"generalisation": result.generalisation[0], "specificity": result.specificity[0]}
     rows = zip(count(), [0.0, *result.compactness["shape"]], *distances.values())

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 import aamcore
-from aamcore import formats, media, tracking
+from aamcore import tracking
 from aamcore.cli.console import Console, UsageError
-from aamcore.cli.inputs import image_file, open_model
-from aamcore.cli.options import add_json, add_out, made, made_apart
-from aamcore.cli.searching import add_search, chosen_search, write_search_movie, write_stills
-from aamcore.errors import AamError
+from aamcore.cli.findings import SearchPictures, write_found
+from aamcore.cli.inputs import extension, image_file, open_model
+from aamcore.cli.options import MOVIE_SUFFIXES, add_json, add_out, made_apart
+from aamcore.cli.searching import add_search, chosen_search
 from aamcore.parallel import in_parallel
 
 EXAMPLE = "aamc search faces.amf heads --out found\naamc s hand.amf hand07.bmp search.avi --search classic"
@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "movie",
         nargs="?",
         metavar="MOVIE",
-        help="a movie of the search to write; the word `movie` names each NAME_opt.avi",
+        help="a movie of the search to write; the word `movie` names each NAME_search.avi",
     )
     parser.add_argument("--no-stills", action="store_true", help="write the ASF files alone")
     add_out(parser, "where to write; by default, beside the images")
@@ -40,30 +40,26 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, console: Console) -> None:
     model, search = open_model(args.model), chosen_search(args)
     with aamcore.open_frames(image_file(args.images)) as frames:
-        out = made_apart(args.out or frames.root)
         movie = _movie_path(args, len(frames))
+        out = made_apart(args.out or frames.root)
+        if movie:
+            console.outputs.claim(movie)
 
         def find(index: int) -> dict[str, Any]:
             image = frames[index]
             fit, steps = tracking.search_from(model, image, search=search)
             is_still = frames.frame_number(index) is None
             base = out / (frames.name(index) if is_still else frames.stem(index))
-            made(base.parent)
-            asf = Path(f"{base}_opt.asf")
-            formats.write_result(asf, fit.as_shape(model.scheme), frames.host(index), frames.size(index))
+            asf = write_found(Path(f"{base}_opt.asf"), fit.as_shape(model.scheme), frames, index)
+            pictures = SearchPictures(image, model.scheme, steps, base, console.outputs)
             if not args.no_stills:
-                write_stills(base, image, model.scheme, steps[0], fit.points)
+                pictures.write_stills()
             if args.movie:
-                write_search_movie(movie or Path(f"{base}_opt.avi"), image, model.scheme, steps)
+                pictures.write_movie(movie)
             figures = {"confidence": fit.confidence, "lost": fit.lost, "iterations": len(steps), "points": fit.points}
             return {"image": frames.name(index), "asf": asf, **figures}
 
-        found = []
-        for outcome in console.progress.over(in_parallel(find, range(len(frames))), "Searching", len(frames)):
-            if isinstance(outcome, AamError):
-                console.fail(outcome)
-            else:
-                found.append(outcome)
+        found = list(console.passing(in_parallel(find, range(len(frames))), "Searching", len(frames)))
     lines = (
         f"{row['asf']}: {'not found' if row['lost'] else 'found'}, confidence {row['confidence']:.2f}" for row in found
     )
@@ -72,12 +68,11 @@ def run(args: Namespace, console: Console) -> None:
 
 
 def _movie_path(args: Namespace, images: int) -> Path | None:
-    if args.movie in (None, "movie"):
+    if args.movie is None or args.movie.lower() == "movie":
         return None
-    if Path(args.movie).suffix.lower() in media.IMAGE_SUFFIXES:
-        raise UsageError("It takes one image or one folder, and then the name of a movie")
+    path = Path(args.out or "", args.movie)
+    if extension(args.movie) or path.is_dir() or path.suffix.lower() not in ("", *MOVIE_SUFFIXES):
+        raise UsageError(f"It takes one image or one folder, and then the name of a movie: {', '.join(MOVIE_SUFFIXES)}")
     if images > 1:
         raise UsageError("One movie cannot show many searches: give the word `movie` for one movie each")
-    path: Path = (args.out or Path()) / args.movie
-    made(path.parent)
     return path if path.suffix else path.with_suffix(".avi")

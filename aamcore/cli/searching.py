@@ -1,4 +1,4 @@
-"""What the commands that search have in common: the choice of search, and pictures of what it did."""
+"""What the commands that search have in common: the choice of search."""
 
 from __future__ import annotations
 
@@ -6,12 +6,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import aamcore
-from aamcore import fitting, formats, media
-from aamcore.arrays import Image, Points
+from aamcore import fitting, formats
 from aamcore.cli.console import UsageError
-
-_MOVIE_FPS = 5
 
 
 def add_search(parser: ArgumentParser) -> None:
@@ -50,17 +46,3 @@ def chosen_search(args: Namespace) -> fitting.Search | None:
     if classic_only or args.search == "classic":
         return fitting.ClassicSearch(fitting.SIMILARITY_MEASURES[args.measure or 0], args.tuning or 0, grid)
     return fitting.GridStart(grid) if grid else None
-
-
-def write_stills(base: Path, image: Image, scheme: aamcore.Scheme, start: Points, end: Points) -> None:
-    media.write_image(f"{base}_init.bmp", _drawn(image, scheme, start))
-    media.write_image(f"{base}_opt.bmp", _drawn(image, scheme, end))
-
-
-def write_search_movie(path: Path, image: Image, scheme: aamcore.Scheme, steps: Sequence[Points]) -> None:
-    shown = media.to_display(image)
-    media.write_video(path, (_drawn(shown, scheme, points) for points in steps), _MOVIE_FPS)
-
-
-def _drawn(image: Image, scheme: aamcore.Scheme, points: Points) -> Image:
-    return media.draw_shape(image, aamcore.Shape(points, scheme, origin=aamcore.Origin.PROPOSAL))

@@ -8,7 +8,7 @@ from pathlib import Path
 from aamcore import media
 from aamcore.arrays import Image
 from aamcore.cli.console import Console, counted
-from aamcore.cli.convert import storable
+from aamcore.cli.images import check_writable, write_new_image
 from aamcore.cli.inputs import image_type
 from aamcore.cli.options import add_json, add_out, made
 from aamcore.errors import AamError, MediaError
@@ -25,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> None:
+    check_writable(args.suffix)
     with media.open_frames(args.movie) as frames:
         if not frames.is_sequence:
             raise MediaError(args.movie, "is not a video or a stack.")
@@ -32,7 +33,7 @@ def run(args: Namespace, console: Console) -> None:
         window = media.display_window(frames[0])  # one for all the frames, or they would flicker
 
         def write(frame: tuple[int, Image]) -> None:
-            media.write_image(out / f"{stem}.{frame[0]:04d}{args.suffix}", storable(frame[1], args.suffix, window))
+            write_new_image(out / f"{stem}.{frame[0]:04d}{args.suffix}", frame[1], window)
 
         for outcome in console.progress.over(in_parallel(write, enumerate(frames)), "Splitting", len(frames)):
             if isinstance(outcome, AamError):

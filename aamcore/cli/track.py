@@ -14,10 +14,11 @@ import aamcore
 from aamcore import evaluation, fitting, formats, media, tracking
 from aamcore.arrays import Image
 from aamcore.cli.console import Console, counted
+from aamcore.cli.findings import write_found
 from aamcore.cli.inputs import open_model
 from aamcore.cli.options import add_json, add_out, made_apart
 from aamcore.cli.searching import add_search, chosen_search
-from aamcore.errors import FileError
+from aamcore.errors import FileError, FormatError, OccupiedError
 
 EXAMPLE = "aamc track faces.amf talking/talking.mp4\naamc t hand.amf hand.avi --search classic"
 
@@ -38,26 +39,28 @@ def run(args: Namespace, console: Console) -> None:
     lost: list[int] = []
     with aamcore.open_frames(args.movie) as frames:
         stem = media.stem_of(frames.path.name)
-        out = args.out or frames.path.with_name(f"{stem}.track")
-        results = out / "tracking_results.txt"
-        evaluation.check_replaceable(results)
-        made_apart(out)
+        out = made_apart(args.out or frames.path.with_name(f"{stem}.track"))
+        results, start, movie = (
+            console.outputs.claim(out / name) for name in ("tracking_results.txt", "init.bmp", f"{stem}.track.avi")
+        )
 
         def pictures() -> Iterator[Image]:
             follow = tracking.StepwiseSearch(model, search=search)
             for index, image in console.progress.over(_readable(frames, console), "Tracking", len(frames)):
                 fit, steps = follow(image)
                 shape = fit.as_shape(model.scheme)
-                for label in formats.write_results(out, frames, [(index, shape)]):
-                    console.warn(f"{label}: is a label, so it is left alone.")
+                try:
+                    write_found(out / formats.label_name(frames, index), shape, frames, index)
+                except (OccupiedError, FormatError) as label:
+                    console.warn(label)
                 if not rows:
-                    media.write_image(out / "init.bmp", media.draw_shape(image, shape.with_points(steps[0])))
+                    media.write_image(start, media.draw_shape(image, shape.with_points(steps[0])))
                 found = fitting.appraise(model.appearance, image, fit.points, fitting.measure_of(search))
                 rows.append((index, len(steps), found.error, *fit.points.mean(axis=0).tolist(), found.mahalanobis))
                 lost.extend([index] * fit.lost)
                 yield media.draw_shape(image, shape)
 
-        media.write_video(out / f"{stem}.track.avi", pictures(), frames.fps)
+        media.write_video(movie, pictures(), frames.fps)
     evaluation.write_report(results, "tracking", [f"# {evaluation.tabbed(_COLUMNS)}", *map(evaluation.tabbed, rows)])
     figures = {
         "out": out,

@@ -31,7 +31,6 @@ from .plots import Plot as Plot
 from .plots import Series as Series
 from .quality import Quality as Quality
 from .quality import model_quality as model_quality
-from .reports import check_replaceable as check_replaceable
 from .reports import describe_model as describe_model
 from .reports import model_report as model_report
 from .reports import tabbed as tabbed
@@ -41,13 +40,13 @@ from .reports import write_predictions as write_predictions
 from .reports import write_report as write_report
 from .reports import write_results_table as write_results_table
 from .reports import write_trials as write_trials
+from .scores import MEASURES as MEASURES
+from .scores import STATISTICS as STATISTICS
+from .scores import Evaluation as Evaluation
+from .scores import LowerBound as LowerBound
+from .scores import Trial as Trial
 from .svg import write_plots as write_plots
-from .trials import MEASURES as MEASURES
 from .trials import STARTS as STARTS
-from .trials import STATISTICS as STATISTICS
-from .trials import Evaluation as Evaluation
-from .trials import LowerBound as LowerBound
-from .trials import Trial as Trial
 from .trials import evaluate as evaluate
 from .validation import Fold as Fold
 from .validation import cross_validate as cross_validate

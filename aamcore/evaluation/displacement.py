@@ -11,7 +11,8 @@ from aamcore.arrays import Floats
 from aamcore.errors import AamError
 from aamcore.evaluation.measures import point_to_point
 from aamcore.evaluation.plots import Plot, Series
-from aamcore.evaluation.trials import completed, mean_on, scorable
+from aamcore.evaluation.starts import filled_in, mean_on
+from aamcore.evaluation.trials import scorable
 from aamcore.fitting import Search, predicted_moves, search_steps
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import Model
@@ -96,7 +97,7 @@ def prediction_test(model: Model, examples: Iterable[Example], *, progress: Prog
     ]
 
     def predict(example: Example) -> Floats:
-        found = predicted_moves(model, example.pixels(), completed(model, example.shape), moves)
+        found = predicted_moves(model, example.pixels(), filled_in(model, example.shape), moves)
         parts = np.array([[(m.shift.real, m.shift.imag, m.scale, m.angle) for m in level] for level in found])
         own = np.einsum("lpdp->pld", parts.reshape(len(parts), 4, len(_SWEEP), 4))
         return np.asarray(own * np.array([appearance.size, appearance.size, 1, 1])[:, None, None])

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from aamcore.arrays import Array, Image
-from aamcore.evaluation.reports import tabbed, write_report
+from aamcore.evaluation.reports import Place, tabbed, write_report
 from aamcore.fitting import stages_of
 from aamcore.formats import write_matlab, write_result
 from aamcore.geometry import procrustes
@@ -32,7 +32,7 @@ def write_variance_image(path: Path, model: Model) -> None:
     write_image(path, _framed(model.appearance, variances, (0, float(variances.max()))))
 
 
-def write_documentation(folder: Path, model: Model) -> None:
+def write_documentation(place: Place, model: Model) -> None:
     """Shapes are columns, all x then all y. As in the AAM-API, eigenvalues rise, so mode 1 comes last."""
     appearance = model.appearance
     shapes = np.array([exemplar.placement.inverse(exemplar.points) for exemplar in model.exemplars])
@@ -50,11 +50,11 @@ def write_documentation(folder: Path, model: Model) -> None:
         matrices[f"{kind}_ev"] = pca.variances[::-1]
         matrices[f"{kind}_pc"] = (appearance.scores(kind) * pca.deviations).T[::-1]
     for variable, values in matrices.items():
-        write_matlab(folder / f"{variable}.m", variable, values)
-    write_result(folder / "meanshape.asf", Shape(mean, model.scheme, origin=Origin.PROPOSAL), None, (1, 1))
+        write_matlab(place(f"{variable}.m"), variable, values)
+    write_result(place("meanshape.asf"), Shape(mean, model.scheme, origin=Origin.PROPOSAL), None, (1, 1))
     poses = [appearance.shape.pose(shape) for shape in shapes]
     rows = [(pose.scale / appearance.size, pose.angle, pose.shift.real, pose.shift.imag) for pose in poses]
-    write_report(folder / "ts_pose.txt", "poses of the examples", map(tabbed, [("scale", "angle", "x", "y"), *rows]))
+    write_report(place("ts_pose.txt"), "poses of the examples", map(tabbed, [("scale", "angle", "x", "y"), *rows]))
 
     finest = stages_of(model, colour=appearance.texture.colour)[-1]
     modes, level = len(finest.level.deviations), finest.level.model
@@ -65,7 +65,7 @@ def write_documentation(folder: Path, model: Model) -> None:
     ):
         for number, vector in enumerate(vectors, 1):
             reach = float(np.abs(vector).max())
-            write_image(folder / f"{prefix}_image{number:02d}.bmp", _framed(frame, vector, (-reach, reach)))
+            write_image(place(f"{prefix}_image{number:02d}.bmp"), _framed(frame, vector, (-reach, reach)))
 
 
 def _columns(shapes: Array) -> Array:

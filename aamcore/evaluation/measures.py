@@ -5,10 +5,10 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from aamcore.arrays import Floats, Points
-from aamcore.geometry import Mesh, nearest_on, trace
-from aamcore.model import mesh_of
-from aamcore.shapes import Shape
+from aamcore.arrays import Array, Floats, Points
+from aamcore.geometry import encloses, nearest_on, trace
+from aamcore.model import rings_of
+from aamcore.shapes import Scheme, Shape
 
 _OVERLAP_GRID = 600
 _SUBPIXEL_BITS = 4
@@ -39,13 +39,21 @@ def overlap(found: Points, truth: Shape) -> float:
     both = np.array([found, np.where(truth.present[:, None], truth.points, found)])
     both -= both.min(axis=(0, 1))
     both *= (_OVERLAP_GRID - 1) / (both.max() or 1)
-    ours, theirs = (_filled(mesh_of(points, truth.scheme)) for points in both)
+    ours, theirs = (_filled(points, truth.scheme) for points in both)
     union = np.count_nonzero(ours | theirs)
     return np.count_nonzero(ours & theirs) / union if union else float("nan")
 
 
-def _filled(mesh: Mesh) -> np.typing.NDArray[np.uint8]:
-    grid = np.zeros((_OVERLAP_GRID, _OVERLAP_GRID), np.uint8)
-    for corners in np.rint(mesh.vertices[mesh.triangles] * 2**_SUBPIXEL_BITS).astype(np.int32):
-        cv2.fillConvexPoly(grid, corners, [1], cv2.LINE_8, _SUBPIXEL_BITS)
+def _filled(points: Points, scheme: Scheme) -> Array:
+    """The region of `mesh_of`, which takes many times as long to triangulate as to fill."""
+    grid, fixed = (
+        np.zeros((_OVERLAP_GRID, _OVERLAP_GRID), np.uint8),
+        np.rint(points * 2**_SUBPIXEL_BITS).astype(np.int32),
+    )
+    outlines, holes = rings_of(scheme)
+    body = [fixed[span] for span in outlines] if encloses(points, outlines) else [cv2.convexHull(fixed)]
+    for value, polygons in ((1, body), (0, [fixed[span] for span in holes])):
+        for polygon in polygons:
+            if cv2.contourArea(polygon):
+                cv2.fillPoly(grid, [polygon], [value], cv2.LINE_8, _SUBPIXEL_BITS)
     return grid

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from aamcore.atomic import write_bytes
-from aamcore.errors import StorageError
 from aamcore.evaluation.displacement import POSE_PARTS, Predictions
-from aamcore.evaluation.trials import MEASURES, STATISTICS, Evaluation
+from aamcore.evaluation.scores import MEASURES, STATISTICS, Evaluation
 from aamcore.formats import write_matlab, write_table
 from aamcore.model import KINDS, Model
 
+Place = Callable[[str], Path]
+"""Where the file of this name goes, as `folder.joinpath` would say."""
+
 _RULE = "#" * 70
-_SIGNATURE = f"{_RULE}\n#\n#    AAM Workbench: "
 _COLUMNS = {
     "Pt.pt.": "point_to_point",
     "Pt.crv.": "point_to_curve",
@@ -28,17 +29,8 @@ _COLUMNS = {
 }
 
 
-def check_replaceable(path: Path) -> None:
-    """Names such as results.txt are common, so a report replaces only an earlier report."""
-    if path.exists():
-        with path.open("rb") as file:
-            if file.read(len(_SIGNATURE)) != _SIGNATURE.encode():
-                raise StorageError(path, "is not a report that aamc wrote, so it is left alone. Move it, or use --out.")
-
-
 def write_report(path: Path, title: str, lines: Iterable[str]) -> None:
-    check_replaceable(path)
-    banner = f"{_SIGNATURE}{title}  -  written: {datetime.now():%Y-%m-%d %H:%M}\n#\n{_RULE}\n"
+    banner = f"{_RULE}\n#\n#    AAM Workbench: {title}  -  written: {datetime.now():%Y-%m-%d %H:%M}\n#\n{_RULE}\n"
     write_bytes(path, "\n".join([banner, *lines, ""]).encode(errors="replace"), durable=False)
 
 
@@ -79,13 +71,13 @@ def write_trials(path: Path, evaluation: Evaluation) -> None:
     write_table(path, [["image", "start", *MEASURES], *(record.values() for record in trial_records(evaluation))])
 
 
-def write_predictions(folder: Path, predictions: Predictions) -> None:
+def write_predictions(place: Place, predictions: Predictions) -> None:
     """The files of mode `r`. They hold the coarsest level's predictions, which is where a search begins."""
     matrices = {"dxy_rel": predictions.relative}
     for part in POSE_PARTS:
         matrices |= {f"d{part}": predictions.applied[part], f"dr{part}": predictions.predicted[part][0]}
     for variable, values in matrices.items():
-        write_matlab(folder / f"f{variable}.m", variable, values)
+        write_matlab(place(f"f{variable}.m"), variable, values)
 
 
 def describe_model(model: Model) -> dict[str, Any]:

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from aamcore.errors import AamError, ModelError
-from aamcore.evaluation.trials import Evaluation, scorable, score, warm_up
+from aamcore.evaluation.scores import Evaluation
+from aamcore.evaluation.trials import has_extent, scorable, score, warm_up
 from aamcore.fitting import Search
 from aamcore.model import Model, Settings
 from aamcore.parallel import in_parallel
@@ -52,7 +53,7 @@ def each_fold(
     """Leave out each group in turn, or the groups dealt into `folds` parts. A label with no group is its own."""
     progress = progress or Progress()
     named = [replace(example, name=example.name or f"label {number}") for number, example in enumerate(examples, 1)]
-    groups = list(dict.fromkeys(map(_group, named)))
+    groups = list(dict.fromkeys(_group(example) for example in named if has_extent(example.shape)))
     if len(groups) < 2 or (folds is not None and folds < 2):
         raise ModelError("Cross-validation needs at least two labels or groups, and at least two folds.")
     whole = train(named, base=base, settings=settings, progress=progress)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from aamcore.errors import StorageError
+from aamcore.errors import OccupiedError
 from aamcore.formats.asf_files import read_asf, write_shape
 from aamcore.shapes import Shape
 
@@ -13,7 +13,7 @@ from aamcore.shapes import Shape
 def write_result(path: Path, shape: Shape, host: Path | None, size: tuple[int, int]) -> None:
     """It replaces only earlier machine output. The host line leads from the file to the image, wherever that is."""
     if path.exists() and not read_asf(path).origin.is_machine_output:
-        raise StorageError(path, "is a label, so it is left alone.")
+        raise OccupiedError(path, "is a label, so it is left alone.")
     write_shape(path, shape, _route(path.parent.resolve(), host) if host else "none", size, durable=False)
 
 

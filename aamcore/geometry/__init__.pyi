@@ -5,6 +5,7 @@ from .curves import nearest_on as nearest_on
 from .curves import resample as resample
 from .curves import trace as trace
 from .mesh import Mesh as Mesh
+from .mesh import encloses as encloses
 from .similarity import Similarity as Similarity
 from .similarity import as_complex as as_complex
 from .similarity import as_points as as_points

@@ -42,9 +42,7 @@ class Mesh:
         segments = np.empty((0, 2), np.intp) if segments is None else segments
         triangles = _triangulate(points, segments)
         centres = points[triangles].mean(axis=1)
-        enclosed = _within(points, outlines, points)
-        enclosed[[index for outline in outlines for index in outline]] = True
-        kept = _within(points, outlines, centres) | ~enclosed.all()
+        kept = _within(points, outlines, centres) | (not encloses(points, outlines))
         body = cls(points, triangles[kept & ~_within(points, holes, centres)], np.empty(0, np.intp))
         return body._widened(margin, segments, () if into_holes else holes) if margin > 0 else body
 
@@ -121,6 +119,12 @@ def _crossed_oddly(lines: Floats, places: Points) -> Mask:
         if y0 != y1:
             odd ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
     return odd
+
+
+def encloses(points: Points, outlines: Sequence[Sequence[int]]) -> bool:
+    """Whether every point is on or within one of the outlines, so that they bound the shape."""
+    others = np.delete(points, [index for outline in outlines for index in outline], axis=0)
+    return not len(others) or bool(_within(points, outlines, others).all())
 
 
 def _within(points: Points, polygons: Sequence[Sequence[int]], places: Points) -> Mask:

@@ -10,7 +10,10 @@ from .calibration import Trial as Trial
 from .completion import completed as completed
 from .exemplar import Exemplar as Exemplar
 from .exemplar import checked_image as checked_image
+from .exemplar import teaches as teaches
 from .file import load_model as load_model
+from .file import model_contents as model_contents
+from .file import model_from as model_from
 from .file import save_model as save_model
 from .frame import find_mirror_order as find_mirror_order
 from .model import FINEST_SIZE as FINEST_SIZE
@@ -24,7 +27,5 @@ from .scene import View as View
 from .settings import Settings as Settings
 from .shape_model import ShapeModel as ShapeModel
 from .shape_model import mesh_of as mesh_of
-from .exemplar import teaches as teaches
-from .file import model_contents as model_contents
-from .file import model_from as model_from
+from .shape_model import rings_of as rings_of
 from .texture_model import texture_under as texture_under

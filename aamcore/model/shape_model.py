@@ -63,10 +63,12 @@ class ShapeModel:
 
 def mesh_of(points: Points, scheme: Scheme, *, hull: bool = False, margin: float = 0, into_holes: bool = False) -> Mesh:
     """The triangles within the closed paths, less the holes. An open outline or loose points give the hull."""
-    rings = [
-        (path.hole, span)
-        for path, span in zip(scheme.paths, scheme.spans, strict=True)
-        if path.closed and path.connected and path.size > 2 and not hull
-    ]
-    outlines, holes = ([span for is_hole, span in rings if is_hole == wanted] for wanted in (False, True))
+    outlines, holes = ([], []) if hull else rings_of(scheme)
     return Mesh.over(points, scheme.segments, outlines, holes, margin, into_holes)
+
+
+def rings_of(scheme: Scheme) -> tuple[list[range], list[range]]:
+    """The closed paths that have an inside: those that are not holes, then those that are."""
+    pairs = zip(scheme.paths, scheme.spans, strict=True)
+    rings = [(path.hole, span) for path, span in pairs if path.closed and path.connected and path.size > 2]
+    return [span for is_hole, span in rings if not is_hole], [span for is_hole, span in rings if is_hole]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Floats, Image, Points
+from aamcore.arrays import Floats, Image
+from aamcore.evaluation.starts import filled_in
 from aamcore.fitting import Search, search_steps
 from aamcore.geometry import Similarity, diagonal
 from aamcore.imaging import cut, shrink, to_grey
@@ -36,7 +37,7 @@ class Synthesis:
 
 def synthesise_image(model: Model, image: Image, shape: Shape) -> Synthesis:
     """Compare the image under `shape` with the nearest texture that the model can make."""
-    points = _completed(model, shape)
+    points = filled_in(model, shape)
     size = max(diagonal(points), 1.0)
     crop, into_crop = cut(image, points.min(axis=0) - _MARGIN * size, points.max(axis=0) + _MARGIN * size)
     crop, into_small = shrink(crop, _LARGEST / size)
@@ -70,7 +71,7 @@ def replay_search(
     """Record a search: unaided or, with a seed in `displace`, from the mean shape placed a little off `shape`."""
     start = None
     if shape is not None and displace is not None:
-        random, placed = np.random.default_rng(displace), _completed(model, shape)
+        random, placed = np.random.default_rng(displace), filled_in(model, shape)
         on_object = Similarity.between(model.mean, placed)(model.mean)
         twist = Similarity.about(placed.mean(axis=0), random.uniform(0.9, 1.1), random.uniform(-0.1, 0.1))
         shift = _DISPLACEMENT * diagonal(placed) * np.exp(2j * np.pi * random.random())
@@ -80,8 +81,3 @@ def replay_search(
     steps = steps[np.append(True, np.abs(np.diff(steps, axis=0)).max(axis=(1, 2)) > 1e-6)]  # only those that move
     goal = steps[-1] if shape is None else shape.points
     return Replay(steps, np.nanmean(np.linalg.norm(steps - goal, axis=2), axis=1))
-
-
-def _completed(model: Model, shape: Shape) -> Points:
-    guess = Similarity.between(model.mean, shape.points, shape.present.astype(float))(model.mean)
-    return np.where(shape.present[:, None], shape.points, guess)

@@ -1,4 +1,3 @@
-import json
 import shutil
 from pathlib import Path
 
@@ -7,46 +6,11 @@ import pytest
 
 import aamcore
 from aamcore import Origin, media
-from aamcore.cli import main
+from aamcore.cli.outputs import RECORD
 from aamcore.evaluation import point_to_point
 from aamcore.geometry import Similarity
 from tests.aamcore import blobs
-
-ACF = "\n".join(map(str, [2, 2, 0, 0, 0, 0, 0, 1, 1, 95, 95, 99, 1, 1]))
-EXAMPLES = blobs.examples(4)
-
-
-@pytest.fixture(scope="module")
-def original(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("modes")
-    (folder / "set").mkdir()
-    for example in EXAMPLES:
-        path = folder / "set" / example.name
-        media.write_image(path, example.image)
-        aamcore.write_shape(path.with_suffix(".asf"), example.shape, example.name, (blobs.SIZE, blobs.SIZE), False)
-    (folder / "quick.acf").write_text(ACF)
-    assert main(["b", str(folder / "set"), "png", str(folder / "blob"), str(folder / "quick.acf")]) == 0
-    return folder
-
-
-@pytest.fixture
-def aamc(original, tmp_path, monkeypatch, capsys):
-    """Runs a command line in a copy of the set. Returns its JSON, or for a failure its message."""
-    shutil.copytree(original, tmp_path / "work")
-    monkeypatch.chdir(tmp_path / "work")
-
-    def run(line, status=0):
-        capsys.readouterr()
-        found = main(line.split())
-        out, error = capsys.readouterr()
-        assert found == status, error
-        return error if status else json.loads(out) if "--json" in line else out
-
-    return run
-
-
-def names(folder, pattern="*"):
-    return sorted(path.name for path in Path(folder).glob(pattern))
+from tests.aamcore.cli.small_set import EXAMPLES, names
 
 
 def matrix(path):
@@ -113,7 +77,7 @@ def test_evaluate_writes_the_thesis_files(aamc):
     assert rows[0] == ["Exp", "Pt.pt.", "Pt.crv.", "Overlap", "Iter", "Maha", "Error", "Time"]
     assert np.mean([float(row[1]) for row in rows[1:33]]) == pytest.approx(float(rows[34][1]), rel=1e-4)
     assert figures["summary"]["point_to_point"]["max"] < 1
-    endings = ".asf .avi _b_g.m _b_s.m _c.m _init.bmp _opt.bmp"
+    endings = ".asf _b_g.m _b_s.m _c.m _init.bmp _opt.bmp _search.avi"
     assert names("set", "blob03_exp8*") == [f"blob03_exp8{ending}" for ending in endings.split()]
     assert aamcore.read_shape("set/blob03_exp8.asf").origin is Origin.PROPOSAL
     assert aamc("b set again --json")["examples"] == 4
@@ -176,6 +140,7 @@ def test_track_then_split(aamc):
     assert aamc("t blob.amf clip.avi --json")["lost"] == []
     assert names("clip.track") == [
         media.IGNORE_MARK,
+        RECORD,
         *(f"clip.000{i}.asf" for i in range(5)),
         "clip.track.avi",
         "init.bmp",

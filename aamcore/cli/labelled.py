@@ -1,0 +1,78 @@
+"""The labels that a command learns from or scores against."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import aamcore
+from aamcore import media
+from aamcore.cli.console import Console
+from aamcore.cli.inputs import HIPS, image_file
+from aamcore.errors import FileError, FormatError, MediaError
+from aamcore.parallel import in_parallel
+
+_MATLAB = (
+    "The layout of the AAM-API's MATLAB annotations (.m) is not known: save the points as ASF, or see `aamc import`."
+)
+_SAME_TYPE = ({".jpg", ".jpeg", ".jpe", ".jfif"}, {".tif", ".tiff"})
+_OLD_RESULT = re.compile(r".*_(opt|exp\d+)\.asf", re.IGNORECASE)
+"""What the AAM-API's own searches left beside the labels. It does not mark them as machine output."""
+
+
+def no_label(place: Path, has_matlab: bool, cause: str) -> FileError:
+    return FormatError(place, f"{cause} {_MATLAB}" if has_matlab else cause)
+
+
+class Labelled:
+    """A set's labels, less those of other image types. Each file that cannot be used is reported once."""
+
+    def __init__(self, labels: aamcore.LabelSet, suffix: str | None, console: Console) -> None:
+        self.frames, self._labels, self._console = labels.frames, labels, console
+        self._suffix = suffix
+        self._reported: set[int] = set()
+
+    def index(self, example: aamcore.Example) -> int:
+        index = self._labels.index_of(example.name)
+        assert index is not None
+        return index
+
+    def examples(self) -> list[aamcore.Example]:
+        for index in self._labels.survey(self._console.progress):
+            if index not in self._reported and self._wanted(index) and self._labels.label_path(index).exists():
+                self._reported.add(index)
+                self._console.fail(self._labels.problem(index))
+        examples = [example for example in self._labels.examples() if self._wanted(self.index(example))]
+        if not examples:
+            kind = f" of {self._suffix} images" if self._suffix else ""
+            annotated = any(self.frames.host(i).with_suffix(".m").exists() for i in range(len(self.frames)))
+            raise no_label(self.frames.path, annotated, f"has no labels{kind} that can be used.")
+        return examples
+
+    def readable_examples(self) -> list[aamcore.Example]:
+        """As `examples`, after decoding every image: a file that is cut short has a sound header."""
+        examples = self.examples()
+        for _ in self._console.progress.over(in_parallel(aamcore.Example.pixels, examples), "Reading", len(examples)):
+            pass
+        return self.examples()
+
+    def _wanted(self, index: int) -> bool:
+        suffix = media.suffix_of(self.frames.host_name(index))
+        return self._suffix in (None, suffix) or any({self._suffix, suffix} <= kind for kind in _SAME_TYPE)
+
+
+@contextmanager
+def open_labelled(path: Path, suffix: str | None, console: Console) -> Iterator[Labelled]:
+    try:
+        labels = aamcore.LabelSet.open(image_file(path), read_only=True)
+    except MediaError as error:
+        if any(path.glob("*.[hH][iI][pP][sS]")):
+            raise MediaError(path, HIPS) from error
+        raise
+    with labels:
+        for stray, why in labels.strays.items():
+            if not _OLD_RESULT.fullmatch(stray.name):
+                console.fail(why)
+        yield Labelled(labels, suffix, console)
