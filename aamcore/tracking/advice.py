@@ -12,7 +12,7 @@ from aamcore.tracking.footage import Footage, glance, stream
 from aamcore.tracking.spans import stretches
 
 _MOST_LOOKED_AT = 600
-_NEGLIGIBLE = 0.01
+_NEGLIGIBLE = 0.005
 """A frame that is this near full confidence needs no attention."""
 _STRETCH_ENDS_AT = 0.5
 """Of the doubt on its worst frame."""

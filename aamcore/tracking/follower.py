@@ -8,10 +8,10 @@ import numpy as np
 
 from aamcore.arrays import Floats, Image, Points
 from aamcore.fitting import Fit, fit
-from aamcore.geometry import Similarity, diagonal
+from aamcore.geometry import Similarity
 from aamcore.tracking.given import Given
 from aamcore.tracking.graph import Graph
-from aamcore.tracking.lens import DIAGONAL, View, resemblance
+from aamcore.tracking.lens import DIAGONAL, View, extent, resemblance
 from aamcore.tracking.links import Link, Node
 from aamcore.tracking.lookout import Lookout
 from aamcore.tracking.trail import Step
@@ -21,24 +21,28 @@ _LINKS_A_FRAME = 0.8
 _LONGEST_GAP = 10
 _CHANGE = 0.04
 """A frame becomes a node when it is this unlike the last, and there is credit for its links."""
-_LABEL_VARIANCE = (0.002 * DIAGONAL) ** 2
 _WITNESS_AGE = 4
-_FOUND_AGAIN = 0.8
-"""The health needed to take up a lost object, which is more than to keep it."""
-_ELSEWHERE = 0.25
+
+# How firmly a point is held, as a variance: placed; occluded or estimated; missing; fitted by the model alone.
+_SPREADS = DIAGONAL * np.array([0.002, 0.02, 0.2, 0.03])
+_LABEL_VARIANCE, _GUESS_VARIANCE, _MISSING_VARIANCE, _FIT_VARIANCE = _SPREADS**2
+
+# Health: under the first a frame is not worth more links, and it takes more to find an object than to keep it.
+_HOPELESS, _KEPT, _FOUND_AGAIN, _UNDOUBTED = 0.002, 0.5, 0.8, 0.95
 _STRANGE = 0.45
 """The unlikeness to every known frame at which a lost object is not taken up."""
-_HOPELESS = 0.002
-_UNSEEN = 0.3
-_PATIENCE = 32
-"""After so many lost frames, the object may have changed for good, and a confident model is believed."""
-_SURE = 0.9
-_FASTEST = 0.5
-"""A shift of more of the diagonal than this in one frame is a cut, and will not be repeated."""
-_MOSTLY_WITHIN = 0.6
-_MOSTLY_SEEN = 0.9
-_PARTLY_SEEN = 0.3
 _CLEARLY_BETTER = 0.1
+_PATIENCE = 32
+"""After so many lost frames the object may have changed for good, and a model with `_SURE` confidence is believed."""
+_SURE = 0.9
+
+# Shifts, in diagonals. One that is greater than the second in one frame is a cut.
+_ELSEWHERE, _FASTEST = 0.25, 0.5
+
+_UNSEEN = 0.3
+"""The `seen` of a point that is occluded in its label, or past the frame's edge."""
+_PARTLY_SEEN, _MOSTLY_SEEN = 0.25, 0.75
+_MOSTLY_WITHIN = 0.6
 
 Visit = tuple[Step, View]
 
@@ -54,6 +58,8 @@ class Trace:
     picture: Image | None = None
     """The latest frame in which the object was found."""
     lost_for: int = 0
+    is_covered: bool = False
+    """Part of the object was recognised in the latest frame, and the rest was not."""
     since_node: list[Step] = field(default_factory=list)
 
 
@@ -70,7 +76,7 @@ class Follower:
             return known
         shape, points = self._given.keyframes[index], self._given.points(index)
         view = self._lens.view(image, points)
-        variance = np.where(shape.placed, _LABEL_VARIANCE, np.where(shape.present, 1.0, 100.0))
+        variance = np.where(shape.placed, _LABEL_VARIANCE, np.where(shape.present, _GUESS_VARIANCE, _MISSING_VARIANCE))
         node = self._node(index, view, view.placement(points), variance)
         node.is_keyframe, node.anchor_variance, node.seen = True, variance.copy(), np.where(shape.placed, 1.0, _UNSEEN)
         self._graph.add(node, [])
@@ -80,6 +86,7 @@ class Follower:
         """Take the trace on to the next frame. None if the object is lost there."""
         self._credit = min(self._credit + _LINKS_A_FRAME, 4 * _LINKS_A_NODE)
         before, was_followed = trace.points, trace.node is not None and not trace.lost_for
+        trace.is_covered = False
         visited: Visit | None
         if index in self._given.keyframes:
             visited = self._meet(trace, self.keyframe(index, image))
@@ -99,7 +106,7 @@ class Follower:
         link = None
         if trace.node and trace.node is not keyframe and not trace.lost_for:
             link = self._graph.link(trace.node, keyframe.view)
-            if self._lookout.judge(link.likeness).health < 0.5:
+            if self._lookout.judge(link.likeness).health < _KEPT:
                 link = None  # the keyframe is the first of another shot
         motion = keyframe.view.placement.inverse(self._graph.carry(link)[0]) - link.source.in_frame if link else None
         return self._enter(trace, keyframe, self._links(keyframe, link), 1.0, motion)
@@ -108,7 +115,7 @@ class Follower:
         view = self._lens.view(image, trace.points + trace.velocity)
         link = self._graph.link(base, view)
         if self._lookout.judge(link.likeness).seen.mean() < _MOSTLY_SEEN:  # it may have moved too far for the flow
-            around = np.vstack([trace.points + side * diagonal(trace.points) for side in (-_FASTEST, _FASTEST)])
+            around = np.vstack([trace.points + side * extent(trace.points) for side in (-_FASTEST, _FASTEST)])
             guess = base.in_frame + self._lens.find(image, base.view, around)
             sought = self._lens.view(image, guess)
             second = self._graph.link(base, sought)
@@ -119,12 +126,12 @@ class Follower:
             self._lookout.learn(link.likeness)
         points, added = self._graph.carry(link)
         motion = view.placement.inverse(points) - base.in_frame
-        sighting = self._lookout.judge(link.likeness)
+        health = self._lookout.judge(link.likeness).health
         changed = 1 - link.likeness.mean() > _CHANGE and self._credit >= _LINKS_A_NODE
-        if changed or sighting.seen.min() < 1 or abs(index - base.index) >= _LONGEST_GAP or index in self._given.pins:
-            return self._try(trace, self._node(index, view, points, base.variance + added), link, 0.5, motion)
+        if changed or health < _UNDOUBTED or abs(index - base.index) >= _LONGEST_GAP or index in self._given.pins:
+            return self._try(trace, self._node(index, view, points, base.variance + added), link, _KEPT, motion)
         trace.points = base.in_frame + motion
-        trace.since_node.append(Step(index, base, motion, added, min(sighting.health, base.health)))
+        trace.since_node.append(Step(index, base, motion, added, min(health, base.health)))
         return trace.since_node[-1], view
 
     def _search(self, trace: Trace, index: int, image: Image) -> Visit | None:
@@ -149,7 +156,8 @@ class Follower:
         if known and (visited := self._try_at(trace, index, image, found.points)):
             return visited
         view = self._lens.view(image, found.points)
-        is_sure = found.confidence > _SURE and not self._was_there_before(trace, view, found.points)
+        is_sure = found.confidence > _SURE and not trace.is_covered  # a model is content with half an object
+        is_sure = is_sure and not self._was_there_before(trace, view, found.points)
         return self._adopt(trace, index, view, found) if is_sure or pins or not known else None
 
     def _try_at(self, trace: Trace, index: int, image: Image, guess: Points) -> Visit | None:
@@ -171,7 +179,7 @@ class Follower:
 
     def _adopt(self, trace: Trace, index: int, view: View, found: Fit) -> Visit:
         """Begin again from the model's fit, which stands in for a keyframe."""
-        variance = np.full(len(found.points), (0.03 * DIAGONAL) ** 2)
+        variance = np.full(len(found.points), _FIT_VARIANCE)
         node = self._node(index, view, view.placement(found.points), variance)
         node.is_keyframe, node.anchor_variance = True, variance.copy()
         return self._enter(trace, node, [], found.confidence, None)
@@ -183,12 +191,13 @@ class Follower:
         if _HOPELESS < health < needed:  # credit may have been short, and a frame is not lost to save time
             links += self._more_links(node, links, _LINKS_A_NODE + 1)
             health = self._place(node, links)
-        if trace.lost_for and min(each.unlikeness for each in links) > _STRANGE:
+        if needed == _FOUND_AGAIN and min(each.unlikeness for each in links) > _STRANGE:
             health = 0  # among all the places that are tried, some will match here and there by chance
         if health >= needed:
             return self._enter(trace, node, links, health, motion)
         if trace.node and _is_near(node.in_frame, trace.points, _FASTEST) and node.seen.mean() > _PARTLY_SEEN:
             rigid = Similarity.between(trace.node.in_frame, node.in_frame, node.seen**2)(trace.node.in_frame)
+            trace.is_covered = True
             trace.points = rigid + node.seen[:, None] * (node.in_frame - rigid)
         return None
 
@@ -239,4 +248,4 @@ class Follower:
 
 
 def _is_near(points: Points, others: Points, diagonals: float) -> bool:
-    return bool(np.hypot(*(points - others).mean(axis=0)) < diagonals * diagonal(others))
+    return bool(np.hypot(*(points - others).mean(axis=0)) < diagonals * extent(others))

@@ -28,7 +28,7 @@ _FLOW_ERROR, _MODEL_ERROR = 1.8, 0.85
 """What each misses by on average, over the deviation that it states."""
 _NOTICEABLE = 0.25
 """In the pixels of a coarse picture."""
-_LONGEST_SILENCE = 4
+_LONGEST_SILENCE = 5
 _REVIEW_AT = 16, 64, 256
 
 
@@ -80,8 +80,11 @@ class Fusion:
         asked = {at: self._opinions[step.index] for at, step in enumerate(steps) if step.index in self._opinions}
         if not asked:
             return points, _FLOW_ERROR * np.sqrt(variances)
-        offsets = interpolated({at: opinion.points - points[at] for at, opinion in asked.items()}, len(steps))
-        uncertainty = interpolated({at: opinion.uncertainty for at, opinion in asked.items()}, len(steps))
+        # By how far the shape has come, not by time, so that a sudden change does not leak into the frames before it.
+        shapes = points - points.mean(axis=1, keepdims=True)
+        way = np.cumsum((np.diff(shapes, axis=0, prepend=shapes[:1]) ** 2).sum(axis=(1, 2)) + 1e-6)
+        offsets = interpolated({way[at]: opinion.points - points[at] for at, opinion in asked.items()}, way)
+        uncertainty = interpolated({way[at]: opinion.uncertainty for at, opinion in asked.items()}, way)
         return self._fused(points, variances, offsets, uncertainty)
 
     def forget(self, keep: Container[int]) -> None:

@@ -12,10 +12,11 @@ from numpy.typing import ArrayLike
 from aamcore.arrays import Image, Points
 from aamcore.errors import ModelError, ShapeError
 from aamcore.fitting import Fit, follow
+from aamcore.geometry import diagonal
 from aamcore.imaging import to_grey
 from aamcore.model import Model, completed
 from aamcore.progress import Progress
-from aamcore.shapes import Example, Shape
+from aamcore.shapes import Example, Origin, Shape
 from aamcore.tracking.footage import Footage
 from aamcore.training import train
 
@@ -30,7 +31,11 @@ class Given:
         self, frames: Footage, keyframes: Mapping[int, Shape], model: Model | None, pins: FramePins, progress: Progress
     ) -> None:
         self.frames, self.progress = frames, progress
-        self.keyframes = {index: shape for index, shape in sorted(keyframes.items()) if shape.present.any()}
+        self.keyframes = {
+            index: replace(shape, origin=Origin.LABEL)  # whatever made them, the caller vouches for them
+            for index, shape in sorted(keyframes.items())
+            if shape.present.any()
+        }
         if not (model or self.keyframes):
             raise ModelError("Propagation needs a labelled frame or a model.")
         self.scheme = model.scheme if model else next(iter(self.keyframes.values())).scheme
@@ -89,11 +94,12 @@ class Given:
     @cached_property
     def _completed(self) -> dict[int, Points]:
         inherited = [exemplar.shape for exemplar in self._supplied.exemplars] if self._supplied else []
-        estimates = completed([*self.keyframes.values(), *inherited], self.scheme)
-        return {
-            index: np.where(shape.present[:, None], shape.points, estimate)
-            for (index, shape), estimate in zip(self.keyframes.items(), estimates, strict=False)
-        }
+        shapes = [Shape(shape.points, self.scheme) for shape in self.keyframes.values()]  # all that is there counts
+        if not any(diagonal(shape.points) > 0 for shape in shapes + inherited):
+            return {
+                i: np.where(s.present[:, None], s.points, s.points[s.present][0]) for i, s in self.keyframes.items()
+            }
+        return dict(zip(self.keyframes, completed(shapes + inherited, self.scheme), strict=False))
 
     def keyframe_fit(self, index: int) -> Fit:
         return Fit(self.points(index).copy(), 1.0, np.zeros(self.scheme.size))

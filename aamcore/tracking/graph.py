@@ -12,8 +12,12 @@ from aamcore.tracking.sides import Sides
 
 _MOST_KEPT = 80
 _NEARBY = 8
-"""Frames closer in time than this say much the same, and share their errors."""
-_ROUNDS = 3
+"""Frames closer in time than this are joined through those between them."""
+_SAME_SPELL = 24
+"""Look-alikes closer to each other than this say much the same, and share their errors."""
+_ROUNDS = 2
+_VAGUENESS = 0.1
+"""Pictures that are hard to match are hard to label, so an anchor gives by this much of a usual link's variance."""
 _POINTS_AT_ONCE = 64
 _FREE = 1e-6
 """A faint pull towards where a point already is, so that one that nothing anchors stays there."""
@@ -53,7 +57,7 @@ class Graph:
         while len(chosen) < count and np.isfinite(scores).any():
             best = int((scores if chosen else scores + 3 * keyframes).argmax())
             chosen.append(others[best])
-            scores[np.abs(times - times[best]) < _NEARBY] = -np.inf
+            scores[np.abs(times - times[best]) < _SAME_SPELL] = -np.inf
         return chosen
 
     def add(self, node: Node, links: list[Link]) -> None:
@@ -72,8 +76,8 @@ class Graph:
             return
         places = {node: place for place, node in enumerate(self.nodes)}
         ends = np.array([(places[link.source], places[target]) for link, target in self._links])
-        firmness = 1 / np.array([node.anchor_variance for node in self.nodes])
-        pulls = firmness[..., None] * np.array([node.anchor for node in self.nodes])
+        anchors = np.array([node.anchor for node in self.nodes])
+        looseness = np.array([node.anchor_variance for node in self.nodes])
         points = np.array([node.points for node in self.nodes])
         for _ in range(_ROUNDS):  # the flow is read where the points are, so it changes as they move
             supports = [self.sides.supports(shape) for shape in points]
@@ -82,6 +86,8 @@ class Graph:
             ]
             steps, variances = (np.array(column) for column in zip(*measured, strict=True))
             variances /= np.array([np.maximum(target.seen, 0.02) for _, target in self._links])
+            firmness = 1 / (looseness + _VAGUENESS * np.median(variances))
+            pulls = firmness[..., None] * anchors
             for first in range(0, points.shape[1], _POINTS_AT_ONCE):
                 some = np.s_[:, first : first + _POINTS_AT_ONCE]
                 held = firmness[some] + _FREE, pulls[some] + _FREE * points[some]

@@ -53,11 +53,11 @@ class Lens:
     """Makes views of an object, given its `shapes` in a few frames."""
 
     def __init__(self, shapes: Sequence[Points]) -> None:
-        mean, size = procrustes(np.array(shapes))[1], float(np.mean([diagonal(shape) for shape in shapes]))
+        mean, size = procrustes(np.array(shapes))[1], float(np.median([diagonal(shape) for shape in shapes]))
         self.template = mean * size / max(diagonal(mean), 1e-9)
         """The usual shape, centred, in a frame's pixels."""
         self._home = complex(*np.mean(shapes, axis=(0, 1)))
-        self._extent = size = max(size, _LEAST_DIAGONAL)
+        self._extent = size = extent(self.template)
         self._scale = max(min(1, _FINE_DIAGONAL / size), DIAGONAL / size)
         self._reduction = DIAGONAL / size / self._scale
         self.zoom = Similarity(self._reduction, (self._reduction - 1) / 2 * (1 + 1j)).inverse
@@ -132,6 +132,11 @@ class Lens:
         mean = usual_mean + _beyond(mean - usual_mean, 2 * _EXPOSURE_SLACK * deviation).real
         gain = _CONTRAST / deviation
         return cv2.addWeighted(grey, gain, grey, 0, 128 - gain * mean, dtype=cv2.CV_8U), float(gain)
+
+
+def extent(points: Points) -> float:
+    """The diagonal of the region that is watched, which even a single point has."""
+    return max(diagonal(points), _LEAST_DIAGONAL)
 
 
 def resemblance(some: Array, others: Array) -> Array:

@@ -11,6 +11,7 @@ from aamcore.imaging import DenseFlow, likeness, match_patches, read_at
 from aamcore.tracking.lens import Lens, View
 
 _LEAST_VARIANCE = 0.002
+_USUAL_VARIANCE = 0.3
 _SHARP = 0.03
 """A fine match is trusted less than its own variance says once that is above this: it is then on soft texture."""
 _DISAGREEMENT = 0.1
@@ -79,6 +80,7 @@ class Link:
             back = read_at(self.backward, (supports + step if target_supports is None else target_supports)[None])[0]
             variance += np.vecdot(step + back, step + back)
             step = (step - back) / 2
+            variance *= np.sqrt(variance / _USUAL_VARIANCE)  # poor links all fall short, so many do not make a good one
         apart = self._fine_step - step
         fine_variance = self._fine_variance**2 / _SHARP + _DISAGREEMENT * np.vecdot(apart, apart) + 1e-5
         share = variance / (variance + fine_variance)

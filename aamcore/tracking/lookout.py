@@ -11,9 +11,10 @@ from aamcore.geometry import diagonal
 
 _LOST_BELOW = 0.54
 """The share of their usual likeness under which a group of points is taken to be hidden."""
-_MARGIN = 0.15
-"""This far above that share they are surely seen, and this far below it surely not."""
-_NEIGHBOURHOOD = 0.2
+_SOFTNESS = 0.05
+_UNSEEN_BELOW, _SEEN_ABOVE = 0.4, 0.8
+"""A half-recognised point vouches for later frames less than it was recognised, so a cover is never learnt."""
+_NEIGHBOURHOOD = 0.25
 """Of the diagonal."""
 _LEAST_USUAL = 0.4
 _LEARNING_RATE = 0.02
@@ -32,15 +33,15 @@ class Lookout:
     def __init__(self, template: Points) -> None:
         gaps = np.linalg.norm(template[:, None] - template, axis=2) / max(diagonal(template), 1e-9)
         # One point alone may well go unrecognised, so each is pooled with those near it, and a little with all.
-        self._pool = np.exp(-((gaps / _NEIGHBOURHOOD) ** 2)) + 1 / len(template)
+        self._pool = np.exp(-((gaps / _NEIGHBOURHOOD) ** 2)) + 0.3 / len(template)
         self._usual = np.ones(len(template))
         self._count = 0
 
     def judge(self, likeness: Floats, evidence: Floats | float = 1.0) -> Sighting:
         """`evidence` is, for each point, the `likeness` that a perfect match would have."""
         recognised = (self._pool @ likeness + 1e-3) / (self._pool @ (self._usual * evidence) + 1e-3)
-        margins = (recognised - _LOST_BELOW) / _MARGIN
-        return Sighting(float(1 / (1 + np.exp(-3 * margins.min()))), np.clip((margins + 1) / 2, 0, 1))
+        health = 1 / (1 + np.exp((_LOST_BELOW - recognised.min()) / _SOFTNESS))
+        return Sighting(float(health), np.interp(recognised, (_UNSEEN_BELOW, _SEEN_ABOVE), (0, 1)))
 
     def learn(self, likeness: Floats) -> None:
         """From two frames that are close in time, which differ mostly by noise."""

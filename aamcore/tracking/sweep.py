@@ -9,13 +9,12 @@ import numpy as np
 
 from aamcore.arrays import Floats, Points
 from aamcore.fitting import Fit
-from aamcore.geometry import diagonal
 from aamcore.tracking.follower import Follower, Trace
 from aamcore.tracking.footage import stream
 from aamcore.tracking.fusion import Fusion
 from aamcore.tracking.given import Given
 from aamcore.tracking.graph import Graph
-from aamcore.tracking.lens import DIAGONAL, Lens, View
+from aamcore.tracking.lens import DIAGONAL, Lens, View, extent
 from aamcore.tracking.sides import Sides
 from aamcore.tracking.spans import stretches
 from aamcore.tracking.trail import Step, eased, steady
@@ -46,8 +45,9 @@ class Sweep:
         """The last result of the part that was solved before, which the next part carries on from."""
 
     def over(self, runs: Sequence[range], stop_within: range) -> Iterator[tuple[int, Fit]]:
-        """A run ends at its first lost frame within `stop_within`."""
+        """A run ends at its first lost frame within `stop_within`, whose result comes last."""
         done, total = count(), sum(map(len, runs))
+        failures = []
         for run in runs:
             trace = Trace(self._shapes[0])
             for index, image in stream(self._given.frames, run, grey=True):
@@ -56,9 +56,10 @@ class Sweep:
                 if index not in self._given.keyframes and not trace.node:
                     self._read_keyframes(3)
                 visited = self._follower.visit(trace, index, image)
-                yield index, self._note(*visited) if visited else self._lost(index, trace.points)
                 if not visited and index in stop_within:
+                    failures.append((index, self._lost(index, trace.points)))
                     break
+                yield index, self._note(*visited) if visited else self._lost(index, trace.points)
                 if visited and missed:
                     yield from self._back(trace, range(index - run.step, index - (missed + 1) * run.step, -run.step))
                 self._read_keyframes(1)
@@ -67,6 +68,7 @@ class Sweep:
                     yield from self._settle(index)
                     self._graph.retire(trace.node)
         yield from self._settle()
+        yield from reversed(failures)
         self._given.progress.update(total, total, "Propagating")
 
     def _read_keyframes(self, most: int) -> None:
@@ -131,5 +133,5 @@ class Sweep:
         return self._given.pinned(step.index, Fit(points.copy(), float(confidence), error))
 
     def _lost(self, index: int, guess: Points) -> Fit:
-        uncertainty = np.full(len(guess), _LOST_UNCERTAINTY * diagonal(guess))
+        uncertainty = np.full(len(guess), _LOST_UNCERTAINTY * extent(guess))
         return self._given.pinned(index, Fit(guess.copy(), 0.0, uncertainty, lost=True))

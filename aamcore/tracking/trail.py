@@ -10,6 +10,8 @@ import numpy as np
 from aamcore.arrays import Floats, Points
 from aamcore.tracking.links import Node
 
+_NOISE = 0.1
+"""Of flow, in the pixels of a coarse picture."""
 _EASING = 6
 """Frames over which the track comes round to a label that it disagrees with."""
 _JITTER = 2.5
@@ -31,11 +33,17 @@ class Step:
 
     @property
     def points(self) -> Points:
-        """Where the graph now puts them. The error that it found between the two nodes is shared out by time."""
+        """Where the graph now puts them.
+
+        The error that it found between the two nodes is shared out as the shape changed, or else by time.
+        """
         points = self.node.in_frame + self.motion
         if self.onward:
             following, motion = self.onward
-            share = (self.index - self.node.index) / (following.index - self.node.index)
+            time = (self.index - self.node.index) / (following.index - self.node.index)
+            part, whole = (each - each.mean(axis=0) for each in (self.motion, motion))
+            noise = len(points) * (_NOISE / self.node.view.placement.scale) ** 2
+            share = min(max((np.vdot(part, whole) + time * noise) / (np.vdot(whole, whole) + noise), 0), 1)
             points += share * (following.in_frame - self.node.in_frame - motion)
         return points
 
@@ -66,16 +74,16 @@ def eased(track: Floats, targets: dict[int, Points]) -> Floats:
     """The track made to pass through the `targets`, by their place in it, with no jump beside them."""
     if not targets:
         return track
-    misses = {place: points - track[place] for place, points in targets.items()}
+    misses: dict[float, Floats] = {place: points - track[place] for place, points in targets.items()}
     at_ease = [place + side for place in misses for side in (-_EASING, _EASING)]
     rests = {place: 0 * track[0] for place in at_ease if all(abs(place - other) >= _EASING for other in misses)}
-    return track + interpolated(misses | rests, len(track))
+    return track + interpolated(misses | rests, np.arange(len(track), dtype=float))
 
 
-def interpolated(values: Mapping[int, Floats], count: int) -> Floats:
-    """An array for each of `count` places, on straight lines between those given, and level beyond them."""
+def interpolated(values: Mapping[float, Floats], places: Floats) -> Floats:
+    """An array for each of the `places`, on straight lines between those given, and level beyond them."""
     knots = sorted(values)
     known = np.array([values[knot] for knot in knots])
-    position = np.interp(range(count), knots, range(len(knots)))
+    position = np.interp(places, knots, range(len(knots)))
     before, after = known[np.floor(position).astype(int)], known[np.ceil(position).astype(int)]
     return np.asarray(before + (after - before) * (position % 1).reshape(-1, *[1] * (known.ndim - 1)))

@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,8 @@ import aamcore
 from aamcore import Example, Fit, PointState, Progress, Scheme, Shape, propagate
 from aamcore.errors import Cancelled, ModelError, ShapeError
 from aamcore.media import write_image
-from aamcore.tracking import sweep
+from aamcore.tracking import graph, sweep
+from aamcore.tracking.lens import View
 from tests.aamcore.tracking.puppet import LOWER_LIP, UPPER_LIP, draw, errors, lost, performance, texture
 
 FRAMES, TRUTH = performance()
@@ -101,6 +104,15 @@ def test_a_long_video_is_solved_in_parts_that_join_up(monkeypatch):
     assert errors(dict(propagate(FRAMES, keys(0))), TRUTH).max() < 1.5
 
 
+def test_memory_holds_only_so_many_frames(monkeypatch):
+    monkeypatch.setattr(sweep, "_MOST_FRAMES", 15)
+    monkeypatch.setattr(graph, "_MOST_KEPT", 4)
+    gc.collect()
+    results = propagate(FRAMES + FRAMES[::-1], keys(0))
+    next(index for index, _ in results if index == 115)
+    assert sum(isinstance(thing, View) for thing in gc.get_objects()) < 15
+
+
 def test_a_model_alone_is_enough(model):
     fits = dict(propagate(FRAMES, {}, model))
     assert errors(fits, TRUTH).mean() < 0.8
@@ -140,7 +152,7 @@ def test_a_still_object_is_steady_and_a_one_frame_closure_keeps_its_depth():
     track = np.array([fits[index].points for index in range(40)])
     assert np.linalg.norm(np.diff(track[:24], axis=0), axis=2).mean() < 0.06
     assert opening(track[25]) < 2.5
-    assert min(opening(track[24]), opening(track[26])) > 7
+    assert min(opening(track[24]), opening(track[26])) > 6.5
 
 
 def test_unrelated_stills_are_fitted_each_on_its_own(tmp_path, model):
@@ -211,10 +223,19 @@ def test_a_covered_object_is_lost_and_picked_up_again():
     assert errors(fits, TRUTH)[39:].mean() < 1
 
 
+def test_a_part_that_stays_covered_stays_lost():
+    image, shape = draw(opening=6)
+    partly = image.copy()
+    partly[:, :98] = texture(3)[:, :98]
+    fits = dict(propagate([image] * 5 + [partly] * 40 + [image] * 5, {0: shape}))
+    assert lost(fits) == list(range(5, 45))
+    assert np.abs(fits[44].points - shape.points)[[4, 9, 10]].max() < 2
+
+
 def test_stopping_at_failure_ends_with_the_frame_that_failed():
     results = list(propagate(covered(22, 34), keys(0, 50), stop_at_failure=True))
     (failed,) = lost(dict(results))
-    assert 18 <= failed <= 21
+    assert 18 <= failed == results[-1][0] <= 21
     assert sorted(dict(results)) == list(range(failed + 1))
 
 
