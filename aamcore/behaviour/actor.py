@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -23,8 +23,10 @@ POSE = 4
 _EXEMPLARS = 64
 _GLIMPSE_PIXELS = 1024
 _DAMPING = 1e-3
-_MARGIN = 0.06
-"""How much is shown round the outline, as a share of the diagonal."""
+_APPEARANCE = AppearanceSettings(shape_variance=99.9, texture_variance=98, combined_variance=100, hull=True)
+"""Small, quick movements lie in the weak modes, so nearly all are kept."""
+_MARGINS = {0.1: 0.16, 0.35: 0.03}
+"""How much is shown round the outline, by the area within it, at a diagonal of 1. Lips alone would be a sliver."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,13 +86,14 @@ def observe(take: Take, known: Mask, progress: Progress) -> tuple[Actor, Floats]
     """
     indices, points = np.flatnonzero(known), take.points[known]
     rough = ShapeModel.build(points[:: 1 + len(points) // 500], 100)
-    glimpses = _glimpses(take, known, rough, progress)
+    margin = float(np.interp(rough.mesh(take.scheme, hull=True).area, list(_MARGINS), list(_MARGINS.values())))
+    glimpses = _glimpses(take, known, rough, margin, progress)
     poses = [rough.pose(shape) for shape in points]
     aligned = np.array([pose.inverse(shape).ravel() for pose, shape in zip(poses, points, strict=True)])
     chosen = _most_varied(aligned, glimpses)
 
     size = float(np.median([pose.scale for pose in poses]))
-    settings = Settings(appearance=AppearanceSettings(99.9, 98, 100, hull=True, extents=min(_MARGIN * size, 1000)))
+    settings = Settings(appearance=replace(_APPEARANCE, extents=min(margin * size, 1000)))
     examples = (
         Example(take.frames[index], Shape(take.points[index], take.scheme), take.frames.name(index))
         for index in progress.over(indices[chosen].tolist(), "Modelling the appearance")
@@ -112,9 +115,9 @@ def _pose(rows: Floats) -> tuple[Array, Array]:
     return np.exp(log_scale + 1j * angle), x + 1j * y
 
 
-def _glimpses(take: Take, known: Mask, shape: ShapeModel, progress: Progress) -> Array:
+def _glimpses(take: Take, known: Mask, shape: ShapeModel, margin: float, progress: Progress) -> Array:
     """(known frames, pixels): coarse, grey, shape-free textures, each with mean 0 and variance 1."""
-    mesh = shape.mesh(take.scheme, hull=True, margin=_MARGIN)
+    mesh = shape.mesh(take.scheme, hull=True, margin=margin)
     warp = Warp(mesh, (_GLIMPSE_PIXELS / mesh.area) ** 0.5)
     glimpses, places = np.zeros((known.sum(), warp.pixels), np.float32), np.cumsum(known) - 1
     for index, image in progress.over(stream(take.frames, range(len(known)), grey=True), "Reading", len(known)):

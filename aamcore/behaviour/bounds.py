@@ -30,11 +30,11 @@ class Bounds:
         # Among so many pairs some barely change, and holding those to it would refuse every lively draw.
         self._reach, self._step = (np.maximum(bound, np.median(bound)) for bound in (self._reach, self._step))
 
-    def excess(self, places: Floats) -> float:
-        """Of the motion that starts from the first of these places. Up to 1 is within bounds."""
+    def excess(self, places: Floats) -> tuple[float, float]:
+        """How far and how fast the motion goes that starts from the first place. Up to 1 is within bounds."""
         lengths = self._lengths(self._trajectory.rows_at(places))
         far, fast = np.abs(lengths[1:] - self._middle) / self._reach, np.abs(np.diff(lengths, axis=0)) / self._step
-        return float(max(far.max(), fast.max())) / _LEEWAY
+        return float(far.max()) / _LEEWAY, float(fast.max()) / _LEEWAY
 
     def _lengths(self, rows: Floats) -> Floats:
         shapes = (as_complex(actor.points(own)) for actor, own in self._trajectory.parts(rows))

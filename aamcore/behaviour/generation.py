@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,10 +10,12 @@ import numpy as np
 
 from aamcore.arrays import Floats, Indices
 from aamcore.behaviour.learnt import Behaviour
+from aamcore.behaviour.pathlets import between
 from aamcore.errors import ModelError
 from aamcore.progress import Progress
 
 _TRIES = 8
+_MOST_SLOWING = 4
 
 
 class Motion(NamedTuple):
@@ -54,7 +57,14 @@ def _movement(behaviour: Behaviour, symbol: int, latest: Floats, random: np.rand
     tried = []
     for _ in range(_TRIES):
         places = behaviour.joins.continued(latest, behaviour.groups[symbol].draw(latest, random).played())
-        if (excess := behaviour.bounds.excess(places[1:])) <= 1:
+        far, fast = behaviour.bounds.excess(places[1:])
+        if max(far, fast) <= 1:
             return places
-        tried.append((excess, places))
-    return min(tried, key=lambda trial: trial[0])[1]
+        tried.append((max(far, fast), fast, places))
+    _, fast, places = min(tried, key=lambda trial: trial[0])
+    return np.vstack([places[0], _slowed(places[1:], min(fast, _MOST_SLOWING))]) if fast > 1 else places
+
+
+def _slowed(places: Floats, factor: float) -> Floats:
+    steps = len(places) - 1
+    return between(places, np.linspace(0, steps, math.ceil(factor * steps) + 1))

@@ -78,7 +78,7 @@ class Behaviour:
 def learn(*takes: Take, groups: int | None = None, depth: int = DEPTH, progress: Progress | None = None) -> Behaviour:
     """From one take, or jointly from several of the same length.
 
-    `groups` defaults to twice the square root of the number of sub-trajectories. `depth` bounds the tree's contexts.
+    For n sub-trajectories, `groups` defaults to 4√n, and at most n/3. `depth` bounds the tree's contexts.
     """
     check_options(groups, depth)
     check_footage(*(take.frames for take in takes))
@@ -101,7 +101,7 @@ def regroup(trajectory: Trajectory, fps: float, groups: int | None = None, depth
     spans = cut_at_nodes(trajectory.places, trajectory.known)
     if not len(spans):
         raise ModelError(f"The object is never followed for {SHORTEST + 2} frames in a row. Label more frames.")
-    count = groups or min(round(2 * len(spans) ** 0.5), max(len(spans) // 3, 1))
+    count = groups or min(round(4 * len(spans) ** 0.5), max(len(spans) // 3, 1))
     symbols = cluster(_pathlets(trajectory.places[:, :_COMPARED_AXES], spans), count)
     return Behaviour(trajectory, fps, spans, symbols, MarkovTree.learn(symbols.tolist(), symbols.max() + 1, depth))
 

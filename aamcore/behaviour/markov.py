@@ -15,8 +15,8 @@ Context = tuple[int, ...]
 
 DEPTH = 6
 _FEWEST_SIGHTINGS = 4
-_CHANCE = 0.01
-"""How rarely luck alone should make a context look as informative as one that is kept."""
+_CHANCE = 0.05
+"""That luck alone gets any context of a given length into the tree."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,12 @@ class MarkovTree:
             for word, count in Counter(words).items():
                 if order < 2 or sightings[word[:-1]] >= _FEWEST_SIGHTINGS:
                     seen[word[:-1]][word[-1]] = count
-        telling = [context for context in seen if len(context) < 2 or _tells_more(seen[context], seen[context[1:]])]
+        rivals = Counter(map(len, seen))
+        telling = [
+            context
+            for context, counts in seen.items()
+            if len(context) < 2 or _tells_more(counts, seen[context[1:]], _CHANCE / rivals[len(context)])
+        ]
         kept = {context[start:] for context in telling for start in range(len(context) + 1)}
         return cls({context: seen[context] for context in sorted(kept, key=lambda context: context[::-1])})
 
@@ -88,9 +93,9 @@ class MarkovTree:
         return float(-np.log2(chances).mean())
 
 
-def _tells_more(counts: Floats, parent: Floats) -> bool:
+def _tells_more(counts: Floats, parent: Floats, chance: float) -> bool:
     """Four times the sightings times Matusita's distance is Freeman and Tukey's statistic, which is about χ²."""
     from scipy.special import chdtri
 
     distance = 2 - 2 * np.sqrt(counts / counts.sum() * parent / parent.sum()).sum()
-    return bool(4 * counts.sum() * distance > chdtri(max(np.count_nonzero(parent) - 1, 1), _CHANCE))
+    return bool(4 * counts.sum() * distance > chdtri(max(np.count_nonzero(parent) - 1, 1), chance))

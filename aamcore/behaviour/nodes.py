@@ -15,16 +15,21 @@ LONGEST = 20
 
 _AXES = 4
 """Density means little in more dimensions than this, with a few thousand points."""
+_NEIGHBOURS = 1.5
+"""Times the square root of the number of places."""
 _MOST_SHIFTS = 20
 _MOST_REFERENCES = 5000
 
 
-def density_maxima(places: Floats) -> Floats:
-    """Where each of the (m, d) places settles, if it keeps moving to the mean of the places nearest to it."""
+def density_maxima(places: Floats) -> tuple[Floats, Floats]:
+    """Where each of the (m, d) places settles, if it keeps moving to the mean of the places nearest to it.
+
+    With that comes the radius of its neighbourhood there, which is small where the density is high.
+    """
     from scipy.spatial import KDTree
 
     references = places[:: 1 + len(places) // _MOST_REFERENCES]
-    tree, neighbours = KDTree(references), range(1, 2 + int(len(references) ** 0.5 / 2))
+    tree, neighbours = KDTree(references), range(1, 1 + int(_NEIGHBOURS * len(references) ** 0.5))
     positions, owners, moving = places, np.arange(len(places)), np.ones(len(places), bool)
     for _ in range(_MOST_SHIFTS):
         shifted = positions.copy()
@@ -34,7 +39,7 @@ def density_maxima(places: Floats) -> Floats:
         owners, moving = merged[owners], moving[kept]
         if not moving.any():
             break
-    return positions[owners]
+    return positions[owners], tree.query(positions, neighbours[-1:])[0][owners, 0]
 
 
 def cut_at_nodes(places: Floats, known: Mask) -> Indices:
@@ -45,7 +50,8 @@ def cut_at_nodes(places: Floats, known: Mask) -> Indices:
     from scipy.signal import find_peaks
 
     leading, distances = places[known, :_AXES], np.zeros(len(known))
-    distances[known] = np.linalg.norm(leading - density_maxima(leading), axis=1)
+    maxima, radii = density_maxima(leading)
+    distances[known] = np.linalg.norm(leading - maxima, axis=1) + radii  # a weak maximum counts as farther
     spans: list[tuple[int, int]] = []
     for run in stretches(np.flatnonzero(known).tolist()):
         first, last = run[1:2], run[-1]  # the frame before a sub-trajectory tells how fast it was entered

@@ -53,8 +53,14 @@ class Pathlet:
     def played(self) -> Floats:
         """The inverse of `through`, to the nearest whole number of frames."""
         steps = max(1, round(self.times[-1]))
-        at = np.interp(np.linspace(0, self.times[-1], steps + 1), self.times, np.arange(SAMPLES))
-        before = np.minimum(at.astype(int), SAMPLES - 2)
-        share = (at - before)[:, None]
-        rows = (1 - share) * self.places[before] + share * self.places[before + 1]
+        rows = between(
+            self.places, np.interp(np.linspace(0, self.times[-1], steps + 1), self.times, np.arange(SAMPLES))
+        )
         return np.vstack([rows[0] - self.entry, rows])
+
+
+def between(rows: Floats, at: Floats) -> Floats:
+    """The rows at these fractional indices."""
+    before = np.minimum(at.astype(int), len(rows) - 2)
+    share = (at - before)[:, None]
+    return np.asarray((1 - share) * rows[before] + share * rows[before + 1])

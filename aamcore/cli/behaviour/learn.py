@@ -43,7 +43,8 @@ def run(args: Namespace, console: Console) -> None:
         behaviour.check_footage(*(labels.frames for labels in sets))
         takes = [behaviour.Take.tracked(labels, progress=console.progress) for labels in sets]
         for labels in sets:
-            for problem in *labels.strays.values(), *map(labels.problem, np.flatnonzero(labels.flags & Flag.PROBLEM)):
+            troubled = np.flatnonzero(labels.flags & Flag.PROBLEM).tolist()
+            for problem in *labels.strays.values(), *map(labels.problem, troubled):
                 console.fail(problem)
         learnt = behaviour.learn(*takes, groups=args.groups, depth=args.depth, progress=console.progress)
     made(args.out.parent)

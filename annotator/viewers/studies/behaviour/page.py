@@ -13,7 +13,7 @@ from aamcore import LabelSet, behaviour
 from aamcore.behaviour import Behaviour, Motion, Take
 from aamcore.progress import Progress
 from annotator import theme
-from annotator.qt import QtGui, QtWidgets
+from annotator.qt import QtWidgets
 from annotator.theme.files import ask_to_open, ask_to_save
 from annotator.viewers.parts.cards import Card
 from annotator.viewers.studies.behaviour.path import PathCard
@@ -30,9 +30,9 @@ _MOST_FRAMES = 50_000
 class BehaviourPage(StudyPage):
     def __init__(self, workflows: Workflows) -> None:
         remedies = (
-            theme.button("Try the sample clip", lambda: self.learn_sample(), primary=True),
-            theme.button("Use this video", lambda: self.learn_own()),
-            theme.button("Load…", lambda: self._load()),
+            theme.button("Try the sample clip", self.learn_sample, primary=True),
+            theme.button("Use this video", self.learn_own),
+            theme.button("Load…", self._choose_file),
         )
         super().__init__(workflows, "motion-play-outline", *remedies)
         self.behaviour: Behaviour | None = None
@@ -45,7 +45,9 @@ class BehaviourPage(StudyPage):
         self.path, self.tree = PathCard(), TreeView()
         self.members = Player("Members", self.group)
         export = theme.icon_button("tray-arrow-down", "Save as a movie", self._export)
-        self.generated = Player("New motion", self.frames, self.seed, export)
+        options = QtWidgets.QWidget()
+        options.setLayout(theme.row(self.frames, self.seed, export))
+        self.generated = Player("New motion", options)
         players = theme.column(self.members, self.generated)
         layout = theme.row(self.path, Card("Markov tree", self.tree, controls=[self.group_count]), players)
         for place, stretch in enumerate((4, 3, 4)):
@@ -59,7 +61,7 @@ class BehaviourPage(StudyPage):
         self.menu.addAction("Learn from this video and another…", self._choose_other)
         self.menu.addAction("Learn from the sample clip", self.learn_sample)
         self.menu.addSeparator()
-        self.menu.addAction("Load…", self._load)
+        self.menu.addAction("Load…", self._choose_file)
         self._saving = QtWidgets.QAction("Save…", self.menu)
         self._saving.triggered.connect(self._save)
         self._saving.setEnabled(False)
@@ -82,10 +84,6 @@ class BehaviourPage(StudyPage):
     def say_stopped(self) -> None:
         self.invalidate()
 
-    def showEvent(self, event: QtGui.QShowEvent | None) -> None:
-        """What was learnt comes back, after a failure has taken its place."""
-        self.refresh()
-
     def toggle_playing(self) -> None:
         playbacks = self.members.playback, self.generated.playback
         playing = any(playback.playing for playback in playbacks)
@@ -98,6 +96,12 @@ class BehaviourPage(StudyPage):
 
     def learn_own(self) -> None:
         self._learn(None, own=True)
+
+    def load(self, path: Path) -> None:
+        self._obtain("Loading the behaviour", lambda _: behaviour.load_behaviour(path))
+
+    def _choose_file(self) -> None:
+        ask_to_open(self, "Load a behaviour", _FILES | {"": "All files"}, self.load)
 
     def _choose_other(self) -> None:
         ask_to_open(self, "Choose a labelled video of the same length", {"": "All files"}, self._learn)
@@ -112,18 +116,19 @@ class BehaviourPage(StudyPage):
                 behaviour.check_footage(*(labels.frames for labels, _ in sets))
                 return behaviour.learn(*(Take.tracked(*each, progress) for each in sets), progress=progress)
 
-        self.compute("Learning the behaviour", work, self._take)
-
-    def _load(self) -> None:
-        def load(path: Path) -> None:
-            self.compute("Loading the behaviour", lambda _: behaviour.load_behaviour(path), self._take)
-
-        ask_to_open(self, "Load a behaviour", _FILES | {"": "All files"}, load)
+        self._obtain("Learning the behaviour", work)
 
     def _regroup(self) -> None:
         learnt, count = self.behaviour, self.group_count.value()
         if learnt:
-            self.compute("Grouping", lambda _: behaviour.regroup(learnt.trajectory, learnt.fps, count), self._take)
+            self._obtain("Grouping", lambda _: behaviour.regroup(learnt.trajectory, learnt.fps, count))
+
+    def _obtain(self, title: str, work: Callable[[Progress], Behaviour]) -> None:
+        """A failure does not take the place of what was learnt before: the window reports it."""
+        if self.behaviour:
+            self.workflows.jobs.run(title, work, self._take, key=self._key)
+        else:
+            self.compute(title, work, self._take)
 
     def _take(self, learnt: Behaviour) -> None:
         self.behaviour, count = learnt, len(learnt.tree.counts[()])

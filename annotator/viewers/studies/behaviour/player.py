@@ -23,12 +23,13 @@ _FRAMED_BY = 200
 class Player(Card):
     """The actors of a joint behaviour stand side by side."""
 
-    def __init__(self, title: str, *controls: QtWidgets.QWidget) -> None:
+    def __init__(self, title: str, controls: QtWidgets.QWidget) -> None:
         view, playback = SceneView(), Playback(25)
-        super().__init__(title, view, playback, controls=controls)
+        super().__init__(title, view, playback, controls=[controls])
         self.view, self.playback = view, playback
         self._behaviour: Behaviour | None = None
-        self._rows, self._caption = np.empty((0, 0)), lambda step: str(step)
+        self._rows = np.empty((0, 0))
+        self._caption: Callable[[int], str] = str
         self._extents: list[Floats] = []
         playback.readout.setMinimumWidth(self.fontMetrics().horizontalAdvance("Member 00 of 00, frame 0,000"))
         playback.moved.connect(self._show)
