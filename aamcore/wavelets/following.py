@@ -10,20 +10,24 @@ import numpy as np
 
 from aamcore.arrays import Array, Floats, Image, Points
 from aamcore.fitting import Fit
+from aamcore.geometry import Similarity
 from aamcore.wavelets.network import USUAL_WAVELETS, Network, build_network
-from aamcore.wavelets.region import Excerpt, moved
+from aamcore.wavelets.region import Excerpt, homogeneous, moved
 from aamcore.wavelets.subspace import Subspace, distortion
 
-_KEPT, _FOUND_AGAIN = 0.3, 0.5
+_KEPT, _FOUND_AGAIN = 0.25, 0.4
 """The likeness that it takes to keep the object, and to take it up again."""
 _SUDDEN_DROP = 0.1
 _CLEARLY_BETTER = 0.05
+_COARSE_BLUR = 2.0
 _MOST_DISTORTION = 0.4
 _MOST_ZOOM = 5.0
 _SEARCH_REACH, _GLANCE_REACH, _FAR_REACH = 0.3, 1.0, 8.0
 """In region sizes."""
 _FAR_EVERY = 4
 _GLANCE_STEP = 2
+_FLOOR = 0.01
+"""Of the greatest energy. It keeps a faint pattern on a plain wall from matching as well as the object does."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +63,7 @@ class WaveletTracker:
 
 class _Follower:
     def __init__(self, network: Network) -> None:
-        self._region, self._subspace = network.region, Subspace(network)
+        self._region, self._fine, self._coarse = network.region, Subspace(network), Subspace(network, _COARSE_BLUR)
         self._pose, self._unplaced = self._region.placement, np.linalg.inv(self._region.placement)
         self._centre = self._region.corners[2] / 2
         self._roots = np.sqrt(self._region.window).astype(np.float32)
@@ -68,11 +72,11 @@ class _Follower:
         self._velocity, self._likeness, self._lost_for = np.zeros(2), 1.0, 0
 
     def __call__(self, image: Image) -> Match:
-        pose, likeness, cycles = self._search(image, _shifted(self._pose, self._velocity))
+        pose, likeness, cycles = self._search(image, _shifted(self._pose, self._velocity), [self._fine])
         needed = _FOUND_AGAIN if self._lost_for else _KEPT
         if likeness < max(needed, self._likeness - _SUDDEN_DROP):
             for start in self._other_starts(image):
-                other, other_likeness, more = self._search(image, start)
+                other, other_likeness, more = self._search(image, start, [self._coarse, self._fine])
                 cycles += more
                 if other_likeness > max(likeness + _CLEARLY_BETTER, _FOUND_AGAIN):
                     pose, likeness = other, other_likeness
@@ -83,21 +87,27 @@ class _Follower:
             self._pose, self._likeness, self._lost_for = pose, likeness, 0
         return Match(self._pose @ self._unplaced, likeness, cycles, self._lost_for > 0)
 
-    def _search(self, image: Image, start: Floats) -> tuple[Floats, float, int]:
+    def _search(self, image: Image, start: Floats, stages: list[Subspace]) -> tuple[Floats, float, int]:
         """The pose, its likeness and the cycles. A few weights can match by chance, so the pixels are the judge."""
         excerpt = Excerpt(image, self._region, start, _SEARCH_REACH)
-        pose, cycles = self._subspace.search(excerpt, start)
+        pose, cycles = start, 0
+        for subspace in stages:
+            pose, more = subspace.search(excerpt, pose)
+            cycles += more
         area = np.linalg.det(pose @ self._unplaced)
-        if not (_MOST_ZOOM**-2 < area < _MOST_ZOOM**2 and abs(distortion(pose)) < _MOST_DISTORTION):
+        if not (_MOST_ZOOM**-2 < area < _MOST_ZOOM**2 and distortion(pose) < _MOST_DISTORTION):
             return start, 0.0, cycles
         return pose, float(np.vdot(self._unit_detail(excerpt.sample(pose)), self._detail)), cycles
 
     def _other_starts(self, image: Image) -> Iterator[Floats]:
-        """The best match nearby. Now and then while it is lost, also far off, as it last looked and as it first did."""
+        """Where it last was, and the best match nearby. While it is lost, now and then the best far off."""
+        yield self._pose
+        corners = self._region.corners
+        undistorted = homogeneous(Similarity.between(corners, moved(self._pose, corners)))
         if self._lost_for % _FAR_EVERY != 1:
-            yield self._glance(image, self._pose, _GLANCE_REACH)
+            yield self._glance(image, undistorted, _GLANCE_REACH)
         else:
-            yield self._glance(image, self._pose, _FAR_REACH)
+            yield self._glance(image, undistorted, _FAR_REACH)
             yield self._glance(image, self._region.placement, _FAR_REACH)
 
     def _glance(self, image: Image, pose: Floats, reach: float) -> Floats:
@@ -108,10 +118,9 @@ class _Follower:
         wide = _shifted(pose, pose[:2, :2] @ low)
         scene = Excerpt(image, self._region, pose, reach).sample(wide, tuple((high - low + size).astype(int).tolist()))
         coarse = cv2.pyrDown(_detail(scene))
-        # The floor keeps a faint pattern on a plain wall from matching as well as the object does.
-        energy = cv2.sqrBoxFilter(coarse, -1, self._sought.shape[::-1], anchor=(0, 0))
+        energy = cv2.matchTemplate(coarse * coarse, cv2.pyrDown(self._roots**2), cv2.TM_CCORR)
         products = cv2.matchTemplate(coarse, self._sought, cv2.TM_CCORR)
-        scores = products / np.sqrt(np.abs(energy[: len(products), : products.shape[1]]) + 0.1 * energy.max() + 1e-30)
+        scores = products / np.sqrt(np.abs(energy) + _FLOOR * energy.max() + 1e-30)
         return _shifted(wide, pose[:2, :2] @ cv2.minMaxLoc(scores)[3] * _GLANCE_STEP)
 
     def _unit_detail(self, picture: Array) -> Array:
@@ -121,7 +130,7 @@ class _Follower:
 
 def _detail(picture: Array) -> Array:
     """Less its shading, which any two smooth things share."""
-    return np.asarray(picture - cv2.blur(picture, (15, 15)))
+    return np.asarray(picture - cv2.blur(picture, (9, 9)))
 
 
 def _shifted(pose: Floats, shift: Floats) -> Floats:

@@ -46,7 +46,7 @@ def best_wavelet(residual: Floats, region: Region) -> Floats:
         x, y, angle, width, length = parameters
         centre = complex(x, y) + np.exp(1j * angle) * complex(width * step[0], length * step[1])
         widths = parameters[3:] * np.exp(step[3:].clip(-1, 1))
-        return np.clip([centre.real, centre.imag, angle + step[2], *widths], low, high)
+        return np.array([centre.real, centre.imag, angle + step[2], *widths]).clip(low, high)
 
     return minimise(linearise, _strongest(residual, region), advance, tolerance=0.02, most_cycles=12)[0]
 
@@ -71,10 +71,13 @@ def _with_slopes(parameters: Floats, places: Floats) -> Array:
 
 def _strongest(residual: Floats, region: Region) -> Floats:
     """A start for the optimiser: of a few angles and sizes at every place, the wavelet that responds most."""
-    picture, candidates = (residual * region.window).astype(np.float32), []
+    picture: Array = (residual * region.window).astype(np.float32)
+    candidates = []
     for scale in 2 ** np.arange(_OCTAVES):
         for angle, kernel in zip(_ANGLES, _kernels(), strict=True):
-            _, response, _, (x, y) = cv2.minMaxLoc(np.abs(cv2.filter2D(picture, -1, kernel, borderType=0)))
+            _, response, _, (x, y) = cv2.minMaxLoc(
+                np.abs(cv2.filter2D(picture, -1, kernel, borderType=cv2.BORDER_CONSTANT))
+            )
             candidates.append(
                 (scale * response, scale * x, scale * y, angle, scale * _START_WIDTH, scale * _START_LENGTH)
             )

@@ -35,7 +35,7 @@ def box(left: float, top: float, width: float, height: float) -> Shape:
     return shape
 
 
-def moved(affine: Floats, points: Array) -> Points:
+def moved(affine: Array, points: Array) -> Points:
     """The points under a (2, 3) or (3, 3) affine matrix."""
     return np.asarray(points @ affine[:2, :2].T + affine[:2, 2])
 
@@ -60,7 +60,7 @@ class Region:
         step = max(1.0, np.sqrt(np.maximum(extent, _LEAST_ASPECT * extent.max()).prod()) / _SIDE)
         into_image = Similarity(step, complex(*(low - step * (_LEAST_DEPTH + 1))))
         window = _soft_hull(into_image.inverse(known))
-        pixels = into_image(np.dstack(np.indices(window.shape)[::-1])) + 0.5
+        pixels = into_image(np.indices(window.shape).transpose(1, 2, 0)[..., ::-1]) + 0.5
         inside = window * ((pixels > 0) & (pixels < image.shape[1::-1])).all(axis=2)
         if inside.sum() < _LEAST_INSIDE * window.sum():
             raise ShapeError("Most of the label or box lies outside the picture.")
@@ -80,7 +80,7 @@ class Region:
     @cached_property
     def corners(self) -> Points:
         """In the grid."""
-        return _UNIT_SQUARE * (np.array(self.size) - 1.0)
+        return np.asarray(_UNIT_SQUARE * (np.array(self.size) - 1), float)
 
     @cached_property
     def shares(self) -> Floats:
@@ -113,24 +113,27 @@ def _soft_hull(places: Points) -> Floats:
     corners = np.round(places).astype(np.int32)
     hull = np.zeros(corners.max(axis=0)[::-1] + _LEAST_DEPTH + 2, np.uint8)
     cv2.fillConvexPoly(hull, cv2.convexHull(corners), 1)
-    depth = cv2.distanceTransform(hull, cv2.DIST_L2, 5) - cv2.distanceTransform(1 - hull, cv2.DIST_L2, 5)
+    depth: Array = cv2.distanceTransform(hull, cv2.DIST_L2, 5) - cv2.distanceTransform(1 - hull, cv2.DIST_L2, 5)
     depth = cv2.GaussianBlur(depth, (5, 5), 1.2)  # smooths the outline's staircase
-    depth += max(_FADE / 2, _LEAST_DEPTH - depth.max())
+    depth = depth + max(_FADE / 2, _LEAST_DEPTH - depth.max())
     return np.asarray(np.sin((depth / _FADE).clip(0, 1) * np.pi / 2) ** 2, float)
 
 
 class Excerpt:
-    """An image within `reach` region sizes of a pose, reduced once so that sampling it is quick and does not alias."""
+    """An image within `reach` region sizes of a pose, reduced once for all the cycles of a search."""
 
     def __init__(self, image: Image, region: Region, pose: Floats, reach: float) -> None:
         corners, step = moved(pose, region.corners), np.sqrt(abs(np.linalg.det(pose)))
         margin = reach * np.sqrt(region.window.size) * step
         part, into_part = cut(image, corners.min(axis=0) - margin, corners.max(axis=0) + margin)
-        small, into_small = shrink(part, 1 / step)
-        self._grey = cv2.GaussianBlur(to_grey(small), (3, 3), 0.6)
+        small, into_small = shrink(part, 3 / step)
+        self._grey = cv2.GaussianBlur(to_grey(small), (5, 5), 1.3)
         self._into, self._size = homogeneous(into_small @ into_part)[:2], region.size
 
     def sample(self, pose: Floats, size: tuple[int, int] | None = None) -> Array:
         """The grid, or a larger one, where `pose` puts it in the image. The border is repeated."""
         flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
-        return cv2.warpAffine(self._grey, self._into @ pose, size or self._size, flags=flags, borderMode=border)
+        width, height = size or self._size
+        # Twice as fine and then halved, so that the blur moves with the object and nothing aliases.
+        back, fine = self._into @ pose * (0.5, 0.5, 1), (2 * width - 1, 2 * height - 1)
+        return cv2.pyrDown(cv2.warpAffine(self._grey, back, fine, flags=flags, borderMode=border))

@@ -63,12 +63,15 @@ class WaveletsPage(StudyPage):
         self._show_choice()
 
     def refresh(self) -> None:
-        if not self.source.value:
+        if not (self.has_content or self.computing):
             self.say(
                 "Wavelet subspace tracking",
                 "A few Gabor wavelets, fitted to one label or a box, follow its shift, turn, size and shear "
                 "through a video. It is quick and needs no model, but the shape moves as one piece.",
             )
+
+    def say_stopped(self) -> None:
+        self.say("Stopped", "Choose again to start afresh.")
 
     def toggle_playing(self) -> None:
         if self.has_content:
