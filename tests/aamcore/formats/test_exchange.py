@@ -122,7 +122,7 @@ def test_named_rows_in_another_order_keep_their_names(read):
         ("a.xml", "<dataset><images><image file='a'><box/></image></images></dataset>", "no landmarks"),
         ("a.xml", "<dataset>\n<images>", "line 2: is not valid XML"),
         ("a.xml", "<!DOCTYPE d [<!ENTITY a 'aa'><!ENTITY b '&a;&a;'>]><dataset>&b;</dataset>", "entities"),
-        ("a.json", '{"annotations": [],\n}', "line 2: is not valid JSON"),
+        ("a.json", '{"annotations": [],\n?}', "line 2: is not valid JSON"),
         ("a.json", '{"annotations": []}', "'images' is missing"),
         ("a.json", '[{"image_id": 1, "keypoints": []}]', "list of results"),
         ("a.ljson", '{"version": 2, "landmarks": {"points": [[1, 2, 3]]}}', "3-D"),
