@@ -13,7 +13,7 @@ from aamcore.tracking.sides import Sides
 _MOST_KEPT = 80
 _NEARBY = 8
 """Frames closer in time than this are joined through those between them."""
-_SAME_SPELL = 24
+_SAME_SPELL = 16
 """Look-alikes closer to each other than this say much the same, and share their errors."""
 _ROUNDS = 2
 _VAGUENESS = 0.1

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aamcore.arrays import Floats, Points
+from aamcore.tracking.lens import extent
 from aamcore.tracking.links import Node
 
 _NOISE = 0.1
@@ -16,6 +17,8 @@ _EASING = 6
 """Frames over which the track comes round to a label that it disagrees with."""
 _JITTER = 2.5
 """A wobble counts as motion from this many times the median one."""
+_MOST_JITTER = 0.003
+"""Of the diagonal. A greater wobble is motion even if every frame has one, as with a shaking camera."""
 
 
 @dataclass(eq=False)
@@ -65,7 +68,7 @@ def steady(track: Floats) -> Floats:
         wobble = np.zeros_like(track)
         wobble[1:-1] = (track[:-2] + track[2:] - 2 * track[1:-1]) / 4
         power = np.vecdot(wobble, wobble)
-        noise = _JITTER**2 * np.median(power[1:-1], axis=0) + 1e-12
+        noise = np.clip(_JITTER**2 * np.median(power[1:-1], axis=0), 1e-12, (_MOST_JITTER * extent(track[0])) ** 2)
         track = track + wobble / (1 + (power / noise) ** 2)[..., None]
     return track
 
