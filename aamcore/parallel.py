@@ -14,6 +14,11 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result | AamError]:
     """Each item's result in order, or the `AamError` that it raised, so that one bad file does not stop the rest.
 
@@ -31,13 +36,13 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> It
     for first in waiting:
         yield attempt(first)
         break
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    threads = cores()
     running: deque[Future[Result | AamError]] = deque()
-    with threadpool_limits(1), ThreadPoolExecutor(cores) as pool:
+    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         try:
             for item in waiting:
                 running.append(pool.submit(attempt, item))
-                if len(running) > 2 * cores:
+                if len(running) > 2 * threads:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()

@@ -7,6 +7,7 @@ NAME_opt.bmp. The ASF file is marked as machine output: the workbench shows it a
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from aamcore.cli.inputs import extension, image_file, open_model
 from aamcore.cli.options import MOVIE_SUFFIXES, add_json, add_out, made_apart
 from aamcore.cli.searching import add_search, chosen_search
 from aamcore.parallel import in_parallel
+from aamcore.workers import offloaded
 
 EXAMPLE = "aamc search faces.amf heads --out found\naamc s hand.amf hand07.bmp search.avi --search classic"
 
@@ -39,7 +41,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, console: Console) -> None:
     model, search = open_model(args.model), chosen_search(args)
-    with aamcore.open_frames(image_file(args.images)) as frames:
+    with (
+        aamcore.open_frames(image_file(args.images)) as frames,
+        offloaded(partial(tracking.search_from, model, search=search), len(frames)) as search_in,
+    ):
         movie = _movie_path(args, len(frames))
         out = made_apart(args.out or frames.root)
         if movie:
@@ -47,7 +52,7 @@ def run(args: Namespace, console: Console) -> None:
 
         def find(index: int) -> dict[str, Any]:
             image = frames[index]
-            fit, steps = tracking.search_from(model, image, search=search)
+            fit, steps = search_in(image)
             is_still = frames.frame_number(index) is None
             base = out / (frames.name(index) if is_still else frames.stem(index))
             asf = write_found(Path(f"{base}_opt.asf"), fit.as_shape(model.scheme), frames, index)

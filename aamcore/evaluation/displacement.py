@@ -12,13 +12,14 @@ from aamcore.errors import AamError
 from aamcore.evaluation.measures import point_to_point
 from aamcore.evaluation.plots import Plot, Series
 from aamcore.evaluation.starts import filled_in, mean_on
-from aamcore.evaluation.trials import scorable
+from aamcore.evaluation.trials import loaded, scorable
 from aamcore.fitting import Search, predicted_moves, search_steps
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import Model
 from aamcore.parallel import in_parallel
 from aamcore.progress import Progress
 from aamcore.shapes import Example
+from aamcore.workers import offloaded
 
 POSE_PARTS = {"x": "x (px)", "y": "y (px)", "s": "scale", "theta": "rotation (radians)"}
 CONVERGED = 3.0
@@ -27,6 +28,8 @@ CONVERGED = 3.0
 _SWEEP = np.linspace(-1, 1, 11)
 _DISPLACEMENTS = np.array([0, 2.5, 5, 7.5, 10, 15, 20, 25, 30, 40])
 _MOST_IMAGES = 60
+_WORK_PER_IMAGE = 5
+"""An image's 40 searches from a start take about as long as this many of the whole image."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +131,8 @@ def convergence(
 
     usable = scorable(model, examples)
     chosen = np.linspace(0, len(usable) - 1, min(len(usable), _MOST_IMAGES)).round().astype(int)
-    results, problems = _each(errors, [usable[index] for index in chosen], progress)
+    with offloaded(errors, _WORK_PER_IMAGE * len(chosen)) as away:
+        results, problems = _each(lambda example: away(loaded(example)), [usable[i] for i in chosen], progress)
     return Convergence(_DISPLACEMENTS, np.hstack(results), problems)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,6 +20,7 @@ from aamcore.model import Model
 from aamcore.parallel import in_parallel
 from aamcore.progress import Progress
 from aamcore.shapes import Example, Shape
+from aamcore.workers import offloaded
 
 STARTS = ("auto", "pseudo")
 
@@ -34,10 +36,14 @@ def evaluate(
     """Search each image unaided ("auto"), or eight times from displaced mean shapes ("pseudo")."""
     usable, evaluation = scorable(model, examples), Evaluation()
     warm_up(model, search)
-    for part in (progress or Progress()).over(
-        in_parallel(partial(score, model, starts, search), usable), "Searching", len(usable)
-    ):
-        evaluation.add(part)
+    with offloaded(partial(score, model, starts, search), len(usable)) as scored:
+
+        def run(example: Example) -> Evaluation:
+            part = scored(loaded(example))
+            return replace(part, trials=[replace(trial, example=example) for trial in part.trials])
+
+        for outcome in (progress or Progress()).over(in_parallel(run, usable), "Searching", len(usable)):
+            evaluation.add(outcome)
     if evaluation.problems and not evaluation.trials:
         raise evaluation.problems[0]
     return evaluation
@@ -57,6 +63,11 @@ def scorable(model: Model, examples: Iterable[Example]) -> list[Example]:
 def has_extent(truth: Shape) -> bool:
     """Without that, the mean shape cannot be laid on it."""
     return bool(truth.placed.any()) and diagonal(truth.points) > 0
+
+
+def loaded(example: Example) -> Example:
+    """With its pixels in place of the means to read them, which another process could not use."""
+    return replace(example, image=example.pixels())
 
 
 def warm_up(model: Model, search: Search | None) -> None:

@@ -64,6 +64,16 @@ def test_pseudo_starts_and_their_summary():
     assert result.bounds[0].point_to_point == pytest.approx(0, abs=1e-6)
 
 
+def test_worker_processes_give_the_same_scores(model, monkeypatch):
+    examples = [replace(example, image=example.pixels) for example in blobs.examples(3)]
+    here = evaluation.evaluate(model, examples)
+    monkeypatch.setattr("aamcore.workers.cores", lambda: 2)
+    monkeypatch.setattr("aamcore.workers.SEARCHES_PER_WORKER", 1)
+    away = evaluation.evaluate(model, examples)
+    assert away.values("point_to_point") == pytest.approx(here.values("point_to_point"), abs=1e-3)
+    assert [trial.example for trial in away.trials] == examples
+
+
 def test_texture_error_is_lower_on_the_object_and_a_bad_image_is_passed_over(model):
     def unreadable():
         raise MediaError("bad.png", "is empty.")
