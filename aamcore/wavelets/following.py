@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import starmap
 
 import cv2
 import numpy as np
@@ -18,6 +19,8 @@ from aamcore.wavelets.subspace import Subspace, distortion
 _KEPT, _FOUND_AGAIN = 0.25, 0.4
 """The likeness that it takes to keep the object, and to take it up again."""
 _SUDDEN_DROP = 0.1
+_DOUBTFUL, _RECHECK_EVERY = 0.6, 4
+"""A search can settle on the wrong features and stay there, so below this likeness other starts are tried at times."""
 _CLEARLY_BETTER = 0.05
 _COARSE_BLUR = 2.0
 _MOST_DISTORTION = 0.4
@@ -48,7 +51,7 @@ class Match:
 
 def track(network: Network, images: Iterable[Image]) -> Iterator[Match]:
     """The region's motion in each of the images, which follow the network's own, forwards or backwards."""
-    return map(_Follower(network), images)
+    return starmap(_Follower(network), enumerate(images))
 
 
 @dataclass(frozen=True)
@@ -71,10 +74,11 @@ class _Follower:
         self._sought = cv2.pyrDown(self._detail * self._roots)
         self._velocity, self._likeness, self._lost_for = np.zeros(2), 1.0, 0
 
-    def __call__(self, image: Image) -> Match:
+    def __call__(self, number: int, image: Image) -> Match:
         pose, likeness, cycles = self._search(image, _shifted(self._pose, self._velocity), [self._fine])
         needed = _FOUND_AGAIN if self._lost_for else _KEPT
-        if likeness < max(needed, self._likeness - _SUDDEN_DROP):
+        is_due = likeness < _DOUBTFUL and number % _RECHECK_EVERY == 0
+        if is_due or likeness < max(needed, self._likeness - _SUDDEN_DROP):
             for start in self._other_starts(image):
                 other, other_likeness, more = self._search(image, start, [self._coarse, self._fine])
                 cycles += more

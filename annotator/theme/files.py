@@ -30,6 +30,12 @@ def ask_to_open(parent: QtWidgets.QWidget, title: str, kinds: dict[str, str], th
     dialog.open()
 
 
+def ask_for_folder(parent: QtWidgets.QWidget, title: str, then: Callable[[Path], object]) -> None:
+    dialog = _dialog(parent, title, {}, then)
+    dialog.setFileMode(QtWidgets.QFileDialog.FileMode.Directory)
+    dialog.open()
+
+
 def _dialog(
     parent: QtWidgets.QWidget, title: str, kinds: dict[str, str], then: Callable[[Path], object]
 ) -> QtWidgets.QFileDialog:

@@ -1,8 +1,10 @@
 import numpy as np
 
+import aamcore
 import sample_sets
 from aamcore import media, wavelets
 from aamcore.labelset import Status
+from annotator.qt import QtWidgets
 from annotator.shell.command import View
 from tests.aamcore.wavelets.clips import affine_clip, sample_face
 from tests.annotator import events
@@ -59,6 +61,16 @@ def test_a_box_is_tracked_in_a_set_with_no_labels_and_a_blank_one_is_a_slip(pers
     draw_box(person, page, high, low)
     centre = np.linalg.lstsq(np.c_[truth[0], np.ones(len(truth[0]))], truth[9])[0].T @ [*(low + high) / 2, 1]
     assert np.linalg.norm(page.player.shapes[9].points.mean(axis=0) - centre) < 2
+
+    (tmp_path / "out").mkdir()
+    events.click(page.player.saving, (8, 8))
+    dialog = person.dialog(QtWidgets.QFileDialog)
+    dialog.findChild(QtWidgets.QLineEdit).setText(str(tmp_path / "out"))
+    dialog.accept()
+    person.wait()
+    saved = aamcore.read_shape(tmp_path / "out" / "clip.0009.asf")
+    assert saved.origin.is_machine_output
+    assert np.allclose(saved.points, page.player.shapes[9].points, atol=0.01)
 
 
 def test_propagation_uses_the_wavelets_that_the_page_chose(person, tmp_path):

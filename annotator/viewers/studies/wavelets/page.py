@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import aamcore
 import sample_sets
-from aamcore import wavelets
+from aamcore import formats, wavelets
 from aamcore.progress import Progress
 from aamcore.shapes import Shape
 from annotator import theme
 from annotator.jobs import FrameLoader
 from annotator.qt import QtWidgets
+from annotator.theme.files import ask_for_folder
 from annotator.viewers.parts.cards import Choice
 from annotator.viewers.studies.page import StudyPage
 from annotator.viewers.studies.wavelets.growth import GrowthCard
@@ -38,7 +40,7 @@ class WaveletsPage(StudyPage):
         self.source = Choice({OWN: "From the label nearest the current frame", SAMPLE: "The talking head"}, "")
         sample = theme.button("Try the sample clip", self.source.buttons[SAMPLE].click, primary=True)
         super().__init__(workflows, "sine-wave", sample, theme.button("Use this set", self.source.buttons[OWN].click))
-        self.player, self.growth = PlayerCard(), GrowthCard()
+        self.player, self.growth = PlayerCard(self._save), GrowthCard()
         self._start: _Start | None = None
         self._loaders: dict[str, FrameLoader] = {}
         self.count = QtWidgets.QSpinBox()
@@ -136,6 +138,18 @@ class WaveletsPage(StudyPage):
             raise error
         self._wait_for_box(self._start.frame if self._start else 0)
         self.document.failed.emit(str(error))
+
+    def _save(self) -> None:
+        assert self.player.footage
+        frames = self.player.footage.frames
+
+        def save(folder: Path) -> None:
+            shapes = sorted(self.player.shapes.items())
+            self.save(
+                "the track", folder, lambda progress: formats.write_results(folder, frames, progress.over(shapes))
+            )
+
+        ask_for_folder(self, "Save the track in a folder. No label is replaced", save)
 
     def _recount(self) -> None:
         if self.propagating.isChecked():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from aamcore import wavelets
@@ -52,11 +54,12 @@ class BoxView(SceneView):
 
 
 class PlayerCard(Card):
-    def __init__(self) -> None:
+    def __init__(self, save: Callable[[], object]) -> None:
         self.view, self.playback, self.note = BoxView(), Playback(25), theme.Label(role="muted", wrap=True)
         self.chart = Chart("frame", "confidence", whole_x=True)
         self.chart.setFixedHeight(120)
-        super().__init__("Tracking", self.view, self.playback, self.chart, self.note)
+        self.saving = theme.icon_button("tray-arrow-down", "Save an ASF file for each tracked frame", save)
+        super().__init__("Tracking", self.view, self.playback, self.chart, self.note, controls=[self.saving])
         self.shapes: dict[int, Shape] = {}
         self.shown = 0
         """The frame whose picture is up, which may lag behind the slider."""
@@ -97,6 +100,7 @@ class PlayerCard(Card):
         frames = np.array(sorted(self.shapes), int)
         confidence = np.array([self.shapes[index].confidence for index in frames], float)
         lost = np.array([self.shapes[index].origin is Origin.LOST for index in frames], bool)
+        self.saving.setEnabled(bool(self.shapes))
         self.chart.clear()
         self.chart.line(frames, confidence)
         self.chart.dots(frames[lost], confidence[lost], "lost")
