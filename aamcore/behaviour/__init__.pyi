@@ -14,6 +14,7 @@ from .learnt import regroup as regroup
 from .markov import DEPTH as DEPTH
 from .markov import Context as Context
 from .markov import MarkovTree as MarkovTree
+from .movies import movie_paths as movie_paths
 from .movies import write_movies as write_movies
 from .takes import Take as Take
 from .takes import check_footage as check_footage

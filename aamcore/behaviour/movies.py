@@ -17,6 +17,12 @@ from aamcore.progress import Progress
 from aamcore.shapes import Origin, Shape
 
 
+def movie_paths(behaviour: Behaviour, path: str | os.PathLike[str]) -> list[Path]:
+    """One for each video that was learnt from: `new.mp4`, then `new-2.mp4`."""
+    first = Path(path)
+    return [first, *(first.parent / f"{first.stem}-{n}{first.suffix}" for n in range(2, len(behaviour.actors) + 1))]
+
+
 def write_movies(
     behaviour: Behaviour,
     path: str | os.PathLike[str],
@@ -25,15 +31,13 @@ def write_movies(
     *,
     shapes_to: str | os.PathLike[str] | None = None,
     progress: Progress | None = None,
-) -> tuple[list[Path], list[Path]]:
-    """A movie for each video that was learnt from: `new.mp4`, then `new-2.mp4`. `shapes_to` is a folder for ASF files.
-
-    Returns the movies, and the files in that folder that were left alone because they are labels.
-    """
-    first, progress = Path(path), progress or Progress()
-    movies = [first, *(first.with_stem(f"{first.stem}-{n}") for n in range(2, len(behaviour.actors) + 1))]
+) -> list[Path]:
+    """Render to `movie_paths`. `shapes_to` is a folder for ASF files: returns those there that were kept as labels."""
+    movies, progress = movie_paths(behaviour, path), progress or Progress()
     for movie in movies:
         _check_replaceable(movie, behaviour)
+        if movie.exists() and not movies[0].exists():
+            raise StorageError(movie, "is where the second movie would go, and is not replaced. Choose another name.")
     kept = []
     for number, (movie, actor) in enumerate(zip(movies, behaviour.actors, strict=True)):
         rows = progress.over(_rows(behaviour, number, frames, seed), "Rendering", frames)
@@ -43,7 +47,7 @@ def write_movies(
             shapes = (Shape(actor.points(row), actor.model.scheme, origin=Origin.PROPOSAL) for row in rows)
             with media.open_frames(movie) as written:
                 kept += formats.write_results(shapes_to, written, enumerate(shapes))
-    return movies, kept
+    return kept
 
 
 def _rows(behaviour: Behaviour, actor: int, frames: int, seed: int) -> Iterator[Floats]:

@@ -85,6 +85,18 @@ def views(person, scratch):
     save(person, "views")
 
 
+def behaviour(person, scratch):
+    person.open(sample_sets.copy("heart", scratch / "heart")).press("Alt+5").wait()
+    view = person.window.workspace.viewers[person.window.view]
+    view.tabs.setCurrentIndex(list(view.pages).index("Behaviour"))
+    view.page.learn_sample()
+    wait_until(lambda: view.page.motion)
+    person.press("Space")
+    view.page.members.playback.slider.setValue(8)
+    view.page.generated.playback.slider.setValue(120)
+    save(person, "behaviour")
+
+
 def film(person, scratch):
     """Propagate, play, correct a frame, and accept it. The pace is set here, and is no measure of speed."""
     shots = []
@@ -145,8 +157,8 @@ def main():
         os.environ.update({f"XDG_{kind}_HOME": f"{scratch}/.{kind}" for kind in ("DATA", "CONFIG", "CACHE")})
         os.environ.update(QT_QPA_PLATFORM="offscreen", QT_FONT_DPI="96")
         application = app.create_application()
-        for scene, appearance in (images, "dark"), (video, "light"), (audit, "light"), (views, "dark"), (film, "dark"):
-            theme.choose(appearance)
+        for scene in images, video, audit, views, behaviour, film:
+            theme.choose("light" if scene in (video, audit, behaviour) else "dark")
             person = Person(SIZE)
             scene(person, Path(scratch))
             person.leave()

@@ -27,8 +27,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, console: Console) -> None:
     learnt = behaviour.load_behaviour(args.behaviour)
-    made(args.movie.parent)
-    movies, kept = behaviour.write_movies(
+    movies = [console.outputs.claim(movie) for movie in behaviour.movie_paths(learnt, args.movie)]
+    kept = behaviour.write_movies(
         learnt, args.movie, args.frames, args.seed, shapes_to=args.out and made(args.out), progress=console.progress
     )
     for label in kept:

@@ -15,7 +15,7 @@ import aamcore
 from aamcore import behaviour
 from aamcore.cli.console import Console, counted
 from aamcore.cli.options import add_json, made, positive
-from aamcore.labelset import Flag
+from aamcore.cli.propagate import report_problems
 
 EXAMPLE = (
     "aamc behaviour learn talking/talking.mp4 talking.behaviour\n"
@@ -43,9 +43,7 @@ def run(args: Namespace, console: Console) -> None:
         behaviour.check_footage(*(labels.frames for labels in sets))
         takes = [behaviour.Take.tracked(labels, progress=console.progress) for labels in sets]
         for labels in sets:
-            troubled = np.flatnonzero(labels.flags & Flag.PROBLEM).tolist()
-            for problem in *labels.strays.values(), *map(labels.problem, troubled):
-                console.fail(problem)
+            report_problems(labels, console)
         learnt = behaviour.learn(*takes, groups=args.groups, depth=args.depth, progress=console.progress)
     made(args.out.parent)
     behaviour.save_behaviour(learnt, args.out)

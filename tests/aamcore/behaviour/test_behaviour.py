@@ -60,6 +60,9 @@ def test_two_videos_keep_their_relation(take, tmp_path):
     joint = behaviour.learn(take, contrary)
     parts = joint.trajectory.parts(behaviour.generate(joint, 600).rows)
     assert np.corrcoef([opening_of(actor.points(rows)) for actor, rows in parts])[0, 1] < -0.95
+    (tmp_path / "take-2.mp4").write_text("mine")
+    with pytest.raises(StorageError, match="second movie"):
+        behaviour.write_movies(joint, tmp_path / "take.mp4", 5)
     with pytest.raises(ModelError, match=r"mouth\.mp4 has 400 and short\.mp4 has 30"):
         behaviour.learn(take, film(tmp_path / "short.mp4", take.points[:30]))
 
@@ -125,7 +128,9 @@ def test_a_damaged_or_later_file_is_refused(learnt, tmp_path, change):
         behaviour.load_behaviour(tmp_path / "bad")
 
 
-def test_the_video_that_was_learnt_from_is_not_replaced(take, learnt):
+def test_real_footage_is_not_replaced(take, learnt, tmp_path):
+    with pytest.raises(StorageError, match="has labels"):
+        behaviour.write_movies(learnt, film(tmp_path / "other.mp4", take.points[:5], labelled=[0]).frames.path, 10)
     before = take.frames.path.read_bytes()
     with pytest.raises(StorageError, match="learnt from"):
         behaviour.write_movies(learnt, take.frames.path, 10)

@@ -47,7 +47,8 @@ def test_two_videos_give_two_movies_and_no_label_or_labelled_video_is_replaced(c
     assert label.read_bytes() == (tmp_path / "a.0005.asf").read_bytes()
     assert len(aamcore.open_frames("new-2.avi")) == len(list(tmp_path.glob("shapes/new-2.*.asf"))) == 9
     assert aamc("generate", "both", "b.mp4") == 1
-    assert "has labels" in capsys.readouterr().err
+    assert "left alone" in capsys.readouterr().err
+    assert aamc("generate", "both", "new.avi", "--frames", 3) == 0
 
 
 def test_slips_get_a_sentence(clip, tmp_path, capsys):
