@@ -9,9 +9,9 @@ from pathlib import Path
 import aamcore
 from aamcore import evaluation, fitting, formats
 from aamcore.cli.console import Console, UsageError, counted, table
-from aamcore.cli.findings import SearchPictures, write_found
 from aamcore.cli.labelled import Labelled
 from aamcore.cli.options import add_json
+from aamcore.cli.search_pictures import SearchPictures
 from aamcore.cli.searching import add_search, numbered
 from aamcore.parallel import in_parallel
 
@@ -60,7 +60,7 @@ def write_searches(
         index, scheme, found = labelled.index(trial.example), trial.example.shape.scheme, trial.appraisal
         base = folder / f"{labelled.frames.stem(index)}_exp{trial.start_number}"
         shape = aamcore.Shape(trial.points, scheme, origin=aamcore.Origin.PROPOSAL)
-        write_found(Path(f"{base}.asf"), shape, labelled.frames, index)
+        formats.write_result(Path(f"{base}.asf"), shape, labelled.frames.host(index), labelled.frames.size(index))
         for variable, values in (("c", found.c), ("b_s", found.shape_scores), ("b_g", found.texture_scores)):
             formats.write_matlab(console.outputs.claim(Path(f"{base}_{variable}.m")), variable, values)
         if pictures in ("still", "movie", "both"):

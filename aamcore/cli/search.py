@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 import aamcore
-from aamcore import tracking
+from aamcore import formats, tracking
 from aamcore.cli.console import Console, UsageError
-from aamcore.cli.findings import SearchPictures, write_found
 from aamcore.cli.inputs import extension, image_file, open_model
 from aamcore.cli.options import MOVIE_SUFFIXES, add_json, add_out, made_apart
+from aamcore.cli.search_pictures import SearchPictures
 from aamcore.cli.searching import add_search, chosen_search
 from aamcore.parallel import in_parallel
 from aamcore.workers import offloaded
@@ -55,7 +55,8 @@ def run(args: Namespace, console: Console) -> None:
             fit, steps = search_in(image)
             is_still = frames.frame_number(index) is None
             base = out / (frames.name(index) if is_still else frames.stem(index))
-            asf = write_found(Path(f"{base}_opt.asf"), fit.as_shape(model.scheme), frames, index)
+            asf = Path(f"{base}_opt.asf")
+            formats.write_result(asf, fit.as_shape(model.scheme), frames.host(index), frames.size(index))
             pictures = SearchPictures(image, model.scheme, steps, base, console.outputs)
             if not args.no_stills:
                 pictures.write_stills()

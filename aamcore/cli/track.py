@@ -14,11 +14,10 @@ import aamcore
 from aamcore import evaluation, fitting, formats, media, tracking
 from aamcore.arrays import Image
 from aamcore.cli.console import Console, counted
-from aamcore.cli.findings import write_found
 from aamcore.cli.inputs import open_model
 from aamcore.cli.options import add_json, add_out, made_apart
 from aamcore.cli.searching import add_search, chosen_search
-from aamcore.errors import FileError, FormatError, OccupiedError
+from aamcore.errors import FileError
 
 EXAMPLE = "aamc track faces.amf talking/talking.mp4\naamc t hand.amf hand.avi --search classic"
 
@@ -49,10 +48,8 @@ def run(args: Namespace, console: Console) -> None:
             for index, image in console.progress.over(_readable(frames, console), "Tracking", len(frames)):
                 fit, steps = follow(image)
                 shape = fit.as_shape(model.scheme)
-                try:
-                    write_found(out / formats.label_name(frames, index), shape, frames, index)
-                except (OccupiedError, FormatError) as label:
-                    console.warn(label)
+                for label in formats.write_results(out, frames, [(index, shape)]):
+                    console.warn(f"{label}: is a label, so it is left alone.")
                 if not rows:
                     media.write_image(start, media.draw_shape(image, shape.with_points(steps[0])))
                 found = fitting.appraise(model.appearance, image, fit.points, fitting.measure_of(search))

@@ -4,8 +4,6 @@ from .auditing.ranking import FEWEST_LABELS as FEWEST_LABELS
 from .auditing.ranking import audit as audit
 from .auditing.ranking import audit_set as audit_set
 from .auditing.shape_evidence import looks_reversed as looks_reversed
-from .displacement import CONVERGED as CONVERGED
-from .displacement import POSE_PARTS as POSE_PARTS
 from .displacement import Convergence as Convergence
 from .displacement import Predictions as Predictions
 from .displacement import convergence as convergence
@@ -41,7 +39,6 @@ from .reports import write_report as write_report
 from .reports import write_results_table as write_results_table
 from .reports import write_trials as write_trials
 from .scores import MEASURES as MEASURES
-from .scores import STATISTICS as STATISTICS
 from .scores import Evaluation as Evaluation
 from .scores import LowerBound as LowerBound
 from .scores import Trial as Trial

@@ -17,7 +17,6 @@ from .asf_files import frame_number_of as frame_number_of
 from .asf_files import label_name as label_name
 from .asf_files import read_asf as read_asf
 from .asf_files import read_shape as read_shape
-from .asf_files import write_results as write_results
 from .asf_files import write_shape as write_shape
 from .exchange.matching import Matcher as Matcher
 from .exchange.matching import Unmatched as Unmatched
@@ -29,8 +28,10 @@ from .exchange.records import Format as Format
 from .exchange.registry import FORMATS as FORMATS
 from .exchange.registry import format_named as format_named
 from .exchange.schemes import point_names as point_names
+from .exchange.text import plain as plain
 from .exchange.writing import write_annotations as write_annotations
 from .matlab import write_matlab as write_matlab
 from .result_file import write_result as write_result
+from .result_file import write_results as write_results
 from .table import cell as cell
 from .table import write_table as write_table

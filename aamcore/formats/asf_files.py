@@ -1,19 +1,18 @@
-"""ASF files on disk: their names, their host images, and a command's results."""
+"""ASF files on disk: their names and their host images."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from aamcore.atomic import write_bytes
-from aamcore.errors import FileError, FormatError, MediaError, StorageError
+from aamcore.errors import FormatError, MediaError, StorageError
 from aamcore.formats.asf import MOST_ASF_BYTES, AsfFile, FilePath, format_asf, parse_asf
 from aamcore.media import VIDEO_SUFFIXES, Frames, host_size, is_image, stem_of, suffix_of
-from aamcore.shapes import Origin, Shape
+from aamcore.shapes import Shape
 
 _FRAME_NUMBER = re.compile(r"\.(\d{4,})$")
 
@@ -66,35 +65,11 @@ def find_host(asf_path: FilePath, host: str) -> Path:
     raise MediaError(asf_path, f"{named} is not in this folder or the one above. It is needed for its size.")
 
 
-def write_results(out_dir: FilePath, frames: Frames, results: Iterable[tuple[int, Shape]]) -> list[Path]:
-    """Write machine output, one ASF file a frame. Returns the files that were left alone, as they may be labels.
-
-    A label among the results is marked as a keyframe, so that it too is read back only as a proposal.
-    """
-    kept = []
-    for index, shape in results:
-        path = Path(out_dir) / label_name(frames, index)
-        if path.exists() and not _is_machine_output(path):
-            kept.append(path)
-            continue
-        if not shape.origin.is_machine_output:
-            shape = replace(shape, origin=Origin.KEYFRAME)
-        make_folder(path.parent)
-        write_shape(path, shape, frames.host(index).name, frames.size(index), durable=False)
-    return list(dict.fromkeys(kept))
-
-
 def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise StorageError(folder, f"could not be made a folder: {error.strerror}") from error
-
-
-def _is_machine_output(path: Path) -> bool:
-    with suppress(FileError):
-        return read_asf(path).origin.is_machine_output
-    return False
 
 
 def _candidates(asf: Path, given: PureWindowsPath) -> Iterator[Path]:

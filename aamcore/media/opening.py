@@ -28,6 +28,7 @@ from aamcore.media.stack import Stack
 
 _FRAME_LABEL = re.compile(r"(.+)\.\d{4,}\.asf", re.IGNORECASE)
 _RESULT = re.compile(r"(.+?)((_exp\d+)?_(init|opt)|\.ann)\.bmp")
+_MODEL_PICTURE = re.compile(r"(.*/)?(modelvar|(eigen|Rc|Rt)_image\d+)\.bmp")
 _DICOM_HEAD = 12_000
 _NUMBER_OF_FRAMES, _ROWS = bytes.fromhex("28000800"), bytes.fromhex("28001000")
 """The tags, which DICOM keeps in this order."""
@@ -95,7 +96,7 @@ def _without_results(images: list[str]) -> list[str]:
     """The AAM-API's modes draw their results into pictures beside the images. Those are not more images to label."""
     results = {name: match[1] for name in images if name.endswith(".bmp") and (match := _RESULT.fullmatch(name))}
     sources = {*images, *map(stem_of, images)} if results else set()
-    return [name for name in images if results.get(name) not in sources]
+    return [name for name in images if results.get(name) not in sources and not _MODEL_PICTURE.fullmatch(name)]
 
 
 def _may_be_stack(path: str) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 import aamcore
 from aamcore import views
 from aamcore.cli.console import Console, UsageError, counted
-from aamcore.cli.options import add_json, add_out, made
+from aamcore.cli.options import add_json, add_out
 from aamcore.cli.views.common import add_views, found_in
 
 EXAMPLE = (
@@ -34,7 +34,7 @@ def run(args: Namespace, console: Console) -> None:
         raise UsageError("The result would replace the image that it is made from")
     models = views.load_views(args.views)
     found = found_in(models, aamcore.read_image(args.image), args.image)
-    made(args.out.parent)
+    console.outputs.claim(args.out)
     angles = views.write_new_views(args.out, views.Predictor(models, found), args.angle, console.progress)
     console.report(
         {"out": args.out, "angle": found.angle, "view": found.view.name, "angles": angles},

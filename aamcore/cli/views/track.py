@@ -13,7 +13,7 @@ from pathlib import Path
 import aamcore
 from aamcore import formats, media, views
 from aamcore.cli.console import Console, counted
-from aamcore.cli.options import add_json, add_out, made
+from aamcore.cli.options import add_json, add_out
 from aamcore.cli.views.common import add_views
 
 EXAMPLE = "aamc views track heads.views talking/talking.mp4 --out tracked"
@@ -32,7 +32,7 @@ def run(args: Namespace, console: Console) -> None:
     models = views.load_views(args.views)
     rows: list[tuple[int, float | None, str | None, float]] = []
     with aamcore.open_frames(args.video) as frames:
-        table = made(args.out) / f"{media.stem_of(frames.path.name)}.views.csv"
+        table = console.outputs.claim(args.out / f"{media.stem_of(frames.path.name)}.views.csv")
         sightings = console.progress.over(views.track_views(models, frames), "Tracking", len(frames))
         for index, found in enumerate(sightings):
             for label in formats.write_results(args.out, frames, [(index, found.shape)]):

@@ -60,7 +60,9 @@ def test_predict_writes_views_side_by_side_and_never_over_its_image(models, tmp_
     assert left.any()
     assert np.array_equal(left, right[:, ::-1])
     assert aamc("predict", models, image, "--out", image) == 2
-    assert image.read_bytes() == (HEADS / "person17-01.jpg").read_bytes()
+    other = shutil.copyfile(image, tmp_path / "other.jpg")
+    assert aamc("predict", models, image, "--out", other) == 1
+    assert image.read_bytes() == other.read_bytes() == (HEADS / "person17-01.jpg").read_bytes()
 
 
 def test_build_does_not_replace_its_table(models, capsys):

@@ -87,7 +87,15 @@ def test_a_frame_saved_as_an_image_does_not_take_the_videos_label(tmp_path):
 
 
 def test_pictures_of_results_are_not_frames(tmp_path):
-    for name in "a.jpg", "a.jpg_opt.bmp", "a_exp3_init.bmp", "a.ann.bmp", "lens_opt.bmp":
+    for name in (
+        "a.jpg",
+        "a.jpg_opt.bmp",
+        "a_exp3_init.bmp",
+        "a.ann.bmp",
+        "lens_opt.bmp",
+        "modelvar.bmp",
+        "Rc_image01.bmp",
+    ):
         save(tmp_path / name)
     assert names(open_frames(tmp_path)) == ["a.jpg", "lens_opt.bmp"]
 

@@ -1,4 +1,4 @@
-"""The files that show what one search found."""
+"""Pictures of what one search did."""
 
 from __future__ import annotations
 
@@ -7,19 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import aamcore
-from aamcore import formats, media
+from aamcore import media
 from aamcore.arrays import Image, Points
-from aamcore.cli.options import made
 from aamcore.cli.outputs import Outputs
 
 _MOVIE_FPS = 5
-
-
-def write_found(path: Path, shape: aamcore.Shape, frames: media.Frames, index: int) -> Path:
-    """An ASF file says itself whether it is machine output, so it needs no claim."""
-    made(path.parent)
-    formats.write_result(path, shape, frames.host(index), frames.size(index))
-    return path
 
 
 @dataclass(frozen=True)
