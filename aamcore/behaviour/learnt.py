@@ -46,8 +46,11 @@ class Behaviour:
 
     @property
     def summary(self) -> str:
-        counts = f"{self.trajectory.known.sum():,} frames, {len(self.spans):,} sub-trajectories"
-        return f"{counts}, {self.symbols.max() + 1} groups, and a tree of depth {self.tree.depth}"
+        pieces, groups = len(self.spans), int(self.symbols.max()) + 1
+        return (
+            f"{self.trajectory.known.sum():,} frames, {pieces:,} sub-trajector{'y' if pieces == 1 else 'ies'}, "
+            f"{groups} group{'' if groups == 1 else 's'}, and a tree of depth {self.tree.depth}"
+        )
 
     @property
     def groups(self) -> tuple[Group, ...]:
