@@ -91,7 +91,8 @@ def _exemplar(
 
 
 def _calibration(entry: dict[str, Any], rows: Array, information: Array) -> Calibration:
-    trials = tuple(Trial(*row, float(score)) for row, score in zip(rows.astype(float), entry["scores"], strict=True))
+    scored = zip(rows.astype(float), entry["scores"], strict=True)
+    trials = tuple(Trial(misses, likeness, float(score)) for (misses, likeness), score in scored)
     require(all(np.isfinite(t.misses).any() and np.abs([t.score, *t.likeness]).max() < 2 for t in trials), "bad trials")
     require(0 < entry["weight"] < 1e3 and np.abs(information).max() < 1e12, "bad calibration")
     return Calibration(trials, information.astype(float), float(entry["weight"]), entry["finest"] is True)

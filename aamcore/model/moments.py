@@ -56,7 +56,7 @@ def gather(
             batch = exemplars[first : first + _BATCH]
             rows = np.zeros((len(sizes), count, len(batch), 3, PATCH_VALUES), np.float32)
             work = [partial(_observe, exemplar, frame, sizes, rows[:, :, k]) for k, exemplar in enumerate(batch)]
-            shown = np.sum(list(in_parallel(call, work)) if len(work) > _FEW else [step() for step in work], axis=0)
+            shown = np.array(list(in_parallel(call, work) if len(work) > _FEW else map(call, work))).sum(axis=0)
             for total, own in zip(moments, rows, strict=True):
                 change(total.counts, shown, out=total.counts)
                 change(total.sums, own.sum(axis=1), out=total.sums)
