@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -25,8 +26,8 @@ def replacing(path: str | os.PathLike[str], *, durable: bool = True) -> Iterator
     try:
         yield scratch
         if durable:
-            _flush(scratch, os.O_RDWR)
-        if target.exists():
+            flush_file(scratch)
+        with suppress(OSError):  # there may be no such file yet, and FAT drives and many shares refuse modes
             shutil.copymode(target, scratch)
         scratch.replace(target)
         if durable:
@@ -43,9 +44,13 @@ def write_bytes(path: str | os.PathLike[str], content: bytes, *, durable: bool =
         scratch.write_bytes(content)
 
 
+def flush_file(path: Path) -> None:
+    _flush(path, os.O_RDWR)
+
+
 def flush_folder(folder: Path) -> None:
-    """Make renames in the folder survive a power cut. Windows has no call for this."""
-    if os.name == "posix":
+    """Make renames in the folder survive a power cut, where that can be asked: Windows and some shares refuse."""
+    with suppress(OSError):
         _flush(folder, os.O_RDONLY)
 
 
@@ -53,5 +58,10 @@ def _flush(path: Path, flags: int) -> None:
     descriptor = os.open(path, flags)
     try:
         os.fsync(descriptor)
+        if sys.platform == "darwin":  # where fsync leaves the data in the drive's cache
+            import fcntl
+
+            with suppress(OSError):
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)

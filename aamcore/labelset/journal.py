@@ -6,7 +6,6 @@ at once, or when the set is next opened if the process was killed or the disk wa
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -58,9 +57,9 @@ def write_files(folder: Path, contents: Mapping[str, bytes | None]) -> None:
                 scratches[-1].write_bytes(content)
         if len(scratches) > _FLUSHED_TOGETHER:
             with ThreadPoolExecutor(_FLUSHED_TOGETHER) as pool:
-                list(pool.map(_flush, scratches))
+                list(pool.map(atomic.flush_file, scratches))
         else:
-            list(map(_flush, scratches))
+            list(map(atomic.flush_file, scratches))
     try:
         for name, content in contents.items():
             if content is None:
@@ -82,11 +81,6 @@ def remove_scratch_files(folder: Path, names: Iterable[str]) -> None:
 def is_label_within(folder: Path, name: str) -> bool:
     """A journal that came with somebody else's set may name anything."""
     return name.lower().endswith(".asf") and (folder / name).resolve().is_relative_to(folder.resolve())
-
-
-def _flush(path: Path) -> None:
-    with path.open("r+b", buffering=0) as file:
-        os.fsync(file.fileno())
 
 
 def _folders(folder: Path, names: Iterable[str]) -> list[Path]:

@@ -119,6 +119,7 @@ class Workspace:
         if found and found != set(_TABLES):  # a trigger or a view would run somebody else's SQL
             raise DamagedWorkspace(self._name, "is not a workspace.")
         self.rows("PRAGMA journal_mode = WAL")
+        self.rows("PRAGMA fullfsync = ON")  # without it, macOS leaves a commit in the drive's cache
         if not found:
             with self.transaction(durable=False) as database:
                 for statement in (*_TABLES, f"PRAGMA user_version = {VERSION}"):

@@ -3,6 +3,7 @@ import os
 import random
 import shutil
 import sqlite3
+import stat
 import zlib
 from contextlib import closing
 from pathlib import Path
@@ -222,3 +223,15 @@ def test_a_folder_that_cannot_be_written_opens_and_keeps_its_labels_elsewhere(la
     elsewhere.rename(tmp_path / "unplugged")
     with LabelSet.open(folder) as viewed:
         assert viewed.notices == [f"This set's labels were kept in {elsewhere}, which is not there now."]
+
+
+def test_labels_are_saved_on_a_share_that_has_no_modes_and_cannot_flush_a_folder(folder, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    flush = os.fsync
+    monkeypatch.setattr(os, "chmod", refuse)
+    monkeypatch.setattr(os, "fsync", lambda file: refuse() if stat.S_ISDIR(os.fstat(file).st_mode) else flush(file))
+    with LabelSet.open(folder) as labels:
+        labels.apply(Edit(labels={0: truth(5)}))
+    assert same_place(read_shape(folder / "0.asf"), truth(5))
