@@ -20,6 +20,7 @@ from aamcore.media.display import to_display
 
 _H264 = "libx264", "yuv420p", {"crf": "18", "preset": "veryfast"}
 _ENCODINGS = {".mp4": _H264, ".avi": ("mpeg4", "yuv420p", {"qmax": "3"}), ".gif": ("gif", "pal8", {})}
+_FEW_COLOURS = 4096
 
 
 def write_video(path: str | os.PathLike[str], frames: Iterable[Image], fps: float) -> None:
@@ -63,7 +64,10 @@ def _picture(image: Image, layout: str) -> av.VideoFrame:
     if layout != "pal8":
         return av.VideoFrame.from_ndarray(image, format="rgb24")
     # A palette of the frame's own colours: FFmpeg's fixed one ruins skin and grey.
-    indexed = PIL.Image.fromarray(image).quantize(255, PIL.Image.Quantize.MAXCOVERAGE, dither=PIL.Image.Dither.NONE)
+    picture, methods = PIL.Image.fromarray(image), PIL.Image.Quantize
+    # Only maximum coverage keeps greys smooth. On a colour photograph it is no better, and a hundred times slower.
+    method = methods.MAXCOVERAGE if picture.getcolors(_FEW_COLOURS) else methods.FASTOCTREE
+    indexed = picture.quantize(255, method, dither=PIL.Image.Dither.NONE)
     colours = np.reshape(indexed.getpalette() or [], (-1, 3))
     palette = np.full((256, 4), 255, np.uint8)
     palette[: len(colours), 1:] = colours

@@ -110,6 +110,7 @@ def test_exports(person, faces, tmp_path):
     assert "mode" in "".join(ElementTree.parse(tmp_path / "variance.svg").getroot().itertext())
     export(person, page, "Scores", tmp_path / "scores")
     assert len((tmp_path / "scores.csv").read_text().splitlines()) == 9
-    export(person, page, "Sweep", tmp_path / "sweep.mp4")
-    with aamcore.open_frames(tmp_path / "sweep.mp4") as frames:
-        assert len(frames) == 100 and np.abs(frames[25].astype(int) - frames[75]).mean() > 2
+    for video in tmp_path / "sweep.mp4", tmp_path / "sweep.gif":
+        export(person, page, "Sweep", video)
+        with aamcore.open_frames(video) as frames:
+            assert len(frames) == 100 and np.abs(frames[25].astype(int) - frames[75]).mean() > 2
