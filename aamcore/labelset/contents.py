@@ -26,6 +26,7 @@ from aamcore.labelset.saver import Saver
 from aamcore.labelset.workspace import Workspace
 from aamcore.progress import Progress
 from aamcore.shapes import Example, Origin, Scheme, SchemeChange, Shape
+from aamcore.wording import counted
 
 _UNMARKED = Marks()
 
@@ -106,6 +107,11 @@ class Contents:
         frames = np.arange(span.start, span.stop, span.step)
         proposed = np.isin(self.status[frames], (Status.PROPOSED, Status.LOST))
         return np.asarray(proposed & ~self._proposals.summary["provisional"][frames])
+
+    def is_placed_by_hand(self, index: int) -> bool:
+        """Whether a person moved the frame's proposal as a whole, so that no pin would hold it through a fit."""
+        is_unrated = self.status[index] == Status.PROPOSED and np.isnan(self.confidence[index])
+        return bool(is_unrated and self.marks(index).corrections and not self.pins(index))
 
     def draft(self, index: int) -> Shape | None:
         draft = self._drafts.get(index)
@@ -322,5 +328,4 @@ class Contents:
 
 
 def _layout(scheme: Scheme) -> str:
-    points, paths = scheme.size, len(scheme.paths)
-    return f"{points} point{'s' * (points != 1)} on {paths} path{'s' * (paths != 1)}"
+    return f"{counted(scheme.size, 'point')} on {counted(len(scheme.paths), 'path')}"

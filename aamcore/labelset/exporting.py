@@ -16,6 +16,7 @@ from aamcore.labelset.left_out import LeftOut
 from aamcore.labelset.records import Flag, Status
 from aamcore.progress import Progress
 from aamcore.shapes import Origin, PointState, Shape
+from aamcore.wording import counted
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Exported:
 
     def lines(self) -> list[str]:
         counts = [
-            f"{count:,} {noun}{'s' * (count != 1)}"
+            counted(count, noun)
             for count, noun in ((self.labels, "label"), (self.proposals, "proposal"))
             if count
         ]

@@ -18,6 +18,7 @@ from aamcore.labelset.left_out import LeftOut
 from aamcore.media import Frames
 from aamcore.progress import Progress
 from aamcore.shapes import Origin, Shape
+from aamcore.wording import counted
 
 EXTRAS = "imported"
 """The key under which a set remembers each frame's `Annotation.extras`."""
@@ -50,7 +51,7 @@ class Imported:
     @property
     def amount(self) -> str:
         counts = (len(self.edit.labels), "label"), (len(self.edit.proposals), "proposal")
-        return " and ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in counts if count) or "nothing"
+        return " and ".join(counted(count, noun) for count, noun in counts if count) or "nothing"
 
     def remarks(self) -> list[str]:
         lines = [f"{self.replaced:,} in place of a label that was there."] if self.replaced else []

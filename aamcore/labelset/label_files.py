@@ -13,7 +13,7 @@ from aamcore.errors import FileError, MediaError, StorageError
 from aamcore.formats import parse_asf
 from aamcore.labelset.label_file import LabelFile, read_content
 from aamcore.labelset.matching import Matcher
-from aamcore.media import MICROSOFT_ASF_SIGNATURE, Frames, list_files, natural_key
+from aamcore.media import MICROSOFT_ASF_SIGNATURE, Frames, is_image, list_files, natural_key
 from aamcore.shapes import Scheme, Shape
 
 _VOTERS = 25
@@ -29,12 +29,17 @@ class LabelFiles:
         self.by_frame: dict[int, LabelFile] = {}
         """A file that is removed stays here without content, so that the frame's next label has the same name."""
         self.strays: dict[str, str] = {}
+        self.added_images: list[str] = []
+        """Those that `differing` has found in the folder since it was opened. They are not among the frames."""
+        self._at_opening: set[str] = set()
         self._matcher = Matcher(frames)
         self._stamps: dict[str, Stamp | None] = {}
 
     def load(self, unwritten: Mapping[str, bytes | None]) -> None:
         """Read every file. `unwritten` stands in for those that an interrupted edit has yet to reach."""
-        found = (self._read(name) for name in self._listed() if name not in unwritten)
+        listed = self._listed()
+        self._at_opening = set(listed)
+        found = (self._read(name) for name in self._labels_among(listed) if name not in unwritten)
         due = (LabelFile(name, None, content) for name, content in unwritten.items() if content is not None)
         self._assign([*found, *due])
         self._stamps.update({name: self._stamp(name) for name in unwritten})
@@ -42,7 +47,10 @@ class LabelFiles:
     def differing(self, names: Iterable[str] | None = None) -> list[str]:
         """The files, of these or of all, that are new, gone or touched since they were last read. For any thread."""
         if names is None:
-            names = {*self._stamps.copy(), *self._listed()}
+            listed = self._listed()
+            added = (name for name in listed if self._matcher.is_folder and name not in self._at_opening)
+            self.added_images = sorted(name for name in added if is_image(f"{self.folder}/{name}"))
+            names = {*self._stamps.copy(), *self._labels_among(listed)}
         return [name for name in names if self._stamp(name) != self._stamps.get(name)]
 
     def reread(self, names: Iterable[str]) -> list[tuple[LabelFile | None, LabelFile]]:
@@ -108,9 +116,11 @@ class LabelFiles:
 
     def _listed(self) -> list[str]:
         try:
-            names = list_files(self.folder) if self._matcher.is_folder else os.listdir(self.folder)  # noqa: PTH208
+            return list_files(self.folder) if self._matcher.is_folder else os.listdir(self.folder)  # noqa: PTH208
         except (OSError, MediaError) as error:
             raise StorageError(self.folder, "cannot be listed.") from error
+
+    def _labels_among(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name[-4:].lower() == ".asf" and self._matcher.concerns(name)]
 
     def _stamp(self, name: str) -> Stamp | None:

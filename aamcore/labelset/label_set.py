@@ -24,6 +24,7 @@ from aamcore.labelset.records import Access, Status
 from aamcore.labelset.workspace import DAMAGE, DamagedWorkspace, NewerWorkspace, Workspace, set_aside
 from aamcore.progress import Progress
 from aamcore.shapes import Scheme
+from aamcore.wording import and_more
 
 _OUTSIDE = "Changed outside the workbench"
 
@@ -129,8 +130,7 @@ class LabelSet(Contents):
             if stale and not spare_outside_changes:
                 raise ChangedOutside(self.place.folder / stale[0], "was changed by another program, and is kept.")
             if stale:
-                others = f" and {len(stale) - 1} more" if stale[1:] else ""
-                self.notices.append(f"Changed by another program, and so left alone: {stale[0]}{others}.")
+                self.notices.append(f"Changed by another program, and so left alone: {and_more(stale[0], len(stale))}.")
                 edit = replace(edit, files={name: edit.files[name] for name in edit.files.keys() - set(stale)})
             inverse = self._inverse(edit)
             self._carry_out(edit, cause)
@@ -250,6 +250,8 @@ class LabelSet(Contents):
                 raise StorageError(path, "cannot be written to, so its labels were not changed.")
 
     def _reread(self, names: Iterable[str]) -> None:
+        if not self.place.folder.is_dir():  # renamed or unplugged: its labels have not been removed
+            return
         for old, new in self.files.reread(set(names) - self._saver.unwritten):
             if old and old.is_label:
                 self._saver.keep_version(self._history_key(old, old.name), old.content, _OUTSIDE)
@@ -305,6 +307,8 @@ class LabelSet(Contents):
 
     def _begin_workspace_again(self) -> None:
         """Everything but the proposals and the history is in memory, and goes into the new one."""
+        if not self.place.folder.is_dir():
+            raise StorageError(self.place.folder, "is no longer there. Put it back, and saving goes on.")
         if self._set_aside is None:
             self._saver.workspace.close()
             self._set_aside = set_aside(self.place.workspace)

@@ -18,10 +18,9 @@ from aamcore.progress import Progress
 from aamcore.shapes import Origin, PointState, SchemeChange, Shape
 
 
-def accept(labels: LabelSet, index: int, shape: Shape, confirmed: Iterable[int] | None = None) -> Edit:
-    """Make the shape the frame's label. Its estimated points become placed: those `confirmed`, or else all."""
-    estimated = set(np.flatnonzero(shape.states == PointState.ESTIMATED).tolist())
-    label = shape.with_state(estimated if confirmed is None else estimated & set(confirmed), PointState.PLACED)
+def accept(labels: LabelSet, index: int, shape: Shape) -> Edit:
+    """Make the shape the frame's label. Its estimated points become placed."""
+    label = shape.with_state(np.flatnonzero(shape.states == PointState.ESTIMATED), PointState.PLACED)
     earlier, marks = labels.label(index), labels.marks(index)
     if earlier is not None and earlier.scheme.layout == label.scheme.layout:  # its type bits and user columns stay
         label = with_scheme(replace(earlier, points=label.points, states=label.states), label.scheme)

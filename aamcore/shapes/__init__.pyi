@@ -1,6 +1,7 @@
 from . import editing as editing
 from .change import SchemeChange as SchemeChange
 from .change import carry as carry
+from .change import completed as completed
 from .example import Example as Example
 from .faces import face_58 as face_58
 from .faces import face_68 as face_68

@@ -150,6 +150,13 @@ class SchemeChange:
         )
 
 
+def completed(shape: Shape, mean: Points) -> Points:
+    """The shape's points, with each missing one where the `mean` shape has it among its neighbours."""
+    points, missing = shape.points.copy(), ~shape.present
+    points[missing] = carry(mean[missing], mean, shape.points)
+    return points
+
+
 def carry(points: Points | Sequence[Sequence[float]], source: Points, target: Points) -> Points:
     """Move `points` as the nearby landmarks move from `source` to `target`, either of which may hold NaN.
 

@@ -23,6 +23,8 @@ _ROOMY = 16.0
 """Marks shrink where neighbouring points are closer than this on the screen, so that the image still shows."""
 _MOST_TEXTS = 400
 """Of more than this in view, only some are drawn: they would cover each other."""
+_THREE_WAYS = (-1, -1), (1.4, -0.4), (-0.4, 1.4)
+"""Where a line's hairlines lie. With only two, a line that runs the same way as they are spread would be faint."""
 
 
 def paint_shape(
@@ -124,7 +126,7 @@ def stroke(
     if style != Qt.PenStyle.SolidLine:
         ink.setDashPattern([5 * ratio, 3 * ratio])
     spread = (ratio - 0.6) / ratio / 2
-    for x, y in ((-1, -1), (1, 1)) if ratio < 1.25 else ((-1, 0), (1, 0), (0, -1), (0, 1)):
+    for x, y in _THREE_WAYS if ratio < 1.25 else ((-1, 0), (1, 0), (0, -1), (0, 1)):
         painter.strokePath(path.translated(x * spread, y * spread), ink)
 
 

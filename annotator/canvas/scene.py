@@ -47,6 +47,8 @@ class Scene:
         self.spacing: Spacing = None
         self._followed: tuple[int, float] | None = None
         """The frame on whose shape the view last centred, and that shape's size."""
+        self._keep_whole = False
+        """The last frame's shape was wholly in view, and this frame's has yet to be brought there."""
         self._mesh: tuple[Scheme, Indices] | None = None
 
     @property
@@ -67,6 +69,8 @@ class Scene:
                 self.picture = self.shown = None
             return
         if self.picture is None or image is not self.picture.image or self._index != document.index:
+            if self.shown:
+                self._keep_whole = not self._viewport.fitted and self._is_whole(self.shown.shape)
             host = document.frames.host(document.index)
             picture = Picture(image)
             if self.picture and host == self._host:
@@ -79,6 +83,9 @@ class Scene:
             self._viewport.set_image_size(*self.picture.size)
         self.shown = document.shown
         self._follow()
+        if self._keep_whole and self.shown:
+            self._keep_whole = False
+            self._bring_into_view(self.shown.shape)
 
     def strays(self) -> tuple[Indices, Points]:
         """The points that are off the image and out of view, and where on the widget's edge they are pointed to."""
@@ -177,6 +184,18 @@ class Scene:
                 return np.empty((0, 2), np.intp)
             self._mesh = shape.scheme, mesh_of(shape.points, shape.scheme).edges
         return self._mesh[1]
+
+    def _is_whole(self, shape: Shape) -> bool:
+        return bool(self._viewport.shows(shape.points[shape.present]).all())
+
+    def _bring_into_view(self, shape: Shape) -> None:
+        """Someone who is judging whole shapes would otherwise accept a part of this one unseen."""
+        viewport, zoom = self._viewport, self._viewport.zoom
+        if not (viewport.fitted or self._is_whole(shape) or shape.origin is Origin.LOST):
+            viewport.frame(shape.points)
+            viewport.look_at(viewport.centre, zoom)
+            if not self._is_whole(shape):
+                viewport.frame(shape.points)
 
     def _follow(self) -> None:
         """Centre on each frame's shape once, so that the view holds still while it is edited."""

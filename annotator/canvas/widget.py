@@ -56,6 +56,7 @@ class Canvas(QtWidgets.QWidget):
         for signal in document.image_changed, document.shown_changed, document.frames_edited, self.state_changed:
             signal.connect(self._refresh)
         document.frame_changed.connect(self._leave_frame)
+        document.renumbered.connect(self._let_go)
         document.selection_changed.connect(self._reveal_selection)
         self.editor.changed.connect(self.state_changed)
         self.display.changed.connect(self.state_changed)
@@ -184,10 +185,13 @@ class Canvas(QtWidgets.QWidget):
         if drag:
             drag.release()
 
-    def _leave_frame(self) -> None:
-        """The document has stored any gesture on the frame where it began. The rest of that drag means nothing."""
+    def _let_go(self) -> None:
+        """The points that the mouse holds are gone, and the document has ended any gesture. Panning goes on."""
         if not (isinstance(self._drag, ViewDrag) and self._drag.moved):
             self._drag = None
+
+    def _leave_frame(self) -> None:
+        self._let_go()
         if self._accepting.reviewed_point is not None:
             self._reveal_selection()
 

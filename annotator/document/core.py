@@ -11,6 +11,7 @@ from aamcore.arrays import Image
 from aamcore.errors import AamError, StorageError
 from aamcore.labelset import ChangedOutside, Edit, LabelSet
 from aamcore.shapes import Scheme
+from aamcore.wording import and_more
 from annotator.document.shown import Shown, shown_on
 from annotator.document.steps import Step, StepCommand
 from annotator.document.storage import Storage
@@ -67,6 +68,7 @@ class DocumentCore(QtCore.QObject):
         self._stored = shown_on(labels, self.index)
         self._numbering = self.scheme, labels.generation
         self._seen: bytes | None = None
+        self._added_images: list[str] = []
         self._closed = False
         self._storage = Storage(labels, self)
         self._storage.error_changed.connect(self.save_state_changed)
@@ -201,8 +203,11 @@ class DocumentCore(QtCore.QObject):
             self._tick(frames)
             self.announce(frames)
             self.examples_changed.emit()
-            others = f" and {len(frames) - 1} more" if frames[1:] else ""
-            self.message.emit(f"Changed by another program, and read again: {self.frames.name(frames[0])}{others}.")
+            changed = and_more(self.frames.name(frames[0]), len(frames))
+            self.message.emit(f"Changed by another program, and read again: {changed}.")
+        if (added := self.labels.files.added_images) and added != self._added_images:
+            self._added_images = added
+            self.failed.emit(f"New in the folder: {and_more(added[0], len(added))}. Choose File > Reload from disk.")
         while self.labels.notices:
             self.failed.emit(self.labels.notices.pop(0))
 

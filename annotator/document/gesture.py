@@ -10,7 +10,7 @@ import numpy as np
 
 import aamcore
 from aamcore.arrays import Points
-from aamcore.shapes import PointState
+from aamcore.shapes import PointState, completed
 from annotator.document.shown import Shown, counting_correction, rewriting
 
 if TYPE_CHECKING:
@@ -30,8 +30,9 @@ class Gesture:
         points = np.array(shape.points if rest is None else rest)
         if start.kind.is_proposal:
             pins = {**pins, **{int(point): (float(x), float(y)) for point, (x, y) in moves.items()}}
-            if rest is None and model is not None and shape.present.all():
-                points = np.array(aamcore.follow(model, shape.points, pins))
+            if rest is None and model is not None:
+                followed = aamcore.follow(model, completed(shape, model.mean), pins)
+                points[shape.present] = followed[shape.present]
             self._pinning = True
         for point, at in {**pins, **moves}.items():
             points[point] = at

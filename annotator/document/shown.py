@@ -62,8 +62,8 @@ def rewriting(labels: LabelSet, index: int, shown: Shown | None, shape: Shape | 
     if shape is None:
         return clear_range(labels, [index])
     pins = {point: tuple(shape.points[point]) for point in shown.pins if shape.present[point]}
-    if shape.origin is Origin.LOST and not np.array_equal(shape.points, shown.shape.points, equal_nan=True):
-        shape = replace(shape, origin=Origin.PROPOSAL)  # a person has taken it in hand
+    if not np.array_equal(shape.points, shown.shape.points, equal_nan=True):  # a person has taken it in hand
+        shape = replace(shape, origin=Origin.PROPOSAL, confidence=shape.confidence if pins else None)
     return Edit(proposals={index: Proposal(shape, shown.uncertainty)}, pins={index: pins})
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from aamcore.shapes import LandmarkPath, Scheme
+from aamcore.wording import counted
 from annotator import theme
 from annotator.canvas import Canvas, Mark, mark_icon, marks_of, path_colour, point_colour
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
@@ -104,7 +105,7 @@ class PointsPanel(QtWidgets.QStackedWidget):
         for number in {int(scheme.path_of[index]) for index in changed}:
             self._describe_path(number)
         if restyled:
-            self._header.label.setText(f"{scheme.size:,} point{'s' * (scheme.size != 1)}")
+            self._header.label.setText(counted(scheme.size, "point"))
             self._show_selection()
 
     def _rebuild(self, scheme: Scheme) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from aamcore.arrays import Indices, Points
 from aamcore.imaging import snap_to_edges
 from aamcore.labelset import Status
-from aamcore.shapes import Origin, PointState, Shape, carry, editing
+from aamcore.shapes import Origin, PointState, Shape, completed, editing
 from annotator.document import Document, Gesture
 from annotator.tools.drags import as_moves, move_together
 from annotator.tools.selection import positioned, selected_paths, shown_shape
@@ -78,8 +78,8 @@ class Positions:
             return
         unplaced = [index for index in document.selection if not shape.present[index]]
         if unplaced and document.model and document.labels.conforms(shape) and shape.present.sum() > 1:
-            points, mean = shape.points.copy(), document.model.mean
-            points[unplaced] = carry(mean[unplaced], mean, points)
+            points = shape.points.copy()
+            points[unplaced] = completed(shape, document.model.mean)[unplaced]
             shape = shape.with_points(points)
         if indices := positioned(shape, document.selection):
             occluded = (shape.states[indices] == PointState.OCCLUDED).all()

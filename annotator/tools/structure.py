@@ -11,6 +11,7 @@ import numpy as np
 from aamcore.errors import ShapeError
 from aamcore.labelset import Edit, Proposal, Status
 from aamcore.shapes import LandmarkPath, PointState, Scheme, SchemeChange, Shape, editing, place_layout
+from aamcore.wording import counted
 from annotator import theme
 from annotator.document import Document
 from annotator.qt import QtWidgets
@@ -222,7 +223,7 @@ def consequences(change: SchemeChange, others: int) -> str:
         effect = f"Each loses {_points(len(change.removed))}."
     else:
         effect = "Their points stay where they are, and are connected or numbered anew."
-    return f"This also changes {others:,} other label{'s' * (others != 1)}.\n\n{effect} One Undo takes it all back."
+    return f"This also changes {counted(others, 'other label')}.\n\n{effect} One Undo takes it all back."
 
 
 def _points(count: int) -> str:

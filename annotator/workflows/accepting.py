@@ -8,11 +8,12 @@ from aamcore import labelset
 from aamcore.labelset import Edit, Flag, Status
 from aamcore.progress import Progress
 from aamcore.shapes import PointState, Shape
+from aamcore.wording import counted
 from annotator.document import Document, Kind, Shown
 from annotator.jobs import JobRunner
 from annotator.qt import Signal
 from annotator.workflows.attention import Attention
-from annotator.workflows.workflow import Workflow, counted
+from annotator.workflows.workflow import Workflow
 
 _COMPARED = 24
 """How many other labels say which way a path should run."""
@@ -21,8 +22,6 @@ _COMPARED = 24
 class Accepting(Workflow):
     corrected = Signal(int)
     """A frame has a label that the frames around it have not been tracked from."""
-    reversed_paths = Signal(int, object)
-    """A frame that was accepted, and those of its paths that seem to be traced backwards."""
     review_changed = Signal()
 
     def __init__(self, document: Document, jobs: JobRunner, attention: Attention) -> None:
@@ -46,22 +45,21 @@ class Accepting(Workflow):
         if labels.marks(index).excluded:
             self._go_on(index)
             return False
+        if shown and shown.kind.is_label and document.seen and self.reviewed_point is not None:
+            return self._confirm(shown.shape, self.reviewed_point)
         if shown is None or (objection := self._objection(shown)):
             document.message.emit(objection if shown else "There is no shape to accept here yet.")
             return False
         if not document.check_writable():
             return False
-        point = self.reviewed_point if shown.kind.is_label else None
-        edit = labelset.accept(labels, index, shown.shape, None if point is None else [point])
-        if point is not None and shown.kind is Kind.ACCEPTED:  # one point has been looked at, not the frame
-            edit = Edit(labels={index: shown.shape.with_state([point], PointState.PLACED)})
+        edit = labelset.accept(labels, index, shown.shape)
         is_news = bool(edit.labels) or shown.kind is Kind.DRAFT or labels.marks(index).half_done
         was_moved = shown.shape != self._found
         # A proposal that was right as it stood tells the tracker nothing new.
         is_correction = not shown.kind.is_proposal or was_moved or shown.pins or labels.marks(index).corrections
         if is_news and not document.apply(edit, "Accept"):
             return False
-        if point is None and (is_news or was_moved):
+        if is_news or was_moved:
             self._check_direction(index, shown.shape)
             if is_correction:
                 self.corrected.emit(index)
@@ -106,6 +104,16 @@ class Accepting(Workflow):
         elif point is not None:
             self.document.select([point])
         self.review_changed.emit()
+
+    def _confirm(self, label: Shape, point: int) -> bool:
+        """One point has been looked at, not the frame, which stays half done or accepted in bulk if it was."""
+        index = self.document.index
+        if self.labels.conforms(label) and label.states[point] == PointState.ESTIMATED:
+            edit = Edit(labels={index: label.with_state([point], PointState.PLACED)})
+            if not self.document.apply(edit, "Confirm point"):
+                return False
+        self._go_on(index)
+        return True
 
     def _objection(self, shown: Shown) -> str | None:
         labels, index, shape = self.labels, self.document.index, shown.shape
@@ -181,7 +189,6 @@ class Accepting(Workflow):
         def warn(paths: tuple[int, ...]) -> None:
             if paths:
                 names = ", ".join(shape.scheme.paths[path].name or f"path {path + 1}" for path in paths)
-                self.reversed_paths.emit(index, paths)
                 self.document.failed.emit(
                     f"On {labels.frames.name(index)}, {names} seems to be traced backwards: the reverse order fits the "
                     "other labels far better. Select it there, and reverse it with Shape > Mend on this frame only."

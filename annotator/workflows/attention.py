@@ -6,9 +6,10 @@ import numpy as np
 
 from aamcore.labelset import Flag, Status
 from aamcore.progress import Progress
+from aamcore.wording import counted
 from annotator.document import Document
 from annotator.jobs import JobRunner
-from annotator.workflows.workflow import Workflow, counted
+from annotator.workflows.workflow import Workflow
 
 OFFERED = 10
 _LEFT_OPEN = Flag.HALF_DONE | Flag.ESTIMATED | Flag.PROBLEM

@@ -12,11 +12,12 @@ import aamcore
 from aamcore import wavelets
 from aamcore.labelset import Edit, Flag, Proposal, Status
 from aamcore.progress import Progress
+from aamcore.wording import counted
 from annotator.document import Document, Step
 from annotator.jobs import JobRunner
 from annotator.workflows.proposals import Proposals, as_proposal
 from annotator.workflows.training import Training
-from annotator.workflows.workflow import Workflow, counted
+from annotator.workflows.workflow import Workflow
 
 if TYPE_CHECKING:
     from aamcore.tracking import Tracker
@@ -166,13 +167,14 @@ class Propagation(Workflow):
         self.changed.emit()
 
     def _store(self, run: _Run, results: list[tuple[int, Proposal]]) -> None:
-        """Labels, drafts, excluded frames, and whatever was edited since the run began, are passed over."""
+        """It passes over labels, drafts, excluded frames, shapes placed by hand, and what was edited since it began."""
         labels = self.labels
         proposals = {
             index: proposal
             for index, proposal in results
             if labels.status[index] < Status.DRAFT
             and not labels.flags[index] & Flag.EXCLUDED.value
+            and not labels.is_placed_by_hand(index)
             and not self.document.edited_since(index, run.clock)
         }
         run.lost.update({index: proposal.lost for index, proposal in results})

@@ -13,7 +13,7 @@ from aamcore.arrays import Points
 from aamcore.errors import AamError
 from aamcore.labelset import Edit, Flag, Pins, Proposal, Status
 from aamcore.progress import Progress
-from aamcore.shapes import Origin, PointState, Scheme, Shape
+from aamcore.shapes import Origin, PointState, Scheme, Shape, completed
 from annotator.document import Document, Kind, Shown, Step
 from annotator.jobs import FrameLoader, JobRunner
 from annotator.qt import Signal
@@ -70,7 +70,7 @@ class Proposals(Workflow):
         start, pins = _start_from(usable)
 
         def store(found: Fit) -> None:
-            proposal = as_proposal(found, document.scheme or scheme, pins, usable.shape if usable else None)
+            proposal = as_proposal(found, document.scheme or scheme, pins, usable.shape if usable else None, fill=True)
             if shown is None or shown.kind.is_proposal:
                 edit = Edit(proposals={index: proposal})
             else:
@@ -149,6 +149,8 @@ class Proposals(Workflow):
         if document.model is None or shown is None or not shown.kind.is_proposal:
             return
         start, pins = _start_from(shown)
+        if start is None and not shown.shape.present.all():  # or the search would begin again from the pins alone
+            start = completed(shown.shape, document.model.mean)
 
         def store(found: Fit) -> None:
             proposal = as_proposal(found, document.scheme or shown.shape.scheme, shown.pins, shown.shape)
@@ -197,14 +199,20 @@ class Proposals(Workflow):
         self.run(name, "Fitting", work, done, on_error=failed, quiet=quiet)
 
 
-def as_proposal(found: Fit, scheme: Scheme, pins: Pins | None = None, earlier: Shape | None = None) -> Proposal:
-    """What a person has said of the frame outlives a fit: the pins, and which points are occluded."""
+def as_proposal(
+    found: Fit, scheme: Scheme, pins: Pins | None = None, earlier: Shape | None = None, *, fill: bool = False
+) -> Proposal:
+    """What a person has said of the frame outlives a fit: the pins, and which points are occluded or missing.
+
+    `fill` gives the missing ones a place, which is what F is pressed for on a shape that is partly drawn.
+    """
     points = np.array(found.points)
     for point, at in (pins or {}).items():
         points[point] = at
     shape = replace(found, points=points, lost=found.lost and not pins).as_shape(scheme)
     if earlier is not None:
-        shape = shape.with_state(np.flatnonzero(earlier.states == PointState.OCCLUDED).tolist(), PointState.OCCLUDED)
+        kept = (earlier.states == PointState.OCCLUDED) | (~earlier.present & (not fill))
+        shape = replace(shape, states=np.where(kept, earlier.states, shape.states))
     return Proposal(shape, found.uncertainty)
 
 

@@ -15,12 +15,13 @@ from aamcore.arrays import Floats
 from aamcore.formats import AngleRow
 from aamcore.labelset import Edit
 from aamcore.progress import Progress
+from aamcore.wording import counted
 from annotator.document import Document
 from annotator.jobs import FrameLoader, JobRunner
 from annotator.qt import QtCore, Signal
 from annotator.workflows.footage import Footage
 from annotator.workflows.propagation import Propagation
-from annotator.workflows.workflow import Workflow, counted
+from annotator.workflows.workflow import Workflow
 
 _MEASURE_AFTER_MS = 150
 

@@ -47,7 +47,3 @@ class Workflow(QtCore.QObject):
         for job in list(self.jobs.running):
             if job.key and job.key.startswith(self._prefix):
                 job.cancel()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from aamcore.wording import counted
 from annotator import theme
 from annotator.panels.model.progress import Corrections, HeldOut
 from annotator.panels.model.search import SearchChoice
@@ -74,7 +75,7 @@ class ModelPanel(QtWidgets.QScrollArea):
             inherited = sum(exemplar.inherited for exemplar in model.exemplars)
             own = len(model.exemplars) - inherited
             more = f", and {inherited:,} from the loaded model" if inherited else ""
-            self.summary.setText(f"Trained on {own:,} label{'s' * (own != 1)}{more}.")
+            self.summary.setText(f"Trained on {counted(own, 'label')}{more}.")
             since = ", ".join(f"{len(names):,} {what}" for what, names in news.items() if names)
             state = f"Since then: {since}." if since else "It is up to date."
         else:

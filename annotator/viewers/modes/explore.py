@@ -8,6 +8,7 @@ import numpy as np
 
 from aamcore.evaluation import MOST_SIGMAS, Modes, sweep_sigma
 from aamcore.media import write_video
+from aamcore.wording import counted
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtWidgets
 from annotator.theme.chart import Chart
@@ -73,7 +74,7 @@ class ExplorePage(ModesPage):
         self.strips.show_modes(modes, arrows=self.arrows.isChecked())
         self.sliders.show_sigmas(self.sigmas)
         count = len(modes)
-        self._strips_card.set_title(f"{count} {modes.kind} mode{'s' * (count > 1)}")
+        self._strips_card.set_title(counted(count, f"{modes.kind} mode"))
         percent = modes.percent[:_CHARTED_MODES]
         totals = enumerate(zip(percent, percent.cumsum(), strict=True), 1)
         tips = [f"Mode {mode}: {own:.1f}%, and {total:.1f}% with those before it" for mode, (own, total) in totals]

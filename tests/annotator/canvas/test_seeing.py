@@ -166,6 +166,14 @@ def test_the_view_is_kept_between_frames_or_locked_on_the_shape(labeller):
     assert_allclose(labeller.drag(0, (170, 60)).on_canvas(truth(1)), first, atol=0.01)
 
 
+def test_a_view_that_holds_a_whole_shape_holds_the_next_one_too(labeller):
+    labeller.document.apply(Edit(labels={1: Shape(truth(0) + 25, SCHEME)}), "Move")
+    viewport = labeller.press("Z").window.canvas.viewport
+    zoom = viewport.zoom
+    assert not viewport.shows(truth(0) + 25).all()
+    assert viewport.shows(labeller.press("Right").points).all() and viewport.zoom == pytest.approx(zoom)
+
+
 @pytest.mark.parametrize("key", ["T", "M", "G"])
 def test_numbers_mesh_and_ghosts_come_and_go(labeller, key):
     plain = screen(labeller.window.canvas)

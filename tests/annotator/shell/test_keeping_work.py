@@ -42,7 +42,7 @@ def test_undoing_a_point_that_the_mouse_holds_ends_the_drag(person, tmp_path):
     canvas, held = person.window.canvas, person.wait().on_canvas((64, 40))
     events.press(canvas, held)
     person.press("Ctrl+Z")
-    events.move(canvas, held + 20)
+    events.move(canvas, held + 20, events.LEFT)
     events.release(canvas, held + 20)
     assert same_place(person.labels.label(0), truth(0))
 

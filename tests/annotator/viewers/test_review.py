@@ -5,6 +5,7 @@ import pytest
 
 import sample_sets
 from aamcore.shapes import Landmark, editing
+from tests.aamcore.labelset.sets import make_folder
 from tests.annotator import events
 from tests.annotator.viewers.looking import answer, choose, move_points, open_model_panel, small_faces, visit, words_on
 from tests.annotator.workbench import wait_until
@@ -126,6 +127,21 @@ def test_evaluation_runs_when_asked(person, tmp_path):
     assert "Compactness" in words_on(person.wait().window)
     person.press("Ctrl+R").wait()
     assert "has changed since" in page.note.text()
+
+
+@pytest.mark.parametrize("test", ["Leave one out", "Convergence", "Prediction"])
+def test_each_other_evaluation_plots_its_figures(person, tmp_path, test):
+    page = visit(person.open(make_folder(tmp_path / "set", count=3)), "Review", "Evaluation")
+    choose(page.tests, test)
+    events.click(page.start)
+    person.come_back()
+    person.wait()
+    assert page.has_content and page.cards
+    if test == "Leave one out":
+        events.click(page.save_table)
+        answer(person, tmp_path / "table")
+        searched = {line.split(",")[0] for line in (tmp_path / "table.csv").read_text().splitlines()[1:]}
+        assert searched == {"0.png", "1.png", "2.png"}
 
 
 def test_the_views_follow_a_change_of_scheme(person, faces):

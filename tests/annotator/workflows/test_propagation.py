@@ -1,4 +1,5 @@
 import queue
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -47,6 +48,16 @@ def test_backwards_and_a_range_cover_only_their_frames_and_pins_stay(clip):
     clip.workflows.propagation.over()
     assert tracked(clip.wait()) == [1, 2, 3, 4, 5, 30, 31, 32]
     assert clip.labels.proposal(3).shape.points[0].tolist() == [40.25, 50]
+
+
+def test_a_run_uses_the_search_that_was_chosen(clip):
+    def stays_put(model, image, start, pins):
+        yield truth(0).points
+
+    clip.workflows.proposals.set_enabled(False)
+    clip.workflows.proposals.set_search(SimpleNamespace(steps=stays_put))
+    clip.workflows.propagation.over(range(8))
+    assert same_place(clip.wait().labels.proposal(7).shape, truth(0))
 
 
 def test_a_correction_redoes_only_the_span_between_its_neighbours(clip):

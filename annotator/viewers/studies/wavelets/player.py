@@ -9,6 +9,7 @@ import numpy as np
 from aamcore import wavelets
 from aamcore.arrays import Image, Points
 from aamcore.shapes import Origin, Shape
+from aamcore.wording import counted
 from annotator import theme
 from annotator.jobs import FrameLoader
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
@@ -16,7 +17,6 @@ from annotator.theme.chart import Chart
 from annotator.viewers.parts.cards import Card
 from annotator.viewers.parts.playback import Playback
 from annotator.viewers.parts.scene import Scene, SceneView
-from annotator.workflows.workflow import counted
 
 _LEAST_DRAG = 8
 _PLOT_EVERY_MS = 300
