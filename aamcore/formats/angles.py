@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aamcore.errors import AamError, FormatError
-from aamcore.formats.exchange.reading import read_text
 from aamcore.formats.table import NO_VALUE, Numbers, rows_from, text_of, write_table
+from aamcore.formats.text_file import read_text
 
 _WIDEST = 120.0
 _COLUMNS = "file", "person", "angle"
@@ -31,7 +31,8 @@ class AngleRow(NamedTuple):
 def read_angles(path: str | os.PathLike[str]) -> list[AngleRow]:
     """Each `file` is joined to the table's folder. The `person` column may be left out, and others are ignored."""
     path = Path(path)
-    rows = rows_from(read_text(path), path, lambda row: {"file", "angle"} <= {*_names(row)}, "file, person and angle")
+    text = read_text(path, most_megabytes=64)
+    rows = rows_from(text, path, lambda row: {"file", "angle"} <= {*_names(row)}, "file, person and angle")
     line, header = next(rows)
     names = _names(header)
     if twice := [name for name in _COLUMNS if names.count(name) > 1]:

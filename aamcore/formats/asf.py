@@ -6,7 +6,6 @@ plainly placed) is free text on header line 3, because other readers count on th
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ import numpy as np
 
 from aamcore.arrays import Array, Floats
 from aamcore.errors import FormatError, LimitError
+from aamcore.formats.text_file import decoded
 from aamcore.media import MICROSOFT_ASF_SIGNATURE
 from aamcore.shapes import MOST_POINTS, LandmarkPath, Origin, PointState, Scheme, Shape
 
@@ -55,7 +55,7 @@ def parse_asf(data: bytes, path: FilePath) -> AsfFile:
         raise FormatError(path, "is a Microsoft ASF video, not a shape file. Open it as a video.")
     if len(data) > MOST_ASF_BYTES:
         raise LimitError(path, f"is larger than the limit of {MOST_ASF_BYTES // 2**20} MB for a shape file.")
-    text = _text(data)
+    text = decoded(data)
     stripped = enumerate(map(str.strip, text.split("\n")), 1)
     lines = [(number, line) for number, line in stripped if line and line[0] not in "#%"]
     count = _count(lines, path)
@@ -76,7 +76,7 @@ def parse_asf(data: bytes, path: FilePath) -> AsfFile:
 
 def peek_asf(data: bytes) -> tuple[str, Origin, float | None, bool]:
     """(host, origin, confidence, whether any point is estimated), without reading the points. Never raises."""
-    text = _text(data)
+    text = decoded(data)
     last = next((line for line in map(str.strip, reversed(text.split("\n"))) if line and line[0] not in "#%"), "")
     host = "" if _numbers(last, at_least=7) else last
     fields = _fields(match[2]) if (match := _MEANING.search(text)) else {}
@@ -110,10 +110,6 @@ def format_asf(shape: Shape, size: tuple[int, int], host: str) -> bytes:
         f"#\n# number of model points\n#\n{scheme.size}\n\n#\n# model points\n#\n# format: {columns}\n#"
     )
     return "\n".join([header, *lines, f"\n#\n# host image\n#\n{host}\n"]).encode("utf-8", "surrogateescape")
-
-
-def _text(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _count(lines: list[tuple[int, str]], path: FilePath) -> int:

@@ -5,12 +5,10 @@ from __future__ import annotations
 import math
 import os
 import re
-from pathlib import Path
 from typing import NamedTuple
 
-from aamcore.errors import FormatError, LimitError
-
-MOST_SETTINGS_BYTES = 1 << 20
+from aamcore.errors import FormatError
+from aamcore.formats.text_file import read_text
 
 _NUMBER = re.compile(r"[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?")
 
@@ -33,14 +31,6 @@ class Line(NamedTuple):
 
 def read_lines(path: str | os.PathLike[str]) -> list[Line]:
     """The lines that hold more than a comment."""
-    try:
-        with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(MOST_SETTINGS_BYTES + 1)
-    except OSError as error:
-        raise FormatError(path, f"cannot be read: {error.strerror}.") from error
-    if "\0" in text:
-        raise FormatError(path, 'is not plain text. If it is UTF-16 (Notepad\'s "Unicode"), save it as UTF-8.')
-    if len(text) > MOST_SETTINGS_BYTES:
-        raise LimitError(path, f"is larger than a settings file may be, which is {MOST_SETTINGS_BYTES >> 20} MiB.")
+    text = read_text(path, most_megabytes=1)
     lines = (Line(path, number, line.partition("#")[0].split()) for number, line in enumerate(text.split("\n"), 1))
     return [line for line in lines if line.words]

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from aamcore.formats import Unmatched, point_names
+from aamcore.formats import Unmatched, plain, point_names
 from aamcore.labelset.label_set import LabelSet
 from aamcore.labelset.left_out import LeftOut
 from aamcore.labelset.records import Proposal, Status
@@ -63,7 +63,7 @@ def _order(theirs: Scheme, ours: Scheme, as_is: bool) -> list[int] | None:
     if as_is:
         return list(range(ours.size)) if theirs.layout == ours.layout else None
     their_names, our_names = (
-        {name.casefold(): index for index, name in enumerate(point_names(scheme))} for scheme in (theirs, ours)
+        {plain(name).casefold(): index for index, name in enumerate(point_names(scheme))} for scheme in (theirs, ours)
     )
     named = any(landmark.name for landmark in theirs.landmarks) and len(our_names) == ours.size
     if named and len(their_names) == theirs.size and their_names.keys() <= our_names.keys():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -28,8 +29,8 @@ def read(text: str, path: Path) -> Iterator[Annotation]:
     used = [column for parts in individuals.values() for axes in parts.values() for column in axes.values()]
     first, numbers = min(used), Numbers(path)
     schemes = {name: scheme_from(len(parts), path, list(parts)) for name, parts in individuals.items()}
-    # Predictions for a video count its frames, and their file is named `<video>DLC_<network>`.
-    video = path.stem.rpartition("DLC_")[0]
+    # Predictions for a video count its frames, and their file is named `<video>DLC_<network>`, or once `DeepCut_`.
+    video = match[1] if (match := re.match(r"(.*)(DLC|DeepCut)_", path.stem)) else ""
     for line, fields in rows:
         if "".join(fields[width:]).strip():
             raise FormatError(path, "this row has more values than the header has columns.", line)
@@ -94,8 +95,11 @@ def _columns(rows: Iterator[Row], path: Path) -> tuple[Columns, int]:
             part = "".join(levels.get("bodyparts", [])[column : column + 1]) or part
             if individuals.setdefault(owner, {}).setdefault(part, {}).setdefault(axis, column) != column:
                 raise FormatError(path, f"has two {axis} columns for the body part {part!r}.")
-    if not individuals or not all({"x", "y"} <= set(axes) for parts in individuals.values() for axes in parts.values()):
+    if not individuals:
         raise FormatError(path, "needs an x and a y column for each body part.")
+    for part, axes in chain.from_iterable(parts.items() for parts in individuals.values()):
+        if not {"x", "y"} <= set(axes):
+            raise FormatError(path, f"needs an x and a y column for each body part, and {part!r} lacks one.")
     return individuals, max(map(len, levels.values()))
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -21,12 +20,15 @@ def read(text: str, path: Path, first_pixel: int = 1) -> Iterator[Annotation]:
     """`first_pixel` is the coordinate of the top-left pixel: 1 for iBUG and menpo, 0 for some others."""
     count, points = None, list[tuple[float, float]]()
     for number, line in lines_of(text):
-        key, colon, value = line.lower().partition(":")
-        if key.strip() == "n_points" or (count is None and not points and line.isdecimal()):
-            count = check_count(parse_count(value if colon else line, path, number), path, number)
-        elif key.strip() == "image_size_x":
-            first_pixel = 0  # the AAM-API's exporter
-        elif not colon and (content := re.sub(r"[{}]", "", line).strip()):
+        if ":" in line:
+            key, value = (part.strip() for part in line.lower().split(":", 1))
+            if key == "n_points":
+                count = check_count(parse_count(value, path, number), path, number)
+            elif key == "image_size_x":
+                first_pixel = 0  # the AAM-API's exporter
+        elif count is None and not points and line.isdecimal():
+            count = check_count(parse_count(line, path, number), path, number)
+        elif content := line.strip("{} \t"):
             points.append(parse_point(content, path, number))
             check_count(len(points), path, number)
     if not points:

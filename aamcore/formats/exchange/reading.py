@@ -11,6 +11,7 @@ from pathlib import Path
 from aamcore.errors import FileError, FormatError, LimitError
 from aamcore.formats.exchange.records import Annotation, Format
 from aamcore.formats.exchange.registry import FORMATS, format_named
+from aamcore.formats.text_file import read_text
 from aamcore.media import list_files, natural_key, suffix_of
 from aamcore.progress import Progress
 
@@ -41,7 +42,8 @@ def read_annotations(
         raise FormatError(source, f"cannot be imported as {wanted.name}, which is only exported.")
     if source.is_dir():
         return _read_folder(source, wanted, progress)
-    text = read_text(source)
+    if not (text := _text_of(source)) or text.isspace():
+        raise FormatError(source, "is empty.")
     if not (kind := wanted or _recognise(source.name, text) or _suggested(source.name)):
         raise FormatError(source, f"is not in a format that can be imported ({', '.join(r.name for r in _READERS)}).")
     return Annotations(kind, _parse(kind, text, source, source.name, progress))
@@ -69,7 +71,7 @@ def _read_files(folder: Path, names: list[str], wanted: Format | None, progress:
     for name in progress.over(names, "Reading"):
         kind = _suggested(name)
         try:
-            text = read_text(folder / name)
+            text = _text_of(folder / name)
             kind = _recognise(name, text)
             kind = wanted if wanted and kind and kind.signature == wanted.signature else kind
             if kind and wanted in (None, kind):
@@ -111,21 +113,5 @@ def _recognise(name: str, text: str) -> Format | None:
     return next((row for row in rows if re.search(row.signature, sample, re.IGNORECASE | re.MULTILINE)), None)
 
 
-def read_text(path: Path) -> str:
-    from charset_normalizer import from_bytes
-
-    limit = (_suggested(path.name) or FORMATS["csv"]).most_megabytes
-    try:
-        if path.stat().st_size > limit * 2**20:
-            raise LimitError(path, f"is larger than the limit of {limit} MB for such a file.")
-        if not path.is_file():
-            raise FormatError(path, "is not an ordinary file.")
-        content = path.read_bytes()
-    except OSError as error:
-        raise FormatError(path, f"cannot be read: {error.strerror}.") from error
-    text = from_bytes(
-        content, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
-    ).best()
-    if text is None:
-        raise FormatError(path, "is not a text file.")
-    return str(text).replace("\r\n", "\n").replace("\r", "\n")
+def _text_of(path: Path) -> str:
+    return read_text(path, (_suggested(path.name) or FORMATS["csv"]).most_megabytes)

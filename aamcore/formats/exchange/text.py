@@ -31,6 +31,14 @@ def lines_of(text: str) -> Iterator[tuple[int, str]]:
 
 def parse_point(line: str, path: Path, number: int) -> tuple[float, float]:
     """`x y`, with decimal points or commas."""
+    try:
+        x, y = line.split()
+        return float(x), float(y)
+    except ValueError:
+        return _spelled_point(line, path, number)
+
+
+def _spelled_point(line: str, path: Path, number: int) -> tuple[float, float]:
     fields = _PAIR_SEPARATOR.split(line.replace("−", "-"))
     fields = line.split(",") if len(fields) == 1 else fields
     try:

@@ -28,6 +28,7 @@ def acf_text(values):
         str.encode,
         lambda t: t.encode("utf-8-sig"),
         lambda t: t.encode("cp1252"),
+        lambda t: t.encode("utf-16"),
         lambda t: t.replace("\n", "\r").encode(),
     ],
 )
@@ -79,11 +80,10 @@ def test_the_thesis_aof(tmp_path, text):
         ("10,5\n.1,3\n", FormatError, "steps"),
         ("10 0\n0 1\n", FormatError, "steps"),
         ("10 1e9\n0 1\n", LimitError, "combinations"),
-        (AOF.encode("utf-16"), FormatError, "UTF-8"),
         ("1" * 10**6 + "x 3", FormatError, "as a number"),
         ("#" * 2**21, LimitError, "larger"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_bad_aof_says_why(tmp_path, content, error, words):
     with pytest.raises(error, match=words):

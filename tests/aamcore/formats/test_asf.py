@@ -63,6 +63,11 @@ def test_files_as_they_are_found(content):
     assert (asf.host, asf.relative.scheme.paths) == ("a.png", SCHEME.paths)
 
 
+def test_a_host_name_that_the_original_program_wrote_on_windows():
+    content = TEXT.replace("a.png", "Søren’s.bmp").encode("cp1252")
+    assert parse_asf(content, "a.asf").host == peek_asf(content)[0] == "Søren’s.bmp"
+
+
 def test_type_bits_and_user_columns_survive_an_edit():
     content = b"3\n0 1 0.1 0.1 0 2 1 1.5 0 -2\n0 19 0.2 0.1 1 0 2\n0 5 0.2 0.2 2 1 0 0 0 1e-9\n"
     shape = parse_asf(content, "a.asf").shape(SIZE)

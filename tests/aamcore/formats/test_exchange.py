@@ -22,6 +22,11 @@ def read(tmp_path):
     return read
 
 
+@pytest.mark.parametrize("name", ["c脸.png", "1cbгccб1.png", "é.png"])  # noqa: RUF001
+def test_a_short_utf_8_file_is_not_taken_for_windows_1252(read, name):
+    assert read("a.tps", f"LM=1\n1 2\nIMAGE={name}\n")[0].image == name
+
+
 def test_pts_counts_from_one_unless_told_otherwise(read):
     text = "version: 1\nn_points: 2\n{\n1 1\n3,5\t4,25\n}\n"
     assert read("a.pts", text)[0].shape.points.tolist() == [[0, 0], [2.5, 3.25]]
