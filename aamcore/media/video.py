@@ -17,8 +17,8 @@ from aamcore.errors import MediaError
 from aamcore.media.frames import DEFAULT_FPS, Frames
 from aamcore.media.limits import CACHE_BYTES
 from aamcore.media.orientation import Orientation
-from aamcore.media.video_decoder import Decoder, decode
-from aamcore.media.video_index import VideoIndex, build_index, open_video, packets, reading
+from aamcore.media.video_decoder import Decoder
+from aamcore.media.video_index import VideoIndex, build_index, decode, open_video, packets, reading
 
 _STEP = 12
 """A request this close behind the last one is taken for stepping backwards, rather than a jump."""
@@ -87,7 +87,7 @@ class Video(Frames):
         super().__init__(path)
         first = first_picture(path)
         with reading(path):
-            self._look, self._index = Look(first), build_index(path, first.pts or 0)
+            self._look, self._index = Look(first), build_index(path, first)
         duration = float(self._index.times[-1])
         self.fps = (len(self) - 1) / duration if duration > 0 else DEFAULT_FPS
         self._lock = threading.Lock()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import av
 
-from aamcore.media.video_index import MOST_REORDERING, Keyframe, VideoIndex, open_video, packets
+from aamcore.media.video_index import MOST_REORDERING, Keyframe, VideoIndex, decode, open_video, packets
 
 if TYPE_CHECKING:
     from aamcore.media.video_index import Packet
@@ -20,16 +20,6 @@ if TYPE_CHECKING:
 Numbered = tuple[int, av.VideoFrame]
 
 _SMALL_PICTURE = 500_000
-
-
-def decode(stream: av.VideoStream, labelled: Iterable[tuple[int, Packet]]) -> Iterator[av.VideoFrame]:
-    """Each picture comes out with its packet's ordinal in place of a timestamp."""
-    for ordinal, packet in labelled:
-        packet.pts = packet.dts = ordinal
-        with suppress(av.FFmpegError):  # a damaged packet costs one picture, not the rest of the video
-            yield from stream.decode(packet)
-    with suppress(av.FFmpegError):
-        yield from stream.decode(None)
 
 
 class Decoder:
@@ -100,8 +90,9 @@ class Decoder:
         for ordinal, packet in labelled:
             if ordinal >= len(numbers):
                 return
-            needed = self._index.counted or numbers[ordinal] >= self._needed_from
-            codec.skip_frame = "DEFAULT" if needed else "NONREF"
+            if numbers[ordinal] >= 0:  # a second field shares the fate of its first
+                needed = self._index.counted or numbers[ordinal] >= self._needed_from
+                codec.skip_frame = "DEFAULT" if needed else "NONREF"
             yield ordinal, packet
 
     def _timed(self, pictures: Iterator[av.VideoFrame], start: Keyframe) -> Iterator[Numbered]:
@@ -111,18 +102,18 @@ class Decoder:
 
     def _counted(self, pictures: Iterator[av.VideoFrame], start: Keyframe) -> Iterator[Numbered]:
         """Count on from each keyframe, which is shown after all the packets that precede its first follower."""
-        keys = {keyframe.ordinal for keyframe in self._index.keyframes}
-        ahead: deque[av.VideoFrame] = deque()
+        keys = {keyframe.number for keyframe in self._index.keyframes}
+        placed = ((int(self._index.numbers[picture.pts or 0]), picture) for picture in pictures)
+        ahead: deque[Numbered] = deque()
         number = None
-        while (picture := ahead.popleft() if ahead else next(pictures, None)) is not None:
-            ordinal = picture.pts or 0
-            if ordinal in keys:
-                while len(ahead) < MOST_REORDERING and all(later.pts != ordinal + 1 for later in ahead):
-                    if (following := next(pictures, None)) is None:
+        while (coming := ahead.popleft() if ahead else next(placed, None)) is not None:
+            place, picture = coming
+            if place in keys:
+                while len(ahead) < MOST_REORDERING and all(later != place + 1 for later, _ in ahead):
+                    if (following := next(placed, None)) is None:
                         break
                     ahead.append(following)
-                followers = (later.pts for later in ahead if later.pts is not None and later.pts > ordinal)
-                number = min(followers, default=len(self._index.numbers)) - 1
+                number = min((later for later, _ in ahead if later > place), default=len(self._index.times)) - 1
             elif number is not None:
                 number += 1
             if number is not None:

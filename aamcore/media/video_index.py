@@ -6,9 +6,10 @@ in the file; a frame's *number* is its place on the screen. B-frames make the tw
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,7 +54,7 @@ class Keyframe:
 @dataclass(frozen=True)
 class VideoIndex:
     numbers: Indices
-    """Each packet's frame number; -1 for one that is decoded but never shown."""
+    """Each packet's frame number; -1 for one that is decoded but never shown, or is a frame's second field."""
     counted: bool
     """The timestamps do not give the screen order (AVI, raw streams), so frames are counted as they are decoded."""
     keyframes: list[Keyframe]
@@ -91,19 +92,32 @@ def packets(container: InputContainer, stream: av.VideoStream) -> Iterator[Packe
         yield from (packet for packet in container.demux(stream) if packet.size)
 
 
-def build_index(path: Path, first_ordinal: int) -> VideoIndex:
-    """`first_ordinal` is the packet of the first picture that decoding gives: a clip may begin in mid-sequence."""
+def decode(stream: av.VideoStream, labelled: Iterable[tuple[int, Packet]]) -> Iterator[av.VideoFrame]:
+    """Each picture comes out with its packet's ordinal in place of a timestamp."""
+    for ordinal, packet in labelled:
+        packet.pts = packet.dts = ordinal
+        with suppress(av.FFmpegError):  # a damaged packet costs one picture, not the rest of the video
+            yield from stream.decode(packet)
+    with suppress(av.FFmpegError):
+        yield from stream.decode(None)
+
+
+def build_index(path: Path, first: av.VideoFrame) -> VideoIndex:
+    """`first` is the first picture that `decode` gives: a clip may begin in mid-sequence."""
+    first_ordinal = first.pts or 0
+    halves = _second_fields(path, first_ordinal) if first.interlaced_frame else set()
     container, stream = open_video(path)
     with container:
-        stamps, hidden, keys, cut_off = [], [], [], False
+        stamps: list[float] = []
+        hidden, keys, cut_off = [], [], False
         for ordinal, packet in enumerate(packets(container, stream)):
             if ordinal == MOST_FRAMES:
                 check_length(path, ordinal + 1)
-            stamps.append(packet.pts)
+            stamps.append(stamps[-1] + 0.5 if ordinal in halves else np.nan if packet.pts is None else packet.pts)
             cut_off = packet.is_corrupt
             if packet.is_discard:
                 hidden.append(ordinal)
-            if packet.is_keyframe or not ordinal:
+            if (packet.is_keyframe or not ordinal) and ordinal not in halves:
                 keys.append((ordinal, packet.pts, packet.dts, packet.pos, packet.size))
         if cut_off and len(stamps) > first_ordinal + 1:
             stamps.pop()
@@ -117,8 +131,31 @@ def build_index(path: Path, first_ordinal: int) -> VideoIndex:
     counted = bool(reorders and not hidden and (not timed or (order == ordinals).all()))
     places = np.argsort(order) if timed else ordinals
     shown = places >= (0 if counted else places[first_ordinal])
-    shown[[ordinal for ordinal in hidden if ordinal < len(shown)]] = False
+    shown[[ordinal for ordinal in (*hidden, *halves) if ordinal < len(shown)]] = False
     shown_before = np.searchsorted(np.sort(places[shown]), places)
     times = np.sort(seconds[shown]) if timed else np.arange(shown.sum()) / fps
     keyframes = [Keyframe(key[0], int(shown_before[key[0]]), *key[1:]) for key in keys if key[0] < len(shown)]
     return VideoIndex(np.where(shown, shown_before, -1), counted, keyframes, times - times[0])
+
+
+def _second_fields(path: Path, first_ordinal: int) -> set[int]:
+    """Camcorders and broadcasters give each field of an interlaced H.264 frame a packet that lasts half a frame."""
+    container, stream = open_video(path)
+    with container:
+        if stream.codec_context.name != "h264":
+            return set()
+        frames_a_tick = float((stream.time_base or 0) * (stream.codec_context.framerate or 0))
+        halves, awaited, after_key = set(), False, False
+        for ordinal, packet in enumerate(islice(packets(container, stream), MOST_FRAMES)):
+            is_field = 0 < (packet.duration or 0) * frames_a_tick < 0.75
+            starts_anew = ordinal == first_ordinal or (packet.is_keyframe and not after_key)  # in case one was lost
+            if is_field and awaited and not starts_anew:
+                halves.add(ordinal)
+            awaited, after_key = is_field and ordinal not in halves, packet.is_keyframe
+    if not halves:
+        return halves
+    # Whole frames that were given a higher rate look the same, until they are decoded.
+    container, stream = open_video(path)
+    with container:
+        opening = islice(enumerate(packets(container, stream)), first_ordinal + MOST_REORDERING // 2)
+        return set() if any(picture.pts in halves for picture in decode(stream, opening)) else halves

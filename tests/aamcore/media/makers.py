@@ -1,5 +1,6 @@
 """Small media files whose content is known."""
 
+import re
 from fractions import Fraction
 
 import av
@@ -71,4 +72,49 @@ def write_dicom(path, pixels, photometric="MONOCHROME2", bits=12, **tags):
     dataset.set_pixel_data(pixels, photometric, bits)
     dataset.update(tags)
     dataset.save_as(path, enforce_file_format=True)
+    return path
+
+
+def write_fields(path, images, reorders=False):
+    """Uncompressed H.264 with a packet for each field, as camcorders record it and no encoder at hand does."""
+
+    def golomb(*values):
+        return "".join(f"{value + 1:b}".zfill(2 * (value + 1).bit_length() - 1) for value in values)
+
+    def packed(bits):
+        return np.packbits(list(map(int, bits))).tobytes()
+
+    def unit(kind, payload):
+        return b"\0\0\0\1" + bytes([0x60 | kind]) + re.sub(b"\0\0(?=[\0-\3])", b"\0\0\3", payload)
+
+    columns = images[0].shape[1] // 16
+    timing = f"100001{1:032b}{50:032b}100011{golomb(0, 0, 8, 8, int(reorders), 2)}"
+    sequence = f"{77:08b}{30:016b}{golomb(0, 0, 0, 4, 2)}0{golomb(columns - 1, 0)}0010{timing}1"
+    parameters = unit(7, packed(sequence)) + unit(
+        8, packed(f"{golomb(0, 0)}00{golomb(0, 0, 0)}000{golomb(0, 0, 0)}0001")
+    )
+    # Frames 1 and 2 of each eight may be stored the other way round.
+    order = [number + {1: 1, 2: -1}.get(number % 8, 0) * reorders for number in range(len(images))]
+    stream = b""
+    for stored, number in enumerate(order):
+        for bottom in 0, 1:
+            is_key = number % 8 == 0 and not bottom
+            head = f"{golomb(0, 7, 0)}{stored % 8:04b}1{bottom}{golomb(number) * is_key}{2 * (number % 8) + bottom:08b}"
+            head += "0" * (1 + is_key) + golomb(0)
+            blocks = np.hsplit(images[number][bottom::2].clip(16, 235), columns)
+            body = b"".join(
+                packed(head * (not place) + golomb(25)) + block.tobytes() + b"\x80" * 128
+                for place, block in enumerate(blocks)
+            )
+            stream += parameters * is_key + unit(5 if is_key else 1, body + b"\x80")
+    raw = path.with_suffix(".h264")
+    raw.write_bytes(stream)
+    if path != raw:
+        with av.open(str(raw)) as source, av.open(str(path), "w") as target:
+            copy = target.add_stream_from_template(source.streams.video[0])
+            for field, packet in enumerate(filter(lambda packet: packet.size, source.demux())):
+                packet.pts = (2 * order[field // 2] + field % 2) * packet.duration
+                packet.dts = (field - 2) * packet.duration
+                packet.stream = copy
+                target.mux(packet)
     return path

@@ -6,7 +6,7 @@ import pytest
 
 from aamcore.errors import MediaError
 from aamcore.media import host_size, open_frames, write_video
-from tests.aamcore.media.makers import number_on, numbered, write_clip
+from tests.aamcore.media.makers import number_on, numbered, write_clip, write_fields
 
 COUNT = 70
 B_FRAMES = {"x264-params": "keyint=16:bframes=3:b-adapt=0:scenecut=0"}
@@ -60,6 +60,20 @@ def assert_exact(frames, expected):
 @pytest.mark.parametrize("name", CLIPS)
 def test_any_order_gives_the_frames_that_were_encoded(tmp_path, name):
     assert_exact(open_frames(clip(tmp_path, name)), range(COUNT))
+
+
+@pytest.mark.parametrize("name", ["a.m2ts", "a.mp4", "a.h264"])
+@pytest.mark.parametrize("reorders", [False, True])
+def test_the_two_fields_of_a_camcorders_frame_count_once(tmp_path, name, reorders):
+    path = write_fields(tmp_path / name, [numbered(number) for number in range(20)], reorders)
+    frames = open_frames(path)
+    assert_exact(frames, decoded_in_order(path))
+    assert (len(frames), round(frames.fps)) == (20, 25)
+
+
+def test_interlaced_frames_at_twice_their_stated_rate_are_not_taken_for_fields(tmp_path):
+    path = clip(tmp_path, options={"x264-params": "tff=1:fps=25:force-cfr=1"}, stamps=20 * np.arange(COUNT))
+    assert_exact(open_frames(path), range(COUNT))
 
 
 def test_awkward_videos(real_data):
