@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import PIL.Image
@@ -23,6 +24,8 @@ from aamcore.media.orientation import Orientation
 # Pillow knows many more, and hands some of them (EPS) to other programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF", "GIF", "WEBP")
 _WHITE_IS_ZERO = 0
+_BACKDROP = "grey"
+"""Behind transparent pixels, so that both black and white drawings show, and what was erased does not."""
 _HARMLESS_TAGS = ("jfif", "adobe", "progress", "dpi", "aspect", "gamma", "srgb", "chromaticity", "icc_", "compression")
 
 PLAIN_SUFFIXES = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".bmp": "BMP"}
@@ -50,7 +53,9 @@ class PictureFile:
 
     def read(self, page: int) -> Image:
         with self._at(page) as picture:
-            if _is_deep_colour(picture):
+            if _is_deep_colour(picture) and isinstance(picture, TiffImageFile) and picture.is_animated:
+                return _deep_colour_page(self._path, page)
+            if _is_deep_colour(picture) and not getattr(picture, "is_animated", False):
                 return _orientation(picture).upright(_deep_colour(self._path, picture))
             return self._still_to_turn().upright(_pixels(picture))
 
@@ -127,7 +132,7 @@ def _is_deep_colour(picture: PIL.ImageFile.ImageFile) -> bool:
     layout = picture.tile[0].args if picture.tile and picture.mode in ("RGB", "RGBA") else ""
     if picture.format == "PPM":
         return isinstance(layout, tuple) and layout[1] > 255
-    return ";16" in str(layout) and picture.format in ("PNG", "TIFF") and not getattr(picture, "is_animated", False)
+    return ";16" in str(layout) and picture.format in ("PNG", "TIFF")
 
 
 def _deep_colour(path: Path, picture: PIL.Image.Image) -> Image:
@@ -136,6 +141,20 @@ def _deep_colour(path: Path, picture: PIL.Image.Image) -> Image:
     decoder = av.CodecContext.create(str(picture.format).lower(), "r")
     assert isinstance(decoder, av.VideoCodecContext)
     return decoder.decode(av.Packet(path.read_bytes()))[0].to_ndarray(format="rgb48le")
+
+
+def _deep_colour_page(path: Path, page: int) -> Image:
+    """FFmpeg reads only a TIFF's first page. Pillow gives the high bytes, or told the wrong byte order, the low."""
+
+    def byte_of_each(low: bool) -> Image:
+        with path.open("rb") as file, TiffImageFile(file) as picture:
+            picture.seek(page)
+            for place, tile in enumerate(picture.tile if low else ()):
+                layout, *rest = cast(tuple[str, ...], tile.args)
+                picture.tile[place] = tile._replace(args=(layout[:-1] + ("L" if layout[-1] == "B" else "B"), *rest))
+            return np.asarray(picture)[..., :3].astype(np.uint16)
+
+    return np.asarray(byte_of_each(low=False) << 8 | byte_of_each(low=True))
 
 
 def _pixels(picture: PIL.Image.Image) -> Image:
@@ -148,9 +167,11 @@ def _pixels(picture: PIL.Image.Image) -> Image:
         return values.astype(
             np.uint16 if picture.format == "PPM" and picture.mode == "I" else values.dtype.newbyteorder("=")
         )
-    if picture.mode in ("1", "LA") or (picture.mode == "P" and _has_grey_palette(picture)):
-        picture = picture.convert("L")
-    return np.asarray(picture if picture.mode in ("L", "RGB") else picture.convert("RGB"))
+    is_grey = picture.mode in ("1", "L", "LA") or (picture.mode == "P" and _has_grey_palette(picture))
+    if picture.has_transparency_data and picture.format in ("PNG", "WEBP", "GIF"):  # elsewhere it may not be opacity
+        picture = PIL.Image.alpha_composite(PIL.Image.new("RGBA", picture.size, _BACKDROP), picture.convert("RGBA"))
+    mode = "L" if is_grey else "RGB"
+    return np.asarray(picture if picture.mode == mode else picture.convert(mode))
 
 
 def _has_grey_palette(picture: PIL.Image.Image) -> bool:

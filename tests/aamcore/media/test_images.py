@@ -45,6 +45,23 @@ def test_sixteen_bit_colour_keeps_its_values(tmp_path):
         np.testing.assert_array_equal(read_image(tmp_path / name), colour)
 
 
+@pytest.mark.parametrize("compression", [1, 5], ids=["raw", "lzw"])
+def test_a_sixteen_bit_colour_stack_keeps_its_values(tmp_path, compression):
+    pages = [np.dstack([RAMP, RAMP // 2, RAMP // 3]) + page for page in range(3)]
+    options = [cv2.IMWRITE_TIFF_COMPRESSION, compression]
+    cv2.imwritemulti(str(tmp_path / "a.tif"), [page[..., ::-1] for page in pages], options)
+    with open_frames(tmp_path / "a.tif") as frames:
+        for page in 2, 2, 0, 1:
+            np.testing.assert_array_equal(frames[page], pages[page])
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "LA"])
+def test_a_black_drawing_on_a_transparent_ground_shows_and_what_was_erased_does_not(tmp_path, mode):
+    pixels = np.array([[(0, 0, 0, 255), (0, 0, 0, 0), (255, 255, 255, 0)]], np.uint8)
+    PIL.Image.fromarray(pixels).convert(mode).save(tmp_path / "a.png")
+    assert read_image(tmp_path / "a.png").reshape(3, -1)[:, 0].tolist() == [0, 128, 128]
+
+
 def test_nan_in_a_float_image_spoils_nothing(tmp_path):
     values = RAMP.astype(np.float32) / 7 + 5
     values[3, 4], values[5, 6] = np.nan, np.inf
