@@ -95,10 +95,8 @@ def counted(count: int, noun: str) -> str:
 
 
 def _printable(text: str) -> str:
-    """A file's name must not steer the terminal, or fail to encode."""
-    shown = "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
-    encoding = sys.stdout.encoding or "utf-8"
-    return shown.encode(encoding, "backslashreplace").decode(encoding)
+    """A file's name must not steer the terminal."""
+    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
 
 
 def _plain(value: Any) -> Any:

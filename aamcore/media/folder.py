@@ -36,10 +36,10 @@ def list_files(folder: Path) -> list[str]:
     while pending:
         prefix = pending.pop()
         try:
-            status = (folder / prefix).stat()
-            if (status.st_dev, status.st_ino) in visited:  # a link that leads back
+            # A link may lead back. Inode numbers cannot tell, since some shares and cloud drives give 0 for all.
+            if (real := os.path.realpath(folder / prefix)) in visited:
                 continue
-            visited.add((status.st_dev, status.st_ino))
+            visited.add(real)
             if prefix and os.path.exists(folder / prefix / IGNORE_MARK):  # noqa: PTH110
                 continue
             with os.scandir(folder / prefix) as entries:

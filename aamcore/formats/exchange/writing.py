@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import shutil
-import tempfile
+import uuid
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -59,21 +59,23 @@ def write_annotations(
         for index in sorted(shapes)
     ]
     make_folder(out)
+    # Not a temporary folder: on Windows, files made in one stay closed to colleagues after they are moved out.
+    export = Export(frames, entries, out / f"{SCRATCH_PREFIX}{uuid.uuid4().hex[:12]}", progress or Progress())
+    adds_to_a_set = images or format.makes_pictures or format.native
     try:
-        with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=out) as scratch:
-            export = Export(frames, entries, Path(scratch), progress or Progress())
-            format.write(export)
-            written = sorted(list_files(export.folder))
-            kinds = dict.fromkeys(written, format.name)
-            if images:
-                _write_images(export)
-                kinds |= dict.fromkeys((entry.image for entry in entries), _IMAGES)
-            hide = (images or format.makes_pictures or format.native) and out.resolve().is_relative_to(
-                frames.root.resolve()
-            )
-            _publish(export.folder, out, kinds, format.name, hide)
+        export.folder.mkdir()
+        format.write(export)
+        written = sorted(list_files(export.folder))
+        kinds = dict.fromkeys(written, format.name)
+        if images:
+            _write_images(export)
+            kinds |= dict.fromkeys((entry.image for entry in entries), _IMAGES)
+        hide = adds_to_a_set and out.resolve().is_relative_to(frames.root.resolve())
+        _publish(export.folder, out, kinds, format.name, hide)
     except OSError as error:
         raise StorageError(out, f"could not be written: {error.strerror or error}") from error
+    finally:
+        shutil.rmtree(export.folder, ignore_errors=True)
     return [out / name for name in written]
 
 

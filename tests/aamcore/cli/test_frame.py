@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -45,6 +46,12 @@ def test_an_error_is_one_line(words, status, message, capsys):
 def test_debug_reports_versions(capsys):
     assert main(["d", "--json"]) == 0
     assert {"python", "aam-workbench", "numpy"} <= json.loads(capsys.readouterr().out).keys()
+
+
+def test_help_can_be_piped_on_windows(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert main(["modes", "--help"]) == 0
+    assert b"3\\u03c3" in sys.stdout.buffer.getvalue()
 
 
 def test_json_has_no_nan_and_names_cannot_steer_the_terminal(capsys):
