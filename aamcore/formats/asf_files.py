@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
@@ -11,10 +10,8 @@ from pathlib import Path, PureWindowsPath
 from aamcore.atomic import write_bytes
 from aamcore.errors import FormatError, MediaError, StorageError
 from aamcore.formats.asf import MOST_ASF_BYTES, AsfFile, FilePath, format_asf, parse_asf
-from aamcore.media import VIDEO_SUFFIXES, Frames, host_size, is_image, stem_of, suffix_of
+from aamcore.media import VIDEO_SUFFIXES, Frames, host_size, is_image, split_frame, stem_of, suffix_of
 from aamcore.shapes import Shape
-
-_FRAME_NUMBER = re.compile(r"\.(\d{4,})$")
 
 
 def read_asf(path: FilePath) -> AsfFile:
@@ -43,8 +40,7 @@ def label_name(frames: Frames, index: int) -> Path:
 
 def frame_number_of(asf_path: FilePath) -> int | None:
     """The frame of a video or stack that the file's name says it describes."""
-    match = _FRAME_NUMBER.search(Path(asf_path).stem)
-    return int(match[1]) if match else None
+    return split_frame(Path(asf_path).stem)[1]
 
 
 def find_host(asf_path: FilePath, host: str) -> Path:
@@ -55,7 +51,7 @@ def find_host(asf_path: FilePath, host: str) -> Path:
     """
     asf = Path(os.path.abspath(asf_path))  # noqa: PTH100
     given = PureWindowsPath(host)
-    own = {asf.stem.casefold(), _FRAME_NUMBER.sub("", asf.stem).casefold()}
+    own = {asf.stem.casefold(), split_frame(asf.stem)[0].casefold()}
     if own & {given.name.casefold(), stem_of(given.name).casefold()} and _is_file(asf.parent / given.name):
         return asf.parent / given.name
     for candidate in _candidates(asf, given):
@@ -78,7 +74,7 @@ def _candidates(asf: Path, given: PureWindowsPath) -> Iterator[Path]:
         entries: list[str] = []
         with suppress(OSError):
             entries = sorted(os.listdir(folder), key=lambda entry: (entry.casefold() != name, entry))  # noqa: PTH208
-        for stem in (asf.stem, _FRAME_NUMBER.sub("", asf.stem), given.name, stem_of(given.name)):
+        for stem in (asf.stem, split_frame(asf.stem)[0], given.name, stem_of(given.name)):
             for entry in entries:
                 if stem.casefold() in (entry.casefold(), stem_of(entry).casefold()) and (
                     suffix_of(entry) in VIDEO_SUFFIXES or is_image(folder / entry) or entry == given.name != asf.name

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-import re
 
-from aamcore.media import Frames, stem_of
-
-_NUMBERED = re.compile(r"(.+)\.(\d{4,9})")
+from aamcore.media import Frames, split_frame, stem_of
 
 
 class Matcher:
@@ -60,18 +57,17 @@ class Matcher:
         return None
 
     def _frame_within(self, host: str, stem: str) -> int | None:
-        frames, first, numbered = self._frames, self._first[host], _NUMBERED.fullmatch(stem)
+        frames, first, (name, number) = self._frames, self._first[host], split_frame(stem)
         if frames.frame_number(first) is None:
             # Frame 12 of a video that no longer opens is not the label of the one frame that stands for it.
             base = host.rpartition("/")[2].casefold()
-            return None if numbered and numbered[1].casefold() in (base, stem_of(base)) else first
-        index = first + int(numbered[2]) if numbered else len(frames)
+            return None if number is not None and name.casefold() in (base, stem_of(base)) else first
+        index = len(frames) if number is None else first + number
         return index if index < len(frames) and frames.host_name(index) == host else None
 
 
 def _stems(stem: str) -> list[str]:
-    numbered = _NUMBERED.fullmatch(stem)
-    return [stem, numbered[1]] if numbered else [stem]
+    return list(dict.fromkeys([stem, split_frame(stem)[0]]))
 
 
 def _given(host_line: str) -> str:

@@ -13,6 +13,7 @@ from .kinds import IMAGE_SUFFIXES as IMAGE_SUFFIXES
 from .kinds import MICROSOFT_ASF_SIGNATURE as MICROSOFT_ASF_SIGNATURE
 from .kinds import VIDEO_SUFFIXES as VIDEO_SUFFIXES
 from .kinds import is_image as is_image
+from .kinds import split_frame as split_frame
 from .kinds import stem_of as stem_of
 from .kinds import suffix_of as suffix_of
 from .opening import host_size as host_size

@@ -1,6 +1,7 @@
 """Which files are images and which are videos."""
 
 import os
+import re
 from contextlib import suppress
 
 DICOM_SUFFIXES = frozenset({".dcm", ".dicom", ".ima"})
@@ -16,6 +17,8 @@ VIDEO_SUFFIXES = frozenset(
 )
 MICROSOFT_ASF_SIGNATURE = bytes.fromhex("3026b2758e66cf11")
 
+_NUMBERED = re.compile(r"(.+)\.(\d{4,9})")
+
 
 def suffix_of(name: str) -> str:
     """In lower case. On plain strings, since a folder may hold a great many names."""
@@ -27,6 +30,11 @@ def stem_of(name: str) -> str:
     suffix = suffix_of(name)
     is_media = suffix in IMAGE_SUFFIXES or suffix in VIDEO_SUFFIXES or suffix == ".asf"
     return name[: -len(suffix)] if is_media else name
+
+
+def split_frame(stem: str) -> tuple[str, int | None]:
+    """`clip.0012` is frame 12 of `clip`. Any other stem comes back whole, with no number."""
+    return (match[1], int(match[2])) if (match := _NUMBERED.fullmatch(stem)) else (stem, None)
 
 
 def is_dicom(path: str | os.PathLike[str]) -> bool:

@@ -21,12 +21,12 @@ from aamcore.media.kinds import (
     is_dicom,
     is_image,
     is_microsoft_video,
+    split_frame,
     stem_of,
     suffix_of,
 )
 from aamcore.media.stack import Stack
 
-_FRAME_LABEL = re.compile(r"(.+)\.\d{4,}\.asf", re.IGNORECASE)
 _RESULT = re.compile(r"(.+?)((_exp\d+)?_(init|opt)|\.ann)\.bmp")
 _MODEL_PICTURE = re.compile(r"(.*/)?(modelvar|(eigen|Rc|Rt)_image\d+)\.bmp")
 _DICOM_HEAD = 12_000
@@ -69,7 +69,8 @@ def _open_folder(folder: Path) -> Frames:
     images = _without_results([name for name in names if is_image(f"{folder}/{name}")])
     videos = [name for name in names if suffix_of(name) in VIDEO_SUFFIXES]
     if images and videos:
-        labelled = {match[1] for match in map(_FRAME_LABEL.fullmatch, names) if match}
+        labels = (split_frame(stem_of(name)) for name in names if suffix_of(name) == ".asf")
+        labelled = {host for host, number in labels if number is not None}
         videos = [name for name in videos if name in labelled or stem_of(name) in labelled]
     elif not images:
         videos += [name for name in names if suffix_of(name) == ".asf" and is_microsoft_video(folder / name)]

@@ -12,9 +12,8 @@ from urllib.parse import unquote
 from aamcore.errors import AamError
 from aamcore.formats.exchange.records import Annotation
 from aamcore.formats.exchange.text import plain
-from aamcore.media import Frames, stem_of
+from aamcore.media import Frames, split_frame, stem_of
 
-_OUR_FRAME = re.compile(r"(.+)\.(\d{4,9})")
 _DEEPLABCUT_FRAME = re.compile(r"img(\d{1,9})")
 
 
@@ -97,8 +96,9 @@ def _readings(parts: list[str], frame: int | None) -> Iterator[tuple[list[str], 
     """(folders, file, frame number): the name as it stands, and then as a picture of a video's frame."""
     *folders, file = parts
     yield folders, file, frame
-    if match := _OUR_FRAME.fullmatch(stem_of(file)):
-        yield folders, match[1], int(match[2])
+    host, number = split_frame(stem_of(file))
+    if number is not None:
+        yield folders, host, number
     if folders and (match := _DEEPLABCUT_FRAME.fullmatch(stem_of(file))):
         yield [], folders[-1], int(match[1])
 
