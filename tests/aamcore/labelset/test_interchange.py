@@ -279,6 +279,14 @@ def test_points_follow_their_names_into_the_sets_order(make, tmp_path):
     assert (labels.label(1).present.sum(), labels.scheme) == (2, SCHEME)
 
 
+def test_a_name_as_a_mac_or_a_word_processor_spells_it_is_the_same_point(make, tmp_path):
+    labels = make("set", ["a.png", "b.png"])
+    for rows in "a.png,lèvre,1,1\na.png,l'œil,2,2", "b.png,l’œil,4,4\nb.png,le\u0300vre,3,3":
+        (tmp_path / "in.csv").write_text(f"image,point,x,y\n{rows}", encoding="utf-8")
+        import_labels(labels, tmp_path / "in.csv")
+    np.testing.assert_allclose(labels.label(1).points, [[3, 3], [4, 4]], atol=1e-4)
+
+
 def test_other_points_are_kept_as_they_are_and_not_exported_among_the_rest(make, tmp_path):
     labels = make("set", ["a.png", "b.png"], {0: SHAPE})
     assert import_labels(labels, table(tmp_path, "b.png")).odd == 1

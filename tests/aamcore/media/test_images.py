@@ -8,6 +8,7 @@ import numpy as np
 import PIL.Image
 import pydicom
 import pytest
+from PIL.TiffImagePlugin import AppendingTiffWriter
 
 from aamcore.errors import LimitError, MediaError, StorageError
 from aamcore.media import draw_shape, image_size, open_frames, pixel_spacing, read_image, to_display, write_image
@@ -158,9 +159,10 @@ def test_stacks_are_sequences(tmp_path):
 
 
 def test_a_thumbnail_does_not_make_a_stack(tmp_path):
-    thumbnail = PIL.Image.fromarray(RAMP[::4, ::4])
-    thumbnail.encoderinfo = {"tiffinfo": {254: 1}}
-    PIL.Image.fromarray(RAMP).save(tmp_path / "a.tif", save_all=True, append_images=[thumbnail])
+    with AppendingTiffWriter(str(tmp_path / "a.tif"), new=True) as file:
+        for pixels, subfile_type in (RAMP, 0), (RAMP[::4, ::4], 1):
+            PIL.Image.fromarray(pixels).save(file, "TIFF", tiffinfo={254: subfile_type})
+            file.newFrame()
     assert [open_frames(tmp_path).name(0), len(open_frames(tmp_path))] == ["a.tif", 1]
 
 
