@@ -33,7 +33,7 @@ _MARK_TEXTS = {
 
 
 class Document(DocumentCore):
-    """Each edit is one undo step, and is on the disk on return. One that is refused emits `failed` and gives False."""
+    """Each edit is one undo step, and is durable on return. One that is refused emits `failed` and gives False."""
 
     pinned = Signal(int, object)
     """A frame whose pins have changed, and the `Step` that the refit should join."""

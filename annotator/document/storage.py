@@ -11,8 +11,6 @@ from aamcore.errors import StorageError
 from aamcore.labelset import LabelSet
 from annotator.qt import Qt, QtCore, Signal
 
-MANY_FILES = 12
-"""More ASF files than this are written in the background. The edit is durable before that, in the journal."""
 TICK_MS = 1000
 SCAN_SHARE = 0.02
 """The most of one core's time that goes into looking through the folder for outside changes."""
@@ -37,18 +35,19 @@ class Storage(QtCore.QObject):
         self._timer.start(TICK_MS)
 
     def save(self, *, durable: bool = True, wait: bool = False) -> bool:
-        """False if something is still in memory only. Unless told to `wait`, it leaves many files to a thread."""
+        """False if that fails. The journal makes an edit durable, so without `wait` a thread writes the files."""
         try:
             self._labels.commit(durable=durable)
-            if wait or not (self._writing or self._labels.unwritten > MANY_FILES):
+            if wait:
                 self._labels.write_files()
-            else:
-                self._write_in_background()
-                return True
         except StorageError as error:
             self._report(str(error))
             return False
-        self._report(None)
+        if not self._labels.unwritten:
+            self._report(None)
+        elif not self._writing:
+            self._writing = True
+            self._run(self._labels.write_files, self._written)
         return True
 
     def close(self) -> None:
@@ -74,11 +73,6 @@ class Storage(QtCore.QObject):
         self._scanning = False
         self.due.emit(outcome.result())
 
-    def _write_in_background(self) -> None:
-        if not self._writing:
-            self._writing = True
-            self._run(self._labels.write_files, self._written)
-
     def _written(self, outcome: Future[None]) -> None:
         self._writing = False
         try:
@@ -86,7 +80,7 @@ class Storage(QtCore.QObject):
         except StorageError as error:
             self._report(str(error))
         else:
-            self.save()  # the edits that were made meanwhile
+            self.save(durable=False)  # the files of the edits that were made meanwhile
 
     def _run(self, work: Callable[[], object], then: Callable[[Any], None]) -> None:
         self._worker.submit(work).add_done_callback(lambda outcome: self._finished.emit(then, outcome))

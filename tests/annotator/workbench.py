@@ -54,8 +54,9 @@ class Person:
         return self.wait()
 
     def look(self):
-        """Wait until the frame is on the screen."""
+        """Wait until the frame is on the screen, and the labels are in their files."""
         wait_until(lambda: not self.window.workspace or not self.window.workflows.images.waiting)
+        wait_until(lambda: not self.window.workspace or self.document.save_error or not self.labels.unwritten)
         QtWidgets.QApplication.processEvents()
         return self
 

@@ -8,6 +8,7 @@ from aamcore.media import write_image
 from aamcore.shapes import LandmarkPath, Scheme, Shape
 from annotator.qt import QtGui, QtWidgets
 from tests.annotator import events
+from tests.annotator.workbench import wait_until
 
 SIZE = 240, 180
 RADIUS = 40
@@ -40,6 +41,7 @@ def make_set(folder, labelled, frames=3):
 
 
 def on_disk(person, frame):
+    wait_until(lambda: not person.labels.unwritten)
     return aamcore.read_shape(person.labels.label_path(frame))
 
 

@@ -55,4 +55,5 @@ def test_nothing_fails_and_undo_restores_every_file(person, tmp_path, seed, labe
     assert document.undo_stack.count() > 3
     while document.undo_stack.canUndo():
         document.undo()
+    assert document.save()
     assert {path.name: path.read_bytes() for path in folder.glob("*.asf")} == before

@@ -12,6 +12,7 @@ def test_a_label_is_put_back_as_it_was_first_found_and_that_can_be_undone(qtbot,
     assert not HistoryDialog(document).restore.isEnabled()
     document.move_points({0: (1, 1)}, "Move <b>point")
     document.move_points({1: (2, 2)}, "Move <b>point")
+    assert document.save()
     latest = file.read_bytes()
 
     dialog = HistoryDialog(document)
@@ -23,7 +24,7 @@ def test_a_label_is_put_back_as_it_was_first_found_and_that_can_be_undone(qtbot,
     assert "Points that differ: 2" in dialog.difference.text()
     assert not dialog.grab().isNull()
     events.click(dialog.restore)
-    assert file.read_bytes() == first
+    assert document.save() and file.read_bytes() == first
     document.undo()
-    assert file.read_bytes() == latest
+    assert document.save() and file.read_bytes() == latest
     document.close()

@@ -53,6 +53,7 @@ def test_an_import_is_previewed_and_is_one_undo_step(qtbot, open_dialog, documen
     assert "<b>gone.png" in dialog.report.toPlainText()
     assert document.labels.labelled == []
     events.key(dialog, "Return")
+    assert document.save()
     assert (document.labels.labelled, document.index, (tmp_path / "set" / "c.asf").exists()) == ([1, 2], 1, True)
     document.undo()
     assert document.labels.labelled == []

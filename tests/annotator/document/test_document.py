@@ -1,8 +1,10 @@
+import threading
+
 import numpy as np
 import pytest
 
 from aamcore.formats import read_shape, write_shape
-from aamcore.labelset import Edit, Marks, Status
+from aamcore.labelset import Edit, LabelSet, Marks, Status
 from aamcore.shapes import Origin, PointState, Scheme, Shape, editing
 from annotator.document import Document, Kind, storage, waiting
 from annotator.qt import QtCore, QtWidgets
@@ -33,10 +35,12 @@ def test_a_drag_is_shown_at_once_stored_at_its_end_and_undone_in_one_step(docume
     assert document.shown.shape.points[2].tolist() == [4, 7]
     assert files_in(folder, "*.asf") == before
     gesture.finish()
+    assert document.save()
     moved = np.linalg.norm(read_shape(folder / "0.asf").points - truth(0).points, axis=1) > 1e-3
     assert np.flatnonzero(moved).tolist() == [2]
     document.go_to(4)
     document.undo()
+    assert document.save()
     assert (files_in(folder, "*.asf"), document.index, document.labels.marks(0)) == (before, 0, Marks())
 
 
@@ -47,6 +51,7 @@ def test_leaving_during_a_drag_stores_it_where_it_began(document, folder, leave)
     leave(document)
     gesture.drag({0: (50, 50)})
     assert not gesture.finish()
+    assert document.save()
     assert read_shape(folder / "0.asf").points[0] == pytest.approx([3, 4])
     assert same_place(read_shape(folder / "1.asf"), truth(1))
 
@@ -81,9 +86,11 @@ def test_an_inserted_point_is_placed_here_and_estimated_everywhere_else(document
     before = files_in(folder, "*.asf")
     assert document.labels_changed_by_scheme() == 2
     document.change_scheme(editing.insert_points(document.shown.shape, 1, 1, [[60, 60]]))
+    assert document.save()
     assert [read_shape(folder / f"{index}.asf").states[7] for index in range(3)] == [0, *[PointState.ESTIMATED] * 2]
     document.select([9])
     document.undo()
+    assert document.save()
     assert (files_in(folder, "*.asf"), document.selection) == (before, ())
 
 
@@ -93,6 +100,7 @@ def test_esc_stops_a_long_change_of_scheme_before_any_label_changes(document, fo
     before = files_in(folder, "*.asf")
     QtCore.QTimer.singleShot(0, lambda: events.key(QtWidgets.QApplication.activeModalWidget(), "Esc"))
     assert not document.change_scheme(editing.delete_points(document.shown.shape, [0]))
+    assert document.save()
     assert (files_in(folder, "*.asf"), document.scheme.size) == (before, 9)
 
 
@@ -102,6 +110,7 @@ def test_a_drawing_of_its_own_layout_changes_no_label(document, folder):
     document.set_draft(Shape([[1, 1]], Scheme.isolated(1)), "Draw")
     document.change_scheme(editing.insert_points(document.shown.shape, 0, 1, [[9, 9]]))
     assert (document.shown.shape.scheme.size, document.labels.marks(4).corrections) == (2, 2)
+    assert document.save()
     assert files_in(folder, "*.asf") == before
 
 
@@ -123,10 +132,15 @@ def test_a_full_disk_is_shown_and_saving_resumes_by_itself(document, folder, qtb
     assert read_shape(folder / "0.asf").points[0] == pytest.approx([3, 4])
 
 
-def test_an_edit_of_many_files_is_durable_at_once_and_written_in_the_background(document, folder, qtbot, monkeypatch):
-    monkeypatch.setattr(storage, "MANY_FILES", 1)
+def test_an_edit_is_durable_at_once_and_written_in_the_background(document, folder, qtbot, monkeypatch):
+    disk, write = threading.Event(), document.labels.write_files
+    monkeypatch.setattr(document.labels, "write_files", lambda: disk.wait(10) and write())
     document.change_scheme(editing.delete_points(document.shown.shape, [0]))
     document.move_points({0: (3, 4)})
+    with LabelSet.open(folder, read_only=True) as after_a_crash:
+        assert after_a_crash.label(0).points[0] == pytest.approx([3, 4])
+    assert same_place(read_shape(folder / "0.asf"), truth(0))
+    disk.set()
     qtbot.waitUntil(lambda: not document.labels.unwritten)
     assert [read_shape(path).scheme.size for path in folder.glob("*.asf")] == [8] * 3
     assert read_shape(folder / "0.asf").points[0] == pytest.approx([3, 4])
@@ -134,11 +148,13 @@ def test_an_edit_of_many_files_is_durable_at_once_and_written_in_the_background(
 
 def test_a_label_changed_outside_shows_by_itself_and_undo_spares_it(document, folder, qtbot):
     document.move_points({0: (3, 4)})
+    assert document.save()
     write_shape(folder / "0.asf", truth(9), "0.png", SIZE)
     write_shape(folder / "5.asf", truth(5), "5.png", SIZE)
     qtbot.waitUntil(lambda: document.labels.status[5] == Status.LABELLED)
     assert same_place(document.shown.shape, truth(9))
     document.undo()
+    assert document.save()
     assert same_place(read_shape(folder / "0.asf"), truth(9))
     assert "left alone: 0.asf" in document.failures[0]
 
@@ -149,6 +165,7 @@ def test_a_label_changed_outside_during_a_drag_wins_and_the_drag_becomes_a_draft
     write_shape(folder / "0.asf", truth(9), "0.png", SIZE)
     qtbot.wait(40)
     gesture.finish()
+    assert document.save()
     assert same_place(read_shape(folder / "0.asf"), truth(9))
     assert same_place(document.shown.beneath, truth(9))
     assert document.shown.shape.points[0].tolist() == [3, 4]

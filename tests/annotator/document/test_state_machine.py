@@ -181,6 +181,7 @@ class Workbench(RuleBasedStateMachine):
     @invariant()
     def agrees_with_the_model(self):
         labels = self.document.labels
+        assert self.document.save()
         for index, frame in enumerate(self.model):
             path, proposal = self.folder / f"{index}.asf", labels.proposal(index)
             assert plain(labels.label(index)) == frame.label

@@ -18,7 +18,7 @@ class Bench:
         self.workflows = Workflows(self.document, jobs)
 
     def wait(self):
-        self.qtbot.waitUntil(lambda: not self.workflows.images.waiting)
+        self.qtbot.waitUntil(lambda: not (self.workflows.images.waiting or self.labels.unwritten))
         settle(self.qtbot, self.jobs)
         return self
 

@@ -60,11 +60,12 @@ def test_a_better_model_replaces_only_proposals_that_nobody_has_touched(bench):
 def test_f_on_a_label_makes_a_draft_that_enter_accepts(bench, folder):
     bench.document.set_shape(shifted(truth(0), 2), "Move")
     bench.document.set_state([4], PointState.OCCLUDED)
+    bench.wait()
     before = files_in(folder, "*.asf")
-    bench.wait().workflows.proposals.fit()
+    bench.workflows.proposals.fit()
     draft = bench.wait().document.shown
     assert (draft.kind, draft.shape.states[4], files_in(folder, "*.asf")) == (Kind.DRAFT, PointState.OCCLUDED, before)
-    assert bench.enter()
+    assert bench.enter() and bench.document.save()
     assert same_place(read_shape(folder / "0.asf"), draft.shape)
 
 
@@ -110,7 +111,7 @@ def test_enter_passes_over_labels_and_excluded_frames_without_writing(bench, fol
     bench.document.set_marks(3, excluded=True)
     bench.enter()
     bench.enter()
-    assert (bench.document.index, files_in(folder, "*.asf")) == (4, before)
+    assert (bench.wait().document.index, files_in(folder, "*.asf")) == (4, before)
 
 
 def test_the_first_drawing_sets_the_scheme_and_the_second_image_has_a_proposal(open_bench, tmp_path):
