@@ -97,6 +97,17 @@ def behaviour(person, scratch):
     save(person, "behaviour")
 
 
+def wavelets(person, scratch):
+    person.open(sample_sets.copy("talking", scratch / "talking")).press("Alt+5").wait()
+    view = person.window.workspace.viewers[person.window.view]
+    view.tabs.setCurrentIndex(list(view.pages).index("Wavelets"))
+    view.page.source.buttons["sample clip"].click()
+    person.wait().press("Space")
+    view.page.player.playback.slider.setValue(150)
+    view.page.growth.playback.slider.setValue(31)
+    save(person, "wavelets")
+
+
 def film(person, scratch):
     """Propagate, play, correct a frame, and accept it. The pace is set here, and is no measure of speed."""
     shots = []
@@ -157,7 +168,7 @@ def main():
         os.environ.update({f"XDG_{kind}_HOME": f"{scratch}/.{kind}" for kind in ("DATA", "CONFIG", "CACHE")})
         os.environ.update(QT_QPA_PLATFORM="offscreen", QT_FONT_DPI="96")
         application = app.create_application()
-        for scene in images, video, audit, views, behaviour, film:
+        for scene in images, video, audit, views, behaviour, wavelets, film:
             theme.choose("light" if scene in (video, audit, behaviour) else "dark")
             person = Person(SIZE)
             scene(person, Path(scratch))
