@@ -23,7 +23,8 @@ from annotator import checks
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
-PYTHON = SCRIPTS / "python"
+SUFFIX = ".exe" if os.name == "nt" else ""
+PYTHON = SCRIPTS / f"python{SUFFIX}"
 
 
 def run(*command: str | Path, **environment: str) -> None:
@@ -42,7 +43,7 @@ def install_system_packages(packages: list[str]) -> None:
 
 def set_up(libraries: dict[str, str], *, for_tests: bool = False) -> None:
     """Do whatever is still to do, which after the first time is nothing."""
-    needs_venv = not (shutil.which(PYTHON) and shutil.which(SCRIPTS / "pip"))
+    needs_venv = not (PYTHON.exists() and (SCRIPTS / f"pip{SUFFIX}").exists())
     packages = checks.missing_packages(libraries)
     if needs_venv and not importlib.util.find_spec("ensurepip"):  # Debian ships it apart from Python.
         packages.append(f"python3.{sys.version_info.minor}-venv")

@@ -20,13 +20,14 @@ def commands(tmp_path, monkeypatch):
         if "venv" in command:
             run.SCRIPTS.mkdir(parents=True)
             for name in "python", "pip":
-                (run.SCRIPTS / name).touch(0o755)
+                (run.SCRIPTS / name).touch()
         return 0
 
     (tmp_path / "setup.cfg").write_text("[metadata]")
     venv = tmp_path / ".venv"
     for name, path in {"ROOT": tmp_path, "VENV": venv, "SCRIPTS": venv / "bin", "PYTHON": venv / "bin/python"}.items():
         monkeypatch.setattr(run, name, path)
+    monkeypatch.setattr(run, "SUFFIX", "")
     monkeypatch.setattr(subprocess, "run", record)
     monkeypatch.setattr(subprocess, "call", record)
     monkeypatch.setattr(checks, "missing_packages", lambda libraries: [])
