@@ -169,7 +169,7 @@ def main():
         os.environ.update(QT_QPA_PLATFORM="offscreen", QT_FONT_DPI="96")
         application = app.create_application()
         for scene in images, video, audit, views, behaviour, wavelets, film:
-            theme.choose("light" if scene in (video, audit, behaviour) else "dark")
+            theme.choose("light" if scene in (video, audit, behaviour, wavelets) else "dark")
             person = Person(SIZE)
             scene(person, Path(scratch))
             person.leave()

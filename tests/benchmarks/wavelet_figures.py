@@ -103,6 +103,8 @@ def first_guess(title, clips, scheme):
         scores.append([(100 * misses(fits, truth[1:]).mean() / size, sum(fit.lost for fit in fits)) for fits in runs])
         speeds.append(100 * np.linalg.norm(np.diff(tracks[2], axis=0), axis=1).mean() / size)
     cells = [f"{errors.mean():.2f}, {lost.sum():.0f} lost" for errors, lost in np.transpose(scores, (1, 2, 0))]
+    gains = np.array([own[0] - guided[0] for own, guided, _ in scores])
+    cells.insert(2, f"{gains.mean():.2f} ± {gains.std(ddof=1) / len(gains) ** 0.5:.2f}")
     print(f"| {title} | {sum(len(images) - 1 for images, _ in clips)} | {np.mean(speeds):.0f} | {' | '.join(cells)} |")
 
 
@@ -114,8 +116,10 @@ def fast_motion(name, clips, scheme):
 
 def sample_fast_motion():
     clip = Clip()
-    picks = [range(start, 150, 5) for start in (0, 2)] + [range(start, 0, -5) for start in (146, 149)]
-    print("\n| Footage | Frames | Step | Own guess | Wavelets' guess | True shift |\n|---|---|---|---|---|---|")
+    picks = [range(start, 150, 5) for start in range(5)] + [range(start, 0, -5) for start in range(146, 151)]
+    print(
+        "\n| Footage | Frames | Step | Own guess | Wavelets' guess | Gain | True shift |\n|---|---|---|---|---|---|---|"
+    )
     clips = [([clip.images[index] for index in pick], clip.points[pick]) for pick in picks]
     fast_motion("sample clip, every 5th frame", clips, clip.truth[0].scheme)
 
