@@ -8,7 +8,7 @@ from pathlib import Path
 from aamcore import evaluation, media
 from aamcore.cli.console import Console, UsageError, counted
 from aamcore.cli.inputs import open_model
-from aamcore.cli.options import MOVIE_SUFFIXES, add_json, add_out, positive
+from aamcore.cli.options import add_json, add_out, positive
 from aamcore.errors import ModelError
 
 EXAMPLE = "aamc modes faces.amf shape 2 30 --out movies\naamc m hand.amf all"
@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("modes", nargs="?", default=3, type=positive, metavar="MODES", help="how many of each type (3)")
     parser.add_argument("frames", nargs="?", default=10, type=positive, metavar="FRAMES", help="in each movie (10)")
     parser.add_argument(
-        "--format", default="avi", choices=[suffix[1:] for suffix in MOVIE_SUFFIXES], help="avi by default"
+        "--format", default="avi", choices=[suffix[1:] for suffix in media.MOVIE_SUFFIXES], help="avi by default"
     )
     parser.add_argument(
         "--scores", action="store_true", help="also write TYPE_scores.csv: where each example lies, in σ"

@@ -8,8 +8,6 @@ from pathlib import Path
 
 from aamcore.errors import StorageError
 
-MOVIE_SUFFIXES = (".avi", ".mp4", ".gif")
-
 
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")

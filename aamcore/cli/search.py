@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import aamcore
-from aamcore import formats, tracking
+from aamcore import formats, media, tracking
 from aamcore.cli.console import Console, UsageError
 from aamcore.cli.inputs import extension, image_file, open_model
-from aamcore.cli.options import MOVIE_SUFFIXES, add_json, add_out, made_apart
+from aamcore.cli.options import add_json, add_out, made_apart
 from aamcore.cli.search_pictures import SearchPictures
 from aamcore.cli.searching import add_search, chosen_search
 from aamcore.parallel import in_parallel
@@ -76,9 +76,9 @@ def run(args: Namespace, console: Console) -> None:
 def _movie_path(args: Namespace, images: int) -> Path | None:
     if args.movie is None or args.movie.lower() == "movie":
         return None
-    path = Path(args.out or "", args.movie)
-    if extension(args.movie) or path.is_dir() or path.suffix.lower() not in ("", *MOVIE_SUFFIXES):
-        raise UsageError(f"It takes one image or one folder, and then the name of a movie: {', '.join(MOVIE_SUFFIXES)}")
+    path, suffixes = Path(args.out or "", args.movie), media.MOVIE_SUFFIXES
+    if extension(args.movie) or path.is_dir() or path.suffix.lower() not in ("", *suffixes):
+        raise UsageError(f"It takes one image or one folder, and then the name of a movie: {', '.join(suffixes)}")
     if images > 1:
         raise UsageError("One movie cannot show many searches: give the word `movie` for one movie each")
     return path if path.suffix else path.with_suffix(".avi")

@@ -20,4 +20,5 @@ from .opening import host_size as host_size
 from .opening import open_frames as open_frames
 from .pictures import PLAIN_SUFFIXES as PLAIN_SUFFIXES
 from .pictures import write_image as write_image
+from .video_writer import MOVIE_SUFFIXES as MOVIE_SUFFIXES
 from .video_writer import write_video as write_video

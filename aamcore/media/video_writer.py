@@ -20,6 +20,7 @@ from aamcore.media.display import to_display
 
 _H264 = "libx264", "yuv420p", {"crf": "18", "preset": "veryfast"}
 _ENCODINGS = {".mp4": _H264, ".avi": ("mpeg4", "yuv420p", {"qmax": "3"}), ".gif": ("gif", "pal8", {})}
+MOVIE_SUFFIXES = tuple(_ENCODINGS)
 _FEW_COLOURS = 4096
 
 
