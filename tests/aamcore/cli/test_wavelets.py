@@ -54,15 +54,16 @@ def test_a_box_is_tracked_and_replaces_no_label(tmp_path, capsys):
 
 
 def test_the_reconstruction_nears_the_region(capsys):
-    assert aamc("wavelets reconstruct clip.mp4 growth.png --wavelets 12 --json") == 0
+    assert aamc("wavelets reconstruct clip.mp4 --out growth.png --wavelets 12 --json") == 0
     assert len(json.loads(capsys.readouterr().out)["explained"]) == 12
     *steps, region = np.hsplit(aamcore.read_image("growth.png").astype(float), 6)
     assert (np.diff([np.std(step - region) for step in steps]) < 0).all()
 
 
-def test_the_picture_does_not_replace_its_source():
+def test_the_picture_replaces_neither_its_source_nor_another_file():
     media.write_image("face.png", IMAGE)
-    assert aamc("wavelets reconstruct face.png face.png --box 100 100 90 80") == 2
+    assert aamc("wavelets reconstruct face.png --out face.png --box 100 100 90 80") == 2
+    assert aamc("wavelets reconstruct clip.mp4 --out face.png") == 1
     assert np.array_equal(aamcore.read_image("face.png"), IMAGE)
 
 
