@@ -164,7 +164,7 @@ class DocumentCore(QtCore.QObject):
         return step
 
     def would_merge(self, text: str, frame: int | None) -> bool:
-        last = self._last_step()
+        last = None if self.undo_stack.canRedo() else self._last_step()  # only a new step ends what can be redone
         return last is not None and last.open and (last.text, last.frame) == (text, frame)
 
     def add_result(self, edit: Edit, step: Step | None) -> bool:

@@ -170,7 +170,8 @@ def _with_drawn_points(edit: Edit, index: int, shown: Shown, change: SchemeChang
     """On this frame the new points are where the person put them. Everywhere else they are estimates."""
     after = change.after
     if shown.kind.is_label:
-        return replace(edit, labels={index: after})
+        is_as_drawn_on = np.array_equal(shown.shape.points, change.before.points, equal_nan=True)
+        return replace(edit, labels={index: after}) if is_as_drawn_on else edit  # it was changed outside meanwhile
     if shown.kind.is_proposal:
         drawn = {point: tuple(after.points[point]) for point in change.added if change.drawn}
         pins = {**edit.pins, index: {**change.renumber(shown.pins), **drawn}}

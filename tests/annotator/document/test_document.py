@@ -71,6 +71,22 @@ def test_nudges_are_one_step_and_one_correction(document):
     assert same_place(document.shown.shape, truth(0))
 
 
+def test_a_nudge_after_an_undo_leaves_nothing_to_redo(document):
+    document.move_points({0: (1, 0)}, "Nudge", merge=True)
+    document.move_points({1: (5, 5)})
+    document.undo()
+    document.move_points({0: (2, 0)}, "Nudge", merge=True)
+    assert not document.undo_stack.canRedo()
+
+
+def test_a_change_of_scheme_keeps_what_was_changed_outside_while_its_question_was_open(document, folder):
+    change = editing.delete_points(document.shown.shape, [8])
+    write_shape(folder / "0.asf", truth(9), "0.png", SIZE)
+    document.pick_up()
+    document.change_scheme(change)
+    assert same_place(document.labels.label(0), change.apply(truth(9)))
+
+
 def test_a_lost_shape_that_is_pinned_is_no_longer_lost_and_its_pins_move_with_it(document):
     document.apply(Edit(proposals={3: proposed(3, Origin.LOST)}), "Propose")
     document.go_to(3)
