@@ -8,10 +8,11 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from aamcore.cli.console import Console, counted
+from aamcore.cli.console import Console
 from aamcore.cli.options import add_json
 from aamcore.evaluation import audit_set
 from aamcore.labelset import LabelSet
+from aamcore.wording import counted
 
 EXAMPLE = "aamc audit faces --json"
 

@@ -14,11 +14,12 @@ from pathlib import Path
 
 import aamcore
 from aamcore import evaluation, formats, model
-from aamcore.cli.console import Console, UsageError, counted
+from aamcore.cli.console import Console, UsageError
 from aamcore.cli.inputs import MODEL_SUFFIX, open_model, take_extension, with_model_suffix
 from aamcore.cli.labelled import open_labelled
 from aamcore.cli.options import add_json, add_out
 from aamcore.errors import FileError
+from aamcore.wording import counted
 
 EXAMPLE = "aamc build heads faces\naamc b hands jpg hand hand.acf"
 

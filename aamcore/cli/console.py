@@ -90,10 +90,6 @@ def table(rows: Iterable[Sequence[object]]) -> str:
     )
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _printable(text: str) -> str:
     """A file's name must not steer the terminal."""
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)

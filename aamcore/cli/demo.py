@@ -10,8 +10,9 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from aamcore.cli.console import Console, counted
+from aamcore.cli.console import Console
 from aamcore.cli.options import add_json, made
+from aamcore.wording import counted
 
 EXAMPLE = "aamc demo results"
 

@@ -6,10 +6,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from aamcore import evaluation, media
-from aamcore.cli.console import Console, UsageError, counted
+from aamcore.cli.console import Console, UsageError
 from aamcore.cli.inputs import open_model
 from aamcore.cli.options import add_json, add_out, positive
 from aamcore.errors import ModelError
+from aamcore.wording import counted
 
 EXAMPLE = "aamc modes faces.amf shape 2 30 --out movies\naamc m hand.amf all"
 

@@ -14,7 +14,7 @@ import numpy as np
 
 import aamcore
 from aamcore import formats, tracking, wavelets
-from aamcore.cli.console import Console, UsageError, counted
+from aamcore.cli.console import Console, UsageError
 from aamcore.cli.inputs import open_model
 from aamcore.cli.options import add_json, add_out, made
 from aamcore.cli.searching import add_search, chosen_search
@@ -22,6 +22,7 @@ from aamcore.cli.wavelets.common import add_wavelets
 from aamcore.errors import FileError, FormatError, MediaError
 from aamcore.labelset import Flag
 from aamcore.media import Frames
+from aamcore.wording import counted
 
 EXAMPLE = "aamc propagate talking/talking.mp4 --out tracked\naamc propagate talk.mp4 --model faces.amf --out tracked"
 

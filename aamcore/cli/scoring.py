@@ -8,12 +8,13 @@ from pathlib import Path
 
 import aamcore
 from aamcore import evaluation, fitting, formats
-from aamcore.cli.console import Console, UsageError, counted, table
+from aamcore.cli.console import Console, UsageError, table
 from aamcore.cli.labelled import Labelled
 from aamcore.cli.options import add_json
 from aamcore.cli.search_pictures import SearchPictures
 from aamcore.cli.searching import add_search, numbered
 from aamcore.parallel import in_parallel
+from aamcore.wording import counted
 
 PICTURES = ("still", "movie", "both", "none")
 WORDS = (*PICTURES, *evaluation.STARTS)

@@ -28,6 +28,8 @@ from annotator.shell.workspace import Workspace
 from annotator.workflows import Workflows
 
 GEOMETRY = Setting("window_geometry", "")
+_TITLE_BAR = 32
+"""A widget's size leaves it out. Without room for it, a small screen would hide the status bar."""
 
 
 class MainWindow(QtWidgets.QMainWindow):
@@ -53,7 +55,8 @@ class MainWindow(QtWidgets.QMainWindow):
         self.setMenuBar(self.keymap.menu_bar())
         self.setAcceptDrops(True)
         if not self.restoreGeometry(QtCore.QByteArray.fromHex(GEOMETRY.get().encode())):
-            self.resize(QtCore.QSize(1440, 900).boundedTo(self.screen().availableSize()))  # type: ignore[union-attr]
+            room = self.screen().availableSize() - QtCore.QSize(0, _TITLE_BAR)  # type: ignore[union-attr]
+            self.resize(QtCore.QSize(1440, 900).boundedTo(room))
 
         self.context_menu = QtWidgets.QMenu(self)
         self.keymap.fill(self.context_menu, CONTEXT.entries)

@@ -13,9 +13,10 @@ import numpy as np
 
 import aamcore
 from aamcore import behaviour
-from aamcore.cli.console import Console, counted
+from aamcore.cli.console import Console
 from aamcore.cli.options import add_json, made, positive
 from aamcore.cli.propagate import report_problems
+from aamcore.wording import counted
 
 EXAMPLE = (
     "aamc behaviour learn talking/talking.mp4 talking.behaviour\n"

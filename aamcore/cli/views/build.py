@@ -10,8 +10,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from aamcore import views
-from aamcore.cli.console import Console, counted, table
+from aamcore.cli.console import Console, table
 from aamcore.cli.options import add_json, made
+from aamcore.wording import counted
 
 EXAMPLE = "aamc views build heads/angles.csv heads.views"
 

@@ -6,9 +6,10 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 import aamcore
 from aamcore import wavelets
-from aamcore.cli.console import UsageError, counted
+from aamcore.cli.console import UsageError
 from aamcore.cli.options import positive
 from aamcore.errors import FormatError
+from aamcore.wording import counted
 
 
 def add_wavelets(parser: ArgumentParser, help: str, default: int | None) -> None:
