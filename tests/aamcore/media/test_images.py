@@ -1,3 +1,4 @@
+import io
 import shutil
 import struct
 import zlib
@@ -159,10 +160,11 @@ def test_stacks_are_sequences(tmp_path):
 
 
 def test_a_thumbnail_does_not_make_a_stack(tmp_path):
-    with AppendingTiffWriter(str(tmp_path / "a.tif"), new=True) as file:
+    with AppendingTiffWriter(content := io.BytesIO()) as file:
         for pixels, subfile_type in (RAMP, 0), (RAMP[::4, ::4], 1):
             PIL.Image.fromarray(pixels).save(file, "TIFF", tiffinfo={254: subfile_type})
             file.newFrame()
+    (tmp_path / "a.tif").write_bytes(content.getvalue())
     assert [open_frames(tmp_path).name(0), len(open_frames(tmp_path))] == ["a.tif", 1]
 
 
