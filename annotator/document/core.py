@@ -248,7 +248,9 @@ class DocumentCore(QtCore.QObject):
 
     def _reverse(self, step: Step) -> bool:
         cause = f"{'Undo' if step is self._last_step() else 'Redo'}: {step.text}"
-        inverse = self._stage(step.reversal, cause, spare_outside_changes=True)
+        edit = step.reversal
+        # A label that was spared a renumbering would look sound, with its points under the wrong numbers.
+        inverse = self._stage(edit, cause, spare_outside_changes=not edit.generations)
         if inverse is None:
             return False
         step.inverses, step.open = [inverse], False
@@ -265,7 +267,11 @@ class DocumentCore(QtCore.QObject):
         except AamError as error:
             self.pick_up()
             kept = self.labels.writable and isinstance(error, StorageError) and self._keep_as_draft(edit)
-            advice = " Your version is beside it as a draft." if isinstance(error, ChangedOutside) and kept else ""
+            advice = ""
+            if isinstance(error, ChangedOutside) and kept:
+                advice = " Your version is beside it as a draft."
+            elif isinstance(error, ChangedOutside) and cause.startswith("Undo"):
+                advice = " A change of scheme cannot be taken back in the other labels alone."
             self.failed.emit(f"{error}{advice}")
             return None
 

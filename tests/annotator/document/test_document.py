@@ -175,6 +175,17 @@ def test_a_label_changed_outside_shows_by_itself_and_undo_spares_it(document, fo
     assert "left alone: 0.asf" in document.failures[0]
 
 
+def test_a_renumbering_is_undone_in_every_label_or_in_none(document, folder):
+    document.change_scheme(editing.reverse_path(document.shown.shape, 1))
+    assert document.save()
+    write_shape(folder / "1.asf", shifted(document.labels.label(1)), "1.png", SIZE)
+    before = files_in(folder, "*.asf")
+    document.undo()
+    assert document.save()
+    assert files_in(folder, "*.asf") == before
+    assert "1.asf" in document.failures[0] and "cannot be taken back" in document.failures[0]
+
+
 def test_a_label_changed_outside_during_a_drag_wins_and_the_drag_becomes_a_draft(document, folder, qtbot):
     gesture = document.begin_gesture()
     gesture.drag({0: (3, 4)})
