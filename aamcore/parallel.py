@@ -1,17 +1,50 @@
-"""Work on many items with all the cores."""
+"""Work on many items with all the cores, and keep BLAS from fighting for them."""
 
 from __future__ import annotations
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import ContextDecorator
+from functools import cache
+from typing import Any, TypeVar
 
 from aamcore.errors import AamError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+class _SerialBlas(ContextDecorator):
+    """While any thread is inside, BLAS uses one core. On our small matrices its own threads only spin and wait."""
+
+    def __init__(self) -> None:
+        self._lock, self._inside = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                self._limit = _blas().limit(limits=1)
+            self._inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._limit.restore_original_limits()
+
+
+serial_blas = _SerialBlas()
+
+
+@cache
+def _blas() -> Any:
+    import numpy  # noqa: F401 - a library must be loaded to be found
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def cores() -> int:
@@ -24,7 +57,6 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> It
 
     Only a few items are ahead of the reader. The first runs alone, and so builds a model's lazy parts once.
     """
-    from threadpoolctl import threadpool_limits
 
     def attempt(item: Item) -> Result | AamError:
         try:
@@ -38,7 +70,7 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> It
         break
     threads = cores()
     running: deque[Future[Result | AamError]] = deque()
-    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+    with serial_blas, ThreadPoolExecutor(threads) as pool:
         try:
             for item in waiting:
                 running.append(pool.submit(attempt, item))

@@ -17,7 +17,8 @@ from aamcore.fitting.pins import NO_PINS, Pinned, Pins, spread
 from aamcore.fitting.result import Fit
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import FINEST_SIZE, SIZES, Model, Scene, checked_image
-from aamcore.shapes.shape import FARTHEST
+from aamcore.parallel import serial_blas
+from aamcore.shapes import FARTHEST
 
 _DISAPPOINTING = 0.82
 """A search that scores under this share of the usual is tried again from other starts."""
@@ -32,6 +33,7 @@ class Search(Protocol):
         """Each shape that the search passes through. The last is its answer."""
 
 
+@serial_blas
 def fit(
     model: Model,
     image: Image,
@@ -69,6 +71,7 @@ def search_steps(
     return search.steps(model, image, start, pins or {}) if search else _default_steps(model, image, start, pinned)
 
 
+@serial_blas
 def refine(model: Model, image: Image, start: ArrayLike, pins: Pins | None = None) -> Fit:
     """A quicker `fit` from a start within a few percent of the diagonal, such as the previous frame's points."""
     return _result(_descent(model, image, start, pins).run(SIZES[1:], _QUICK_ITERATIONS))

@@ -31,9 +31,7 @@ class Exported:
 
     def lines(self) -> list[str]:
         counts = [
-            counted(count, noun)
-            for count, noun in ((self.labels, "label"), (self.proposals, "proposal"))
-            if count
+            counted(count, noun) for count, noun in ((self.labels, "label"), (self.proposals, "proposal")) if count
         ]
         place = self.files[0] if len(self.files) == 1 else os.path.commonpath(self.files)
         lines = [f"Exported {' and '.join(counts)} to {place}.", *self.left_out.lines()]

@@ -6,6 +6,7 @@ import numpy as np
 
 from aamcore.arrays import Array, Floats, Points
 from aamcore.imaging import DenseFlow
+from aamcore.parallel import serial_blas
 from aamcore.tracking.lens import Lens, View, resemblance
 from aamcore.tracking.links import Link, Node
 from aamcore.tracking.sides import Sides
@@ -70,6 +71,7 @@ class Graph:
     def node_at(self, index: int) -> Node | None:
         return next((node for node in self.nodes if node.index == index), None)
 
+    @serial_blas
     def solve(self) -> None:
         """Move every node's points to the least-squares compromise between its anchors and all the links."""
         if not self._links:

@@ -10,10 +10,12 @@ import numpy as np
 from aamcore.errors import ModelError, ShapeError
 from aamcore.fitting import calibrated
 from aamcore.model import SIZES, Exemplar, Model, Settings, check_size, completed, teaches
+from aamcore.parallel import serial_blas
 from aamcore.progress import Progress
 from aamcore.shapes import Example, Scheme
 
 
+@serial_blas
 def train(
     examples: Iterable[Example],
     *,

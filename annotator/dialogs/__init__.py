@@ -2,8 +2,8 @@
 
 from annotator.dialogs.describing import ask_for_colour, ask_for_name
 from annotator.dialogs.exporting import open_export
-from annotator.dialogs.importing import open_import
 from annotator.dialogs.history import HistoryDialog
+from annotator.dialogs.importing import open_import
 from annotator.dialogs.mirror_pairs import MirrorPairsDialog
 from annotator.dialogs.recovery import choose_label_folder, confirm_close
 from annotator.dialogs.schemes import SchemeChooser, save_scheme
@@ -16,9 +16,9 @@ __all__ = [
     "SpacingDialog",
     "ask_for_colour",
     "ask_for_name",
-    "open_export",
-    "open_import",
     "choose_label_folder",
     "confirm_close",
+    "open_export",
+    "open_import",
     "save_scheme",
 ]

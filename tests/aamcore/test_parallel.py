@@ -1,9 +1,11 @@
 from itertools import count, islice
 
+import numpy  # noqa: F401 - loads BLAS
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from aamcore.errors import AamError
-from aamcore.parallel import in_parallel
+from aamcore.parallel import in_parallel, serial_blas
 
 
 def test_results_keep_their_order_and_an_error_takes_its_items_place():
@@ -24,3 +26,16 @@ def test_it_reads_only_a_little_ahead():
 def test_a_bug_is_not_swallowed():
     with pytest.raises(ZeroDivisionError):
         list(in_parallel(lambda number: 1 / number, [1, 0]))
+
+
+def test_blas_is_serial_inside_and_is_given_back_as_it_was():
+    def threads():
+        return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        with serial_blas:
+            with serial_blas:
+                pass
+            assert threads() == 1
+        assert threads() == before
