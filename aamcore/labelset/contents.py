@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from os import fsdecode
@@ -15,12 +16,13 @@ import numpy as np
 
 from aamcore.arrays import Image, Mask
 from aamcore.errors import FileError
+from aamcore.formats import parse_asf
 from aamcore.labelset.edit import Generation
-from aamcore.labelset.label_file import LabelFile
+from aamcore.labelset.label_file import LabelFile, with_scheme
 from aamcore.labelset.label_files import LabelFiles
 from aamcore.labelset.packing import work_from_json
 from aamcore.labelset.place import Place
-from aamcore.labelset.proposals import Proposals
+from aamcore.labelset.proposals import Proposals, new_generation
 from aamcore.labelset.records import Flag, Marks, Pins, Proposal, Status, Version
 from aamcore.labelset.saver import Saver
 from aamcore.labelset.workspace import Workspace
@@ -149,8 +151,19 @@ class Contents:
     def versions(self, index: int) -> list[Version]:
         """What the frame's ASF file held earlier, newest first."""
         file = self.files.by_frame.get(index)
-        versions = self._saver.versions(self.frames.name(index))
+        versions = [self._renumbered(index, version) for version in self._saver.versions(self.frames.name(index))]
         return [version for version in versions if not file or version.content != file.content]
+
+    def _renumbered(self, index: int, version: Version) -> Version:
+        """After a reordering, an earlier version would pass for a label of today's scheme, with its points mixed up."""
+        if changes := self._proposals.changes_since(version.generation):
+            with suppress(FileError):
+                shape = parse_asf(version.content, self.label_path(index)).shape(self.frames.size(index))
+                if self.conforms(shape) and shape.scheme.layout == changes[0].before.scheme.layout:
+                    for change in changes:
+                        shape = change.apply(with_scheme(shape, change.before.scheme))
+                    return replace(version, content=self.files.holding(index, shape).content or b"")
+        return version
 
     def problem(self, index: int) -> str | None:
         """A sentence on why the frame's image or label cannot be used."""
@@ -237,8 +250,8 @@ class Contents:
         return self._proposals.generations[-1].number
 
     def generations_after(self, change: SchemeChange) -> tuple[Generation, ...]:
-        """For `Edit.generations`, so that the proposals follow the change."""
-        return self._proposals.extended(change, self._settings.get("anchor"))
+        """For `Edit.generations`, so that the proposals and earlier versions follow the change."""
+        return *self._proposals.generations, new_generation(change)
 
     def changes_since_anchor(self) -> list[SchemeChange] | None:
         """The changes of scheme since `drop_anchor`. None if the scheme of that time was undone or replaced."""

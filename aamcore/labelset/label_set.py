@@ -153,7 +153,9 @@ class LabelSet(Contents):
     def write_files(self) -> None:
         """The second half of `save`, which may run on another thread."""
         for name, content in self._saver.write_files().items():
-            self._saver.keep_version(self._history_key(self.files.by_name.get(name), name), content, _OUTSIDE)
+            self._saver.keep_version(
+                self._history_key(self.files.by_name.get(name), name), content, _OUTSIDE, self.generation
+            )
 
     @property
     def unwritten(self) -> int:
@@ -166,7 +168,7 @@ class LabelSet(Contents):
             self._settings[f"view.{key}"] = self._saver.settings[f"view.{key}"] = value
 
     def drop_anchor(self) -> None:
-        """Keep a record of the changes of scheme from now on, so that a model made earlier can follow them."""
+        """Mark today's scheme, so that a model made in it can follow the later changes."""
         with self._lock:
             self._settings["anchor"] = self._saver.settings["anchor"] = self.generation
             self._store_scheme()
@@ -254,7 +256,7 @@ class LabelSet(Contents):
             return
         for old, new in self.files.reread(set(names) - self._saver.unwritten):
             if old and old.is_label:
-                self._saver.keep_version(self._history_key(old, old.name), old.content, _OUTSIDE)
+                self._saver.keep_version(self._history_key(old, old.name), old.content, _OUTSIDE, self.generation)
             if new.frame is not None:
                 self._picked_up.add(new.frame)
                 self._summarise([new.frame])
@@ -272,6 +274,7 @@ class LabelSet(Contents):
         )
 
     def _carry_out(self, edit: Edit, cause: str) -> None:
+        generation = self.generation
         if edit.scheme:
             self.scheme = edit.scheme if edit.scheme.size else None
         if edit.generations:
@@ -280,7 +283,7 @@ class LabelSet(Contents):
             self._store_scheme()
         for name, (old, new) in edit.files.items():
             if new.content != old.content:
-                self._saver.keep_version(self._history_key(new, name), old.content, cause)
+                self._saver.keep_version(self._history_key(new, name), old.content, cause, generation)
                 self._saver.replace_file(name, old.content, new.content)
             self.files.put(new)
         for index, packed in edit.packed.items():

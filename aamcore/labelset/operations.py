@@ -55,7 +55,7 @@ def clear_range(labels: LabelSet, indices: Iterable[int]) -> Edit:
 
 
 def restore(labels: LabelSet, index: int, version: Version) -> Edit:
-    """Put the frame's ASF file back as it was, byte for byte."""
+    """Put back one of the frame's `versions`, byte for byte."""
     now = labels.files.of_frame(index)
     return Edit(drafts={index: None}, files={now.name: Replacement(now, LabelFile(now.name, index, version.content))})
 

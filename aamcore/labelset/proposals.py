@@ -70,14 +70,6 @@ class Proposals:
                 return [change for _, change in generations[place + 1 :] if change]
         return None
 
-    def extended(self, change: SchemeChange, anchor: int | None) -> tuple[Generation, ...]:
-        """The generations after this change, less those from before the anchor and the oldest proposal."""
-        in_use = {anchor, *np.unique(self.summary["generation"][~self.summary["provisional"]]).tolist()}
-        for place, (number, _) in enumerate(self.generations):
-            if number in in_use:
-                return Generation(number, None), *self.generations[place + 1 :], new_generation(change)
-        return (new_generation(),)
-
 
 def pack(proposal: Proposal | None, scheme: Scheme | None, generation: Generation) -> PackedProposal | None:
     if proposal is None:

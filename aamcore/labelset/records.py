@@ -98,5 +98,7 @@ class Version:
     replaced: datetime
     cause: str
     """What replaced it, as the Undo menu had it."""
+    generation: int
+    """Names the scheme that the set had then."""
     first_found: bool = False
     """These are the bytes that the file had before the workbench ever touched it."""

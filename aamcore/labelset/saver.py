@@ -32,7 +32,7 @@ class Saver:
         self.work: dict[str, str | None] = {}
         """By frame name, as are the proposals. None removes."""
         self.proposals: dict[str, PackedProposal | None] = {}
-        self._history: list[tuple[bytes, bytes | None, float, str]] = []
+        self._history: list[tuple[bytes, bytes | None, float, str, int]] = []
         self._entries: list[journal.Entry] = []
         self._numbered = self._committed = 0
         self._lock, self._writing = threading.RLock(), threading.Lock()
@@ -62,21 +62,24 @@ class Saver:
             self._numbered += 1
             self._entries.append(journal.Entry(self._numbered, name, before, after))
 
-    def keep_version(self, frame: str, content: bytes | None, cause: str) -> None:
+    def keep_version(self, frame: str, content: bytes | None, cause: str, generation: int) -> None:
         with self._lock:
-            self._history.append((fsencode(frame), _deflated(content), time.time(), cause))
+            self._history.append((fsencode(frame), _deflated(content), time.time(), cause, generation))
 
     def versions(self, frame: str) -> list[Version]:
         """Newest first, and each content once."""
         key = fsencode(frame)
         with self._lock:
-            rows = self._read("SELECT content, time, cause FROM history WHERE frame = ? ORDER BY rowid", key)
+            rows = self._read(
+                "SELECT content, time, cause, generation FROM history WHERE frame = ? ORDER BY rowid", key
+            )
             rows += [row[1:] for row in self._history if row[0] == key]
         versions: dict[bytes, Version] = {}
-        for place, (blob, when, cause) in enumerate(rows):
+        for place, (blob, when, cause, generation) in enumerate(rows):
             if blob is not None and blob not in versions:
                 with suppress(*DAMAGE):
-                    versions[blob] = Version(_inflated(blob) or b"", datetime.fromtimestamp(when), cause, place == 0)
+                    content, replaced = _inflated(blob) or b"", datetime.fromtimestamp(when)
+                    versions[blob] = Version(content, replaced, cause, generation, place == 0)
         return list(versions.values())[::-1]
 
     def proposal(self, frame: str) -> PackedProposal | None:
@@ -101,7 +104,7 @@ class Saver:
                 proposals = [(fsencode(frame), packed) for frame, packed in self.proposals.items()]
                 execute("DELETE FROM proposals WHERE frame = ?", [(key,) for key, packed in proposals if not packed])
                 execute("REPLACE INTO proposals VALUES (?, ?, ?, ?, ?, ?)", [(key, *p) for key, p in proposals if p])
-                execute("INSERT INTO history VALUES (?, ?, ?, ?)", self._history)
+                execute("INSERT INTO history VALUES (?, ?, ?, ?, ?)", self._history)
                 rows = [(e.number, fsencode(e.name), _deflated(e.before), _deflated(e.after)) for e in entries]
                 execute("REPLACE INTO journal VALUES (?, ?, ?, ?)", rows)
             self.settings, self.work, self.proposals, self._history = {}, {}, {}, []

@@ -27,7 +27,8 @@ _TABLES = (
     "CREATE TABLE proposals (frame BLOB PRIMARY KEY, generation INTEGER NOT NULL, lost INTEGER NOT NULL,"
     " confidence REAL, provisional INTEGER NOT NULL, points BLOB NOT NULL)",
     "CREATE INDEX proposal_summary ON proposals (frame, generation, lost, confidence, provisional)",
-    "CREATE TABLE history (frame BLOB NOT NULL, content BLOB, time REAL NOT NULL, cause TEXT NOT NULL)",
+    "CREATE TABLE history (frame BLOB NOT NULL, content BLOB, time REAL NOT NULL, cause TEXT NOT NULL,"
+    " generation INTEGER NOT NULL)",
     "CREATE INDEX history_by_frame ON history (frame)",
     "CREATE TABLE journal (number INTEGER PRIMARY KEY, file BLOB NOT NULL, before BLOB, after BLOB)",
 )

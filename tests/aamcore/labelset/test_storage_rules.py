@@ -20,7 +20,7 @@ from aamcore.labelset import (
     restore,
 )
 from aamcore.shapes import Origin, PointState, Scheme, Shape, editing
-from tests.aamcore.labelset.sets import SIZE, files_in, proposed, same_place, shifted, truth
+from tests.aamcore.labelset.sets import SIZE, files_in, make_folder, proposed, same_place, shifted, truth
 
 
 def reopened(labels):
@@ -230,3 +230,13 @@ def test_a_refused_edit_changes_nothing(labels, folder):
         labels.apply(Edit(labels={0: None}, marks={6: Marks("beyond")}))
     labels.save()
     assert (labels.labelled, files_in(folder, "*.asf")) == ([0, 1, 2], before)
+
+
+def test_a_version_from_before_a_reordering_comes_back_in_todays_order(tmp_path):
+    make_folder(tmp_path)
+    with LabelSet.open(tmp_path) as labels:
+        labels.apply(Edit(labels={0: truth(0).with_points(truth(0).points + 5)}))
+        labels.apply(change_scheme(labels, editing.reverse_path(labels.label(0), 1)))
+    with LabelSet.open(tmp_path) as labels:
+        labels.apply(restore(labels, 0, labels.versions(0)[-1]))
+        assert np.allclose(labels.label(0).points, truth(0).points[[0, 1, 2, 3, 4, 5, 8, 7, 6]], atol=1e-4)
