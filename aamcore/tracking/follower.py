@@ -29,7 +29,7 @@ _LABEL_VARIANCE, _GUESS_VARIANCE, _MISSING_VARIANCE, _FIT_VARIANCE = _SPREADS**2
 
 # Health: under the first a frame is not worth more links, and it takes more to find an object than to keep it.
 _HOPELESS, _KEPT, _FOUND_AGAIN, _UNDOUBTED = 0.002, 0.5, 0.8, 0.95
-_STRANGE = 0.45
+_STRANGE, _STRANGE_IF_UNDOUBTED = 0.45, 0.58
 """The unlikeness to every known frame at which a lost object is not taken up."""
 _CLEARLY_BETTER = 0.1
 _PATIENCE = 32
@@ -191,7 +191,8 @@ class Follower:
         if _HOPELESS < health < needed:  # credit may have been short, and a frame is not lost to save time
             links += self._more_links(node, links, _LINKS_A_NODE + 1)
             health = self._place(node, links)
-        if needed == _FOUND_AGAIN and min(each.unlikeness for each in links) > _STRANGE:
+        strange = _STRANGE_IF_UNDOUBTED if health > _UNDOUBTED else _STRANGE
+        if needed == _FOUND_AGAIN and min(each.unlikeness for each in links) > strange:
             health = 0  # among all the places that are tried, some will match here and there by chance
         if health >= needed:
             return self._enter(trace, node, links, health, motion)
