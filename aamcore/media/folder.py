@@ -81,6 +81,8 @@ class Folder(Frames):
         return self._hosts[self._place(index)]
 
     def frame_number(self, index: int) -> int | None:
+        if not self._sequences:  # asked of every frame when a set opens
+            return None
         sequence, number = self._within(index)
         return number if sequence else None
 

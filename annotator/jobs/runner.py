@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 import threading
 import time
 from collections import deque
@@ -17,6 +19,7 @@ Item = TypeVar("Item")
 
 DELIVERY_INTERVAL_MS = 50
 SHUTDOWN_SECONDS = 1.0
+NICENESS = 10
 
 
 class Job:
@@ -167,6 +170,7 @@ class JobRunner(QtCore.QObject):
         predecessors = [thread for key, thread in self._threads if key and key == job.key]
 
         def body() -> None:
+            _give_way()
             for predecessor in predecessors:
                 predecessor.join()
             outcome: Callable[[], object]
@@ -222,3 +226,9 @@ class JobRunner(QtCore.QObject):
             if job._on_end:
                 job._on_end()
             self.changed.emit()
+
+
+def _give_way() -> None:
+    """Let the window and the frame loader have the cores first. Only on Linux is niceness a thread's own."""
+    if sys.platform == "linux":
+        os.nice(NICENESS)
