@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
@@ -58,13 +58,15 @@ class Demo:
     """Labels that were in the folder already, and so took no result."""
 
 
-def run_demo(out: Path, progress: Progress | None = None) -> Demo:
-    """Into the folder `out` go the clip, an ASF file for each frame, an overlay video and a picture of the modes."""
-    progress = progress or Progress()
+def run_demo(out: Path, claim: Callable[[Path], Path], progress: Progress) -> Demo:
+    """Into the folder `out` go the clip, an ASF file for each frame, an overlay video and a picture of the modes.
+
+    `claim` is asked before any work for the paths of the last two, and raises if one may not be written.
+    """
+    overlay, modes = claim(out / f"{_SET}-overlay.mp4"), claim(out / f"{_SET}-modes.png")
     with LabelSet.open(catalogue.folder(_SET), read_only=True) as labels:
         frames, keyframes = labels.frames, labels.keyframes()
         clip = _copy_host(frames.path, out)
-        overlay, modes = out / f"{_SET}-overlay.mp4", out / f"{_SET}-modes.png"
         began = perf_counter()
         model = train(labels.examples(), progress=progress)
         trained = perf_counter()

@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, console: Console) -> None:
     from sample_sets.demo import run_demo
 
-    demo = run_demo(made(args.folder), console.progress)
+    demo = run_demo(made(args.folder), console.outputs.claim, console.progress)
     if demo.labels_kept:
         console.warn(f"Left alone: {counted(len(demo.labels_kept), 'label')} that {args.folder} already held.")
     error, lost_under_hand = demo.error, len(set(demo.lost) & set(demo.covered))

@@ -30,7 +30,7 @@ class Outputs:
         if path not in self._claimed and os.path.lexists(path):
             recorded = self._records[path.parent].get(path.name)
             if recorded is None or recorded != _checksum(path):
-                raise OccupiedError(path, "is not as aamc wrote it, so it is left alone. Move it, or use --out.")
+                raise OccupiedError(path, "is not as aamc wrote it, so it is left alone. Move it, or write elsewhere.")
         self._claimed.add(path)
         return path
 

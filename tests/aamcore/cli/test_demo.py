@@ -47,3 +47,13 @@ def test_the_demo_refuses_a_folder_with_another_clip_of_its_name(tmp_path, capsy
     assert main(["demo", str(tmp_path)]) == 1
     assert "not the sample clip" in capsys.readouterr().err
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"mine"]
+
+
+@pytest.mark.parametrize("name", ["talking-overlay.mp4", "talking-modes.png"])
+def test_the_demo_replaces_no_picture_of_the_users(tmp_path, capsys, name):
+    (tmp_path / name).write_bytes(b"mine")
+    assert main(["demo", str(tmp_path)]) == 1
+    message = capsys.readouterr().err
+    assert name in message
+    assert "--out" not in message  # the demo has no such option
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"mine"]
