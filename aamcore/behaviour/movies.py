@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from aamcore import formats, media
 from aamcore.arrays import Floats
 from aamcore.behaviour.generation import movements
 from aamcore.behaviour.learnt import Behaviour
-from aamcore.errors import MediaError, StorageError
+from aamcore.errors import FileError, MediaError, StorageError
 from aamcore.labelset import LabelSet
 from aamcore.progress import Progress
 from aamcore.shapes import Origin, Shape
@@ -36,6 +37,8 @@ def write_movies(
     movies, progress = movie_paths(behaviour, path), progress or Progress()
     for movie in movies:
         _check_replaceable(movie, behaviour)
+        if shapes_to is not None:
+            _check_no_namesake(movie, Path(shapes_to))
         if movie.exists() and not movies[0].exists():
             raise StorageError(movie, "is where the second movie would go, and is not replaced. Choose another name.")
     kept = []
@@ -47,6 +50,7 @@ def write_movies(
             shapes = (Shape(actor.points(row), actor.model.scheme, origin=Origin.PROPOSAL) for row in rows)
             with media.open_frames(movie) as written:
                 kept += formats.write_results(shapes_to, written, enumerate(shapes))
+            _drop_later_shapes(movie, frames, Path(shapes_to))
     return kept
 
 
@@ -67,3 +71,23 @@ def _check_replaceable(movie: Path, behaviour: Behaviour) -> None:
                 raise StorageError(
                     movie, "is the video that was learnt from, and is not replaced. Choose another name."
                 )
+
+
+def _check_no_namesake(movie: Path, folder: Path) -> None:
+    """ASF files go by their name, so another video of the movie's stem would take the generated shapes for its own."""
+    for other in folder.glob("*"):
+        alike = other.stem.casefold() == movie.stem.casefold() and other.suffix.lower() in media.VIDEO_SUFFIXES
+        if alike and other.resolve() != movie.resolve():
+            raise StorageError(other, f"would share its ASF files with {movie}. Choose another name or folder.")
+
+
+def _drop_later_shapes(movie: Path, frames: int, folder: Path) -> None:
+    """Those of a longer movie that this one has replaced. They would pass for the rest of the new motion."""
+    for index in count(frames):
+        path = folder / f"{movie.stem}.{index:04d}.asf"
+        if not path.is_file():
+            return
+        with suppress(FileError, OSError):
+            asf = formats.read_asf(path)
+            if asf.origin.is_machine_output and formats.find_host(path, asf.host).samefile(movie):
+                path.unlink()

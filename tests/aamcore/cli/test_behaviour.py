@@ -63,3 +63,18 @@ def test_slips_get_a_sentence(clip, tmp_path, capsys):
         assert aamc(*words) == 1
         assert cause in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_generated_shapes_mix_neither_with_an_earlier_run_nor_with_another_video(clip, tmp_path, capsys):
+    assert aamc("learn", clip, "learnt") == 0
+    assert aamc("generate", "learnt", "new.mp4", "--frames", 6, "--out", "shapes") == 0
+    shutil.copyfile("a.0005.asf", "shapes/new.0003.asf")
+    assert aamc("generate", "learnt", "new.mp4", "--frames", 2, "--seed", 1, "--out", "shapes") == 0
+    assert sorted(path.name for path in tmp_path.glob("shapes/*")) == ["new.0000.asf", "new.0001.asf", "new.0003.asf"]
+
+    before = set(tmp_path.rglob("*"))
+    assert aamc("generate", "learnt", "shapes/a.mp4", "--frames", 3, "--out", tmp_path) == 1
+    assert "would share its ASF files" in capsys.readouterr().err
+    assert aamc("generate", "learnt", clip) == 1
+    assert "--out" not in capsys.readouterr().err  # which does not move the movie
+    assert set(tmp_path.rglob("*")) == before
