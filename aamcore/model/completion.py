@@ -41,12 +41,16 @@ def _near(points: Floats, placed: Mask) -> Mask:
 
 def _mean_shape(points: Floats, known: Mask, scheme: Scheme) -> tuple[Points, list[Similarity]]:
     """The mean of each point over the shapes that know it, at unit diagonal, and its pose on each shape."""
-    fullest = known.sum(axis=1).argmax()
+    sized = np.array([diagonal(own[mask]) > 0 for own, mask in zip(points, known, strict=True)])
+    fullest = (known.sum(axis=1) * sized).argmax()
     mean = _bridged(points[fullest], known[fullest], scheme)
     trust: Array = known[fullest] + 1e-3
     for _ in range(3):
         mean = (mean - mean.mean(axis=0)) / diagonal(mean)
         poses = [Similarity.between(mean, own, mask * trust) for own, mask in zip(points, known, strict=True)]
+        for k in np.flatnonzero(~sized):  # one point gives a place, but no size or angle
+            turned = Similarity(poses[fullest].turn)
+            poses[k] = Similarity(1, complex(*(points[k] - turned(mean))[known[k]].mean(axis=0))) @ turned
         poses = [pose if pose.scale > 1e-9 else Similarity(1, pose.shift) for pose in poses]
         aligned = np.array([pose.inverse(own) for pose, own in zip(poses, points, strict=True)])
         counts = known.sum(axis=0)

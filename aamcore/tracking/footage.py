@@ -12,6 +12,7 @@ from aamcore.arrays import Array, Image
 from aamcore.errors import FileError
 from aamcore.imaging import DenseFlow, read_at, to_grey
 from aamcore.media import Frames
+from aamcore.model import checked_image
 from aamcore.tracking.lens import unit_detail
 
 UNREADABLE = np.zeros((1, 1), np.uint8)
@@ -42,7 +43,7 @@ def stream(frames: Footage, indices: range, *, grey: bool = False) -> Iterator[t
 
 def _read(frames: Footage, index: int) -> Image:
     try:
-        return frames[index]
+        return checked_image(frames[index])
     except FileError:
         return UNREADABLE
 
@@ -64,7 +65,7 @@ def shows_motion(frames: Footage) -> bool:
 
 
 def _follows_on(first: Image, second: Image) -> bool:
-    if first.shape != second.shape:
+    if first.shape[:2] != second.shape[:2]:
         return False
     if glance(first) @ glance(second) > _SAME_AS_IT_IS:
         return True

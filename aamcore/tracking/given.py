@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property, partial
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +15,7 @@ from aamcore.errors import ModelError, ShapeError
 from aamcore.fitting import Fit, follow
 from aamcore.geometry import diagonal
 from aamcore.imaging import to_grey
-from aamcore.model import Model, completed
+from aamcore.model import Model, checked_image, completed
 from aamcore.progress import Progress
 from aamcore.shapes import Example, Origin, Shape
 from aamcore.tracking.footage import Footage
@@ -50,15 +51,16 @@ class Given:
 
     def _check(self) -> None:
         for index in (*self.keyframes, *self.pins):
-            if not 0 <= index < len(self.frames):
-                raise ShapeError(f"There is no frame {index} to hold a label or pin: there are {len(self.frames)}.")
+            if not (isinstance(index, Integral) and 0 <= index < len(self.frames)):
+                raise ShapeError(f"There is no frame {index!r} to hold a label or pin: there are {len(self.frames)}.")
         for index, shape in self.keyframes.items():
             if shape.scheme.size != self.scheme.size:
                 other = "the model" if self._supplied else "the first keyframe"
                 raise ShapeError(f"Frame {index} has {shape.scheme.size} points, but {other} has {self.scheme.size}.")
         for index, places in self.pins.items():
             for point, place in places.items():
-                if not (0 <= point < self.scheme.size and place.shape == (2,) and np.isfinite(place).all()):
+                is_point = isinstance(point, Integral) and 0 <= point < self.scheme.size
+                if not (is_point and place.shape == (2,) and np.isfinite(place).all()):
                     raise ShapeError(f"The pin on point {point} of frame {index} is not a point at a place.")
 
     @cached_property
@@ -79,7 +81,7 @@ class Given:
         """A keyframe's picture, in grey. Both flow and training want it, and seeking is slow, so a few are kept."""
         if index in self._images:
             return self._images[index]
-        image = to_grey(self.frames[index])
+        image = to_grey(checked_image(self.frames[index]))
         if (len(self._images) + 1) * image.nbytes < _MOST_CACHED_BYTES:
             self._images[index] = image
         return image

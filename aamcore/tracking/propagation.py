@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from itertools import count
 
-import numpy as np
-
 from aamcore.fitting import Fit, fit
 from aamcore.model import Model
 from aamcore.progress import Progress
 from aamcore.shapes import Shape
 from aamcore.tracking.footage import UNREADABLE, Footage, shows_motion, stream
 from aamcore.tracking.given import FramePins, Given
-from aamcore.tracking.spans import passes
+from aamcore.tracking.spans import frames_in, passes
 from aamcore.tracking.sweep import Sweep
 from aamcore.tracking.trackers import Tracker, run_tracker
 
@@ -48,19 +46,20 @@ def propagate(
 def _results(given: Given, span: range, stop_within: range, tracker: Tracker | None) -> Iterator[tuple[int, Fit]]:
     runs = passes(span, given.keyframes)
     if tracker:
-        walks = [(run, run_tracker(tracker, given, run)) for run in runs]
+        walks, total = [run_tracker(tracker, given, run) for run in runs], frames_in(runs)
     elif shows_motion(given.frames):
         yield from Sweep(given, runs[0][0]).over(runs, stop_within)
         return
     else:
-        walks = [(span, _fit_each(given, span))]
-    done, total = count(), sum(len(run) for run, _ in walks)
-    for _, results in walks:
+        walks, total = [_fit_each(given, span)], len(span)
+    done = count()
+    for results in walks:
         for index, found in results:
             given.progress.update(next(done), total, "Propagating")
             yield index, found
             if found.lost and index in stop_within:
                 break
+    given.progress.update(total, total, "Propagating")
 
 
 def _fit_each(given: Given, span: range) -> Iterator[tuple[int, Fit]]:
@@ -69,6 +68,7 @@ def _fit_each(given: Given, span: range) -> Iterator[tuple[int, Fit]]:
         if index in given.keyframes:
             yield index, given.keyframe_fit(index)
         elif image is UNREADABLE:
-            yield index, Fit(np.array(given.model.exemplars[-1].points), 0.0, lost=True)
+            latest = given.model.exemplars[-1]
+            yield index, given.pinned(index, Fit(latest.placement.inverse(latest.points), 0.0, lost=True))
         else:
             yield index, fit(given.model, image, pins=given.pins.get(index))

@@ -39,3 +39,8 @@ def passes(span: range, keyframes: Collection[int]) -> list[range]:
     onward = range(start, end + step, step) if gap <= abs(last - first) else range(0)
     back = range(start, first - step, -step) if gap > 0 else range(0)
     return [run for run in (onward, back) if run]
+
+
+def frames_in(runs: Collection[range]) -> int:
+    """How many frames the runs from `passes` cover. Two start on the same one."""
+    return sum(map(len, runs)) - (len(runs) - 1)

@@ -16,7 +16,7 @@ from aamcore.tracking.given import Given
 from aamcore.tracking.graph import Graph
 from aamcore.tracking.lens import DIAGONAL, Lens, View, extent
 from aamcore.tracking.sides import Sides
-from aamcore.tracking.spans import stretches
+from aamcore.tracking.spans import frames_in, stretches
 from aamcore.tracking.trail import Step, eased, steady
 
 _MOST_PRELOADED = 24
@@ -46,7 +46,7 @@ class Sweep:
 
     def over(self, runs: Sequence[range], stop_within: range) -> Iterator[tuple[int, Fit]]:
         """A run ends at its first lost frame within `stop_within`, whose result comes last."""
-        done, total = count(), sum(map(len, runs))
+        done, total = count(), frames_in(runs)
         failures = []
         for run in runs:
             trace = Trace(self._shapes[0])

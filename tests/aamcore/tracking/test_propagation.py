@@ -7,7 +7,7 @@ import aamcore
 from aamcore import Example, Fit, PointState, Progress, Scheme, Shape, propagate
 from aamcore.errors import Cancelled, ModelError, ShapeError
 from aamcore.media import write_image
-from aamcore.tracking import graph, sweep
+from aamcore.tracking import SearchTracker, graph, sweep
 from aamcore.tracking.lens import View
 from tests.aamcore.tracking.puppet import LOWER_LIP, UPPER_LIP, draw, errors, lost, performance, texture
 
@@ -64,6 +64,12 @@ def test_a_point_that_no_keyframe_has_still_gets_a_place():
     fits = dict(propagate(FRAMES[:20], {0: TRUTH[0].with_state([8], PointState.MISSING)}))
     assert all(np.isfinite(fit.points).all() for fit in fits.values())
     assert np.linalg.norm(fits[19].points[9] - TRUTH[19].points[9]) < 1
+
+
+def test_a_keyframe_of_one_point_takes_its_size_from_the_others():
+    lone = TRUTH[3].with_state(range(1, 12), PointState.MISSING)
+    fits = dict(propagate(FRAMES[:10], {0: TRUTH[0], 3: lone}))
+    assert errors(fits, TRUTH).max() < 4
 
 
 @pytest.mark.parametrize("span", [range(9, 47), range(46, 8, -1), range(20, 30), range(0, 4), range(10, 40, 7)])
@@ -165,6 +171,24 @@ def test_unrelated_stills_are_fitted_each_on_its_own(tmp_path, model):
     assert errors({index: fits[place] for place, index in enumerate(order)}, TRUTH).max() < 1.5
 
 
+def test_an_unreadable_still_gets_a_guess_in_the_images_own_pixels_and_keeps_its_pin(tmp_path):
+    write_image(tmp_path / "0.png", np.pad(FRAMES[0], ((300, 0), (300, 0))))
+    (tmp_path / "1.png").write_bytes(b"")
+    label = TRUTH[0].with_points(TRUTH[0].points + 300)
+    pin = label.points[4] + 1
+    guess = dict(propagate(aamcore.open_frames(tmp_path), {0: label}, pins={1: {4: pin}}))[1]
+    assert guess.lost
+    assert np.array_equal(guess.points[4], pin)
+    assert np.abs(guess.points - label.points).max() < 3
+
+
+def test_frames_are_tracked_alike_however_their_channels_are_stored():
+    mixed = [np.dstack([image] * (1, 3, 4)[index % 3]) for index, image in enumerate(FRAMES[:10])]
+    assert errors(dict(propagate(mixed, keys(0))), dict(propagate(FRAMES[:10], keys(0)))).max() < 0.01
+    with pytest.raises(ModelError, match="An image is"):
+        list(propagate([*FRAMES[:5], None], keys(0)))
+
+
 def test_a_bad_file_among_a_folder_of_frames_costs_only_itself(tmp_path):
     for index, image in enumerate(FRAMES[:20]):
         write_image(tmp_path / f"{index}.png", image)
@@ -186,6 +210,14 @@ def test_another_tracker_starts_afresh_at_each_keyframe_and_obeys_pins():
     assert fits[5].points[0].tolist() == [1, 2]
 
 
+@pytest.mark.parametrize("tracker", [None, SearchTracker()])
+def test_progress_counts_each_frame_once(model, tracker):
+    reports = []
+    progress = Progress(lambda done, total, _: reports.append((done, total)))
+    list(propagate(FRAMES[:10], keys(4), model, tracker=tracker, progress=progress))
+    assert max(reports) == reports[-1] == (10, 10)
+
+
 def test_cancelling_stops_the_run():
     progress = Progress()
     results = propagate(FRAMES, keys(0), progress=progress)
@@ -204,6 +236,10 @@ def test_bad_arguments_are_refused_at_the_call(model):
         propagate(FRAMES, {0: Shape(np.eye(3, 2), Scheme.isolated(3))}, model)
     with pytest.raises(ShapeError, match="pin on point 12"):
         propagate(FRAMES, keys(0), pins={1: {12: (0, 0)}})
+    with pytest.raises(ShapeError, match=r"pin on point 1\.5"):
+        propagate(FRAMES, keys(0), pins={1: {1.5: (0, 0)}})
+    with pytest.raises(ShapeError, match="no frame '0'"):
+        propagate(FRAMES, {"0": TRUTH[0]})
     with pytest.raises(IndexError):
         propagate(FRAMES, keys(0), span=range(50, 70))
 
