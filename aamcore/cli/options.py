@@ -39,7 +39,7 @@ def made(folder: Path) -> Path:
     except OSError as error:
         raise StorageError(folder, f"the folder could not be made: {error.strerror}") from error
     if not os.access(folder, os.W_OK):
-        raise StorageError(folder.absolute(), "is a read-only folder. Choose another with --out.")
+        raise StorageError(folder.absolute(), "is a read-only folder. Write to another.")
     return folder
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from aamcore.arrays import Floats
 
 _UNTRIED_SCORE = 0.6
+_UNTRIED_LOST_SCORE = 0.47
 _UNTRIED_MISS = 0.03
 _LOST_SHARE = 0.66
 """A fit is as likely lost as not when it scores this share of what held-out labels do."""
@@ -57,7 +58,7 @@ class Calibration:
         return float(np.median([trial.score for trial in self.trials])) if self.trials else _UNTRIED_SCORE
 
     def confidence(self, score: float) -> float:
-        threshold = np.clip(_LOST_SHARE * self.usual_score, *_LOST_SCORES)
+        threshold = np.clip(_LOST_SHARE * self.usual_score, *_LOST_SCORES) if self.trials else _UNTRIED_LOST_SCORE
         return float(1 / (1 + np.exp((threshold - score) / _SOFTNESS)))
 
     def uncertainty(self, likeness: Floats, score: float) -> Floats:
