@@ -39,7 +39,9 @@ def made(folder: Path) -> Path:
     except OSError as error:
         raise StorageError(folder, f"the folder could not be made: {error.strerror}") from error
     if not os.access(folder, os.W_OK):
-        raise StorageError(folder.absolute(), "is a read-only folder. Write to another.")
+        raise StorageError(
+            folder.absolute(), "is a read-only folder. Write to another, with --out if the command has it."
+        )
     return folder
 
 
