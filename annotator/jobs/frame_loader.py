@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from aamcore.arrays import Image
 from aamcore.errors import AamError
+from annotator.jobs.priority import LOADER_NICENESS, give_way
 from annotator.qt import Qt, QtCore, Signal
 
 if TYPE_CHECKING:
@@ -95,6 +96,7 @@ class FrameLoader(QtCore.QObject):
                 self.cached_bytes -= self._cache.popitem(last=False)[1].nbytes
 
     def _work(self) -> None:
+        give_way(LOADER_NICENESS)
         while True:
             with self._lock:
                 self._lock.wait_for(lambda: self._queue or self._closed)

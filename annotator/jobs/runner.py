@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
 import threading
 import time
 from collections import deque
@@ -12,6 +10,7 @@ from typing import Any, TypeVar
 
 from aamcore.errors import AamError, Cancelled
 from aamcore.progress import Progress
+from annotator.jobs.priority import JOB_NICENESS, give_way
 from annotator.qt import Qt, QtCore, Signal
 
 Result = TypeVar("Result")
@@ -19,7 +18,6 @@ Item = TypeVar("Item")
 
 DELIVERY_INTERVAL_MS = 50
 SHUTDOWN_SECONDS = 1.0
-NICENESS = 10
 
 
 class Job:
@@ -170,7 +168,7 @@ class JobRunner(QtCore.QObject):
         predecessors = [thread for key, thread in self._threads if key and key == job.key]
 
         def body() -> None:
-            _give_way()
+            give_way(JOB_NICENESS)
             for predecessor in predecessors:
                 predecessor.join()
             outcome: Callable[[], object]
@@ -226,9 +224,3 @@ class JobRunner(QtCore.QObject):
             if job._on_end:
                 job._on_end()
             self.changed.emit()
-
-
-def _give_way() -> None:
-    """Let the window and the frame loader have the cores first. Only on Linux is niceness a thread's own."""
-    if sys.platform == "linux":
-        os.nice(NICENESS)
