@@ -1,4 +1,3 @@
-from .errors import AamError as AamError
 from .evaluation import audit as audit
 from .fitting import Fit as Fit
 from .fitting import fit as fit
@@ -14,12 +13,13 @@ from .model import Model as Model
 from .model import Settings as Settings
 from .model import load_model as load_model
 from .model import save_model as save_model
-from .progress import Progress as Progress
 from .shapes import Example as Example
 from .shapes import LandmarkPath as LandmarkPath
 from .shapes import Origin as Origin
 from .shapes import PointState as PointState
 from .shapes import Scheme as Scheme
 from .shapes import Shape as Shape
+from .support.errors import AamError as AamError
+from .support.progress import Progress as Progress
 from .tracking import propagate as propagate
 from .training import train as train

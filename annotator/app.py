@@ -13,7 +13,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING
 
 import sample_sets
-from aamcore.errors import AamError
+from aamcore.support.errors import AamError
 from annotator import checks, desktop
 
 if TYPE_CHECKING:

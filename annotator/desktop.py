@@ -6,7 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
-from aamcore.atomic import write_bytes
+from aamcore.support.atomic import write_bytes
 
 APP_NAME = "AAM Workbench"
 APP_ID = "aam-workbench"

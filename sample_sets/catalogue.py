@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 
-from aamcore.arrays import Array, Floats
-from aamcore.atomic import SCRATCH_PREFIX
-from aamcore.errors import AamError, StorageError
 from aamcore.shapes import Scheme, Shape, load_layout
+from aamcore.support.arrays import Array, Floats
+from aamcore.support.atomic import SCRATCH_PREFIX
+from aamcore.support.errors import AamError, StorageError
 
 DATA = Path(__file__).parent / "data"
 

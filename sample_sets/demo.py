@@ -11,17 +11,17 @@ import numpy as np
 import PIL.Image
 import PIL.ImageDraw
 
-from aamcore.arrays import Image
-from aamcore.atomic import write_bytes
-from aamcore.errors import StorageError
 from aamcore.evaluation import point_to_point
 from aamcore.formats import write_results
 from aamcore.geometry import diagonal
 from aamcore.labelset import LabelSet
 from aamcore.media import draw_shape, write_image, write_video
 from aamcore.model import KINDS, Model
-from aamcore.progress import Progress
 from aamcore.shapes import Origin, Shape
+from aamcore.support.arrays import Image
+from aamcore.support.atomic import write_bytes
+from aamcore.support.errors import StorageError
+from aamcore.support.progress import Progress
 from aamcore.tracking import propagate
 from aamcore.training import train
 from sample_sets import catalogue

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Indices, Mask, Points
 from aamcore.behaviour.takes import Take
 from aamcore.geometry import Similarity, as_complex, as_points
 from aamcore.imaging import Warp
 from aamcore.model import AppearanceSettings, Exemplar, Model, Settings, ShapeModel, texture_under
-from aamcore.progress import Progress
 from aamcore.shapes import Example, Shape
 from aamcore.stats import ridge
+from aamcore.support.arrays import Array, Floats, Indices, Mask, Points
+from aamcore.support.progress import Progress
 from aamcore.tracking import stream
 
 POSE = 4

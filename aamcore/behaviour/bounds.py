@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.arrays import Floats
 from aamcore.behaviour.trajectory import Trajectory
 from aamcore.geometry import as_complex
+from aamcore.support.arrays import Floats
 
 _MOST_POINTS = 80
 _LEEWAY = 1.3

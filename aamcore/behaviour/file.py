@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.archive import ArchiveKind, ReadArray, require
-from aamcore.arrays import Array, Floats
 from aamcore.behaviour.actor import POSE, Actor
 from aamcore.behaviour.learnt import MOST_DEPTH, MOST_GROUPS, Behaviour
 from aamcore.behaviour.markov import MarkovTree
@@ -16,6 +14,8 @@ from aamcore.behaviour.nodes import LONGEST, SHORTEST
 from aamcore.behaviour.takes import MOST_FRAMES
 from aamcore.behaviour.trajectory import Trajectory
 from aamcore.model import model_contents, model_from
+from aamcore.support.archive import ArchiveKind, ReadArray, require
+from aamcore.support.arrays import Array, Floats
 
 BEHAVIOUR_SUFFIX = ".behaviour"
 _BEHAVIOUR = ArchiveKind("behaviour file", version=1, advice="`aamc behaviour learn` makes one from a video.")

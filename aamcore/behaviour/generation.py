@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aamcore.arrays import Floats, Indices
 from aamcore.behaviour.learnt import Behaviour
 from aamcore.behaviour.pathlets import between
-from aamcore.errors import ModelError
-from aamcore.progress import Progress
+from aamcore.support.arrays import Floats, Indices
+from aamcore.support.errors import ModelError
+from aamcore.support.progress import Progress
 
 _TRIES = 8
 _MOST_SLOWING = 4

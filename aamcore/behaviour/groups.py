@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Floats, Indices
 from aamcore.behaviour.pathlets import Pathlet
 from aamcore.stats import Pca
+from aamcore.support.arrays import Floats, Indices
 
 _DRAWS = 16
 _AHEAD = 3

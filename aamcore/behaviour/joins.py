@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Floats
+from aamcore.support.arrays import Floats
 
 _MOST_KEPT = 0.99
 _DAMPING = 0.92

@@ -8,7 +8,6 @@ from functools import cached_property
 
 import numpy as np
 
-from aamcore.arrays import Floats, Indices
 from aamcore.behaviour.actor import Actor, observe
 from aamcore.behaviour.bounds import Bounds
 from aamcore.behaviour.groups import Group, cluster
@@ -18,8 +17,9 @@ from aamcore.behaviour.nodes import SHORTEST, cut_at_nodes
 from aamcore.behaviour.pathlets import Pathlet
 from aamcore.behaviour.takes import FEWEST_FRAMES, Take, check_footage
 from aamcore.behaviour.trajectory import Trajectory
-from aamcore.errors import ModelError
-from aamcore.progress import Progress
+from aamcore.support.arrays import Floats, Indices
+from aamcore.support.errors import ModelError
+from aamcore.support.progress import Progress
 
 MOST_GROUPS = 500
 MOST_DEPTH = 20

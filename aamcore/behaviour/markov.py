@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Floats
+from aamcore.support.arrays import Floats
 
 Context = tuple[int, ...]
 """The latest symbols, oldest first. Its parent in the tree is the same without the oldest."""

@@ -9,13 +9,13 @@ from itertools import count
 from pathlib import Path
 
 from aamcore import formats, media
-from aamcore.arrays import Floats
 from aamcore.behaviour.generation import movements
 from aamcore.behaviour.learnt import Behaviour
-from aamcore.errors import FileError, MediaError, StorageError
 from aamcore.labelset import LabelSet
-from aamcore.progress import Progress
 from aamcore.shapes import Origin, Shape
+from aamcore.support.arrays import Floats
+from aamcore.support.errors import FileError, MediaError, StorageError
+from aamcore.support.progress import Progress
 
 
 def movie_paths(behaviour: Behaviour, path: str | os.PathLike[str]) -> list[Path]:

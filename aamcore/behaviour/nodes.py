@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from aamcore.arrays import Floats, Indices, Mask
+from aamcore.support.arrays import Floats, Indices, Mask
 from aamcore.tracking import stretches
 
 SHORTEST = 5

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Floats
+from aamcore.support.arrays import Floats
 
 SAMPLES = 50
 _LEAST_INTERVAL = 0.2 / SAMPLES

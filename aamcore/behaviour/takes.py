@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Floats, Mask
-from aamcore.errors import FormatError, LimitError, ModelError
 from aamcore.labelset import LabelSet, Status
 from aamcore.media import Frames
 from aamcore.model import Model
-from aamcore.progress import Progress
 from aamcore.shapes import Origin, Scheme, Shape
+from aamcore.support.arrays import Floats, Mask
+from aamcore.support.errors import FormatError, LimitError, ModelError
+from aamcore.support.progress import Progress
 from aamcore.tracking import propagate, shows_motion
 
 FEWEST_FRAMES = 20

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from aamcore.arrays import Floats, Mask
 from aamcore.behaviour.actor import Actor
 from aamcore.stats import Pca
+from aamcore.support.arrays import Floats, Mask
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from aamcore.cli.console import Console
 from aamcore.cli.options import add_json
 from aamcore.evaluation import audit_set
 from aamcore.labelset import LabelSet
-from aamcore.wording import counted
+from aamcore.support.wording import counted
 
 EXAMPLE = "aamc audit faces --json"
 

@@ -18,8 +18,8 @@ from aamcore.cli.console import Console, UsageError
 from aamcore.cli.inputs import MODEL_SUFFIX, open_model, take_extension, with_model_suffix
 from aamcore.cli.labelled import open_labelled
 from aamcore.cli.options import add_json, add_out
-from aamcore.errors import FileError
-from aamcore.wording import counted
+from aamcore.support.errors import FileError
+from aamcore.support.wording import counted
 
 EXAMPLE = "aamc build heads faces\naamc b hands jpg hand hand.acf"
 

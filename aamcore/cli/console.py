@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from aamcore.cli.outputs import Outputs
-from aamcore.errors import AamError
-from aamcore.progress import Progress
+from aamcore.support.errors import AamError
+from aamcore.support.progress import Progress
 
 Outcome = TypeVar("Outcome")
 

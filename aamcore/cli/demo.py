@@ -12,7 +12,7 @@ from pathlib import Path
 
 from aamcore.cli.console import Console
 from aamcore.cli.options import add_json, made
-from aamcore.wording import counted
+from aamcore.support.wording import counted
 
 EXAMPLE = "aamc demo results"
 

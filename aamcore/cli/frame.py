@@ -14,7 +14,7 @@ from typing import NoReturn
 
 from aamcore.cli.commands import COMMANDS, Command
 from aamcore.cli.console import Console, UsageError
-from aamcore.errors import AamError
+from aamcore.support.errors import AamError
 
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
 _HELP = ("-h", "-help", "--help")

@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from aamcore import media
-from aamcore.arrays import Image
 from aamcore.cli.console import UsageError
-from aamcore.errors import OccupiedError
+from aamcore.support.arrays import Image
+from aamcore.support.errors import OccupiedError
 
 _DEEP = {".png": ("uint16",), ".tif": ("uint16", "float32"), ".tiff": ("uint16", "float32")}
 _WRITTEN = (".png", ".bmp", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".pgm", ".ppm", ".pnm")

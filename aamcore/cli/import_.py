@@ -10,9 +10,9 @@ from pathlib import Path
 
 from aamcore.cli.console import Console
 from aamcore.cli.options import add_json, positive
-from aamcore.errors import StorageError
 from aamcore.formats import FORMATS
 from aamcore.labelset import HAS_LABEL, LARGEST, LabelSet, import_labels
+from aamcore.support.errors import StorageError
 
 EXAMPLE = "aamc import heads-coco heads --replace"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import aamcore
 from aamcore import media
 from aamcore.cli.console import UsageError
-from aamcore.errors import AamError, MediaError
+from aamcore.support.errors import AamError, MediaError
 
 MODEL_SUFFIX = ".amf"
 HIPS = "The layout of HIPS images is not known: convert them to PNG, TIFF or BMP with the program that wrote them."

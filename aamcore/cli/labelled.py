@@ -11,8 +11,8 @@ import aamcore
 from aamcore import media
 from aamcore.cli.console import Console
 from aamcore.cli.inputs import HIPS, image_file
-from aamcore.errors import FileError, FormatError, MediaError
-from aamcore.parallel import in_parallel
+from aamcore.support.errors import FileError, FormatError, MediaError
+from aamcore.support.parallel import in_parallel
 
 _MATLAB = (
     "The layout of the AAM-API's MATLAB annotations (.m) is not known: save the points as ASF, or see `aamc import`."

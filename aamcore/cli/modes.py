@@ -9,8 +9,8 @@ from aamcore import evaluation, media
 from aamcore.cli.console import Console, UsageError
 from aamcore.cli.inputs import open_model
 from aamcore.cli.options import add_json, add_out, positive
-from aamcore.errors import ModelError
-from aamcore.wording import counted
+from aamcore.support.errors import ModelError
+from aamcore.support.wording import counted
 
 EXAMPLE = "aamc modes faces.amf shape 2 30 --out movies\naamc m hand.amf all"
 

@@ -6,7 +6,7 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
-from aamcore.errors import StorageError
+from aamcore.support.errors import StorageError
 
 
 def add_json(parser: ArgumentParser) -> None:

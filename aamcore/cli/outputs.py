@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from aamcore.cli.options import made
-from aamcore.errors import OccupiedError, StorageError
+from aamcore.support.errors import OccupiedError, StorageError
 
 RECORD = ".aam-output"
 """In each folder that commands write in: the names of their files, each with a checksum."""
@@ -41,7 +41,7 @@ class Outputs:
             if checksum := _checksum(path):
                 written.setdefault(path.parent, {})[path.name] = checksum
         for folder, files in written.items():
-            from aamcore.atomic import write_bytes  # not at the top, where --help would wait for it
+            from aamcore.support.atomic import write_bytes  # not at the top, where --help would wait for it
 
             # It is read again, since a command beside this one may have added to it.
             content = json.dumps({"version": _VERSION, "files": _read_record(folder) | files})

@@ -10,7 +10,7 @@ from aamcore.cli.console import Console
 from aamcore.cli.inputs import image_file
 from aamcore.cli.labelled import no_label
 from aamcore.cli.options import add_out, add_reduction
-from aamcore.errors import FormatError
+from aamcore.support.errors import FormatError
 
 EXAMPLE = "aamc plot scan42.bmp --out pictures\naamc w scan42.bmp 2"
 

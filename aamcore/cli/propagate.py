@@ -19,10 +19,10 @@ from aamcore.cli.inputs import open_model
 from aamcore.cli.options import add_json, add_out, made
 from aamcore.cli.searching import add_search, chosen_search
 from aamcore.cli.wavelets.common import add_wavelets
-from aamcore.errors import FileError, FormatError, MediaError
 from aamcore.labelset import Flag
 from aamcore.media import Frames
-from aamcore.wording import counted
+from aamcore.support.errors import FileError, FormatError, MediaError
+from aamcore.support.wording import counted
 
 EXAMPLE = "aamc propagate talking/talking.mp4 --out tracked\naamc propagate talk.mp4 --model faces.amf --out tracked"
 

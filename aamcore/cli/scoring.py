@@ -13,8 +13,8 @@ from aamcore.cli.labelled import Labelled
 from aamcore.cli.options import add_json
 from aamcore.cli.search_pictures import SearchPictures
 from aamcore.cli.searching import add_search, numbered
-from aamcore.parallel import in_parallel
-from aamcore.wording import counted
+from aamcore.support.parallel import in_parallel
+from aamcore.support.wording import counted
 
 PICTURES = ("still", "movie", "both", "none")
 WORDS = (*PICTURES, *evaluation.STARTS)

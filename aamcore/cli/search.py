@@ -18,8 +18,8 @@ from aamcore.cli.inputs import extension, image_file, open_model
 from aamcore.cli.options import add_json, add_out, made_apart
 from aamcore.cli.search_pictures import SearchPictures
 from aamcore.cli.searching import add_search, chosen_search
-from aamcore.parallel import in_parallel
-from aamcore.workers import offloaded
+from aamcore.support.parallel import in_parallel
+from aamcore.support.workers import offloaded
 
 EXAMPLE = "aamc search faces.amf heads --out found\naamc s hand.amf hand07.bmp search.avi --search classic"
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import aamcore
 from aamcore import media
-from aamcore.arrays import Image, Points
 from aamcore.cli.outputs import Outputs
+from aamcore.support.arrays import Image, Points
 
 _MOVIE_FPS = 5
 

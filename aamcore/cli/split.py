@@ -6,14 +6,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from aamcore import media
-from aamcore.arrays import Image
 from aamcore.cli.console import Console
 from aamcore.cli.images import check_writable, write_new_image
 from aamcore.cli.inputs import image_type
 from aamcore.cli.options import add_json, add_out, made
-from aamcore.errors import AamError, MediaError
-from aamcore.parallel import in_parallel
-from aamcore.wording import counted
+from aamcore.support.arrays import Image
+from aamcore.support.errors import AamError, MediaError
+from aamcore.support.parallel import in_parallel
+from aamcore.support.wording import counted
 
 EXAMPLE = "aamc split talking/talking.mp4 png --out frames\naamc sm shape01.avi bmp"
 

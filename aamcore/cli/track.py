@@ -12,13 +12,13 @@ from pathlib import Path
 
 import aamcore
 from aamcore import evaluation, fitting, formats, media, tracking
-from aamcore.arrays import Image
 from aamcore.cli.console import Console
 from aamcore.cli.inputs import open_model
 from aamcore.cli.options import add_json, add_out, made_apart
 from aamcore.cli.searching import add_search, chosen_search
-from aamcore.errors import FileError
-from aamcore.wording import counted
+from aamcore.support.arrays import Image
+from aamcore.support.errors import FileError
+from aamcore.support.wording import counted
 
 EXAMPLE = "aamc track faces.amf talking/talking.mp4\naamc t hand.amf hand.avi --search classic"
 

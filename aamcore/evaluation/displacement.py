@@ -7,8 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Floats
-from aamcore.errors import AamError
 from aamcore.evaluation.measures import point_to_point
 from aamcore.evaluation.plots import Plot, Series
 from aamcore.evaluation.starts import filled_in, mean_on
@@ -16,10 +14,12 @@ from aamcore.evaluation.trials import loaded, scorable
 from aamcore.fitting import Search, predicted_moves, search_steps
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import Model
-from aamcore.parallel import in_parallel
-from aamcore.progress import Progress
 from aamcore.shapes import Example
-from aamcore.workers import offloaded
+from aamcore.support.arrays import Floats
+from aamcore.support.errors import AamError
+from aamcore.support.parallel import in_parallel
+from aamcore.support.progress import Progress
+from aamcore.support.workers import offloaded
 
 POSE_PARTS = {"x": "x (px)", "y": "y (px)", "s": "scale", "theta": "rotation (radians)"}
 CONVERGED = 3.0

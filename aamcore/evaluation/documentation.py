@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from aamcore.arrays import Array, Image
 from aamcore.evaluation.reports import Place, tabbed, write_report
 from aamcore.fitting import stages_of
 from aamcore.formats import write_matlab, write_result
@@ -14,6 +13,7 @@ from aamcore.geometry import procrustes
 from aamcore.media import to_display, write_image, write_video
 from aamcore.model import KINDS, AppearanceModel, Model
 from aamcore.shapes import Origin, Shape
+from aamcore.support.arrays import Array, Image
 
 _REGISTRATION_FPS = 4
 

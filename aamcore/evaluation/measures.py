@@ -5,10 +5,10 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Points
 from aamcore.geometry import encloses, nearest_on, trace
 from aamcore.model import rings_of
 from aamcore.shapes import Scheme, Shape
+from aamcore.support.arrays import Array, Floats, Points
 
 _OVERLAP_GRID = 600
 _SUBPIXEL_BITS = 4

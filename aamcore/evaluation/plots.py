@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from aamcore.arrays import Array
+from aamcore.support.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

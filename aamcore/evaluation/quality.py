@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Floats
-from aamcore.errors import ModelError
 from aamcore.evaluation.plots import Plot, Series
 from aamcore.geometry import as_complex, diagonal, procrustes
 from aamcore.model import KINDS, Model
-from aamcore.progress import Progress
 from aamcore.stats import Pca
+from aamcore.support.arrays import Floats
+from aamcore.support.errors import ModelError
+from aamcore.support.progress import Progress
 
 _MOST_MODES = 30
 _MOST_FOLDS = 60

@@ -8,11 +8,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from aamcore.atomic import write_bytes
 from aamcore.evaluation.displacement import POSE_PARTS, Predictions
 from aamcore.evaluation.scores import MEASURES, STATISTICS, Evaluation
 from aamcore.formats import write_matlab, write_table
 from aamcore.model import KINDS, Model
+from aamcore.support.atomic import write_bytes
 
 Place = Callable[[str], Path]
 """Where the file of this name goes, as `folder.joinpath` would say."""

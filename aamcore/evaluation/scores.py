@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from aamcore.arrays import Floats, Points
-from aamcore.errors import AamError
 from aamcore.evaluation.measures import point_errors
 from aamcore.evaluation.plots import Plot, Series
 from aamcore.fitting import Appraisal
 from aamcore.geometry import diagonal
 from aamcore.shapes import Example
+from aamcore.support.arrays import Floats, Points
+from aamcore.support.errors import AamError
 
 MEASURES = {
     "point_to_point": "Point to point (px)",

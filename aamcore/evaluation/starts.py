@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.arrays import Points
 from aamcore.geometry import Similarity
 from aamcore.model import Model
 from aamcore.shapes import Shape
+from aamcore.support.arrays import Points
 
 _PSEUDO_SHIFT, _PSEUDO_TURN, _PSEUDO_SCALE = 0.1, np.radians(5), 0.05
 

@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats
-from aamcore.atomic import write_bytes
 from aamcore.evaluation.plots import Plot, Series
+from aamcore.support.arrays import Array, Floats
+from aamcore.support.atomic import write_bytes
 
 _WIDTH, _HEIGHT = 480, 350
 _LEFT, _RIGHT, _TOP, _BOTTOM = 64, 460, 56, 296

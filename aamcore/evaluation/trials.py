@@ -9,18 +9,18 @@ from functools import partial
 
 import numpy as np
 
-from aamcore.arrays import Image, Points
-from aamcore.errors import ModelError
 from aamcore.evaluation.measures import overlap, point_to_curve, point_to_point
 from aamcore.evaluation.scores import Evaluation, LowerBound, Trial
 from aamcore.evaluation.starts import filled_in, pseudo_starts
 from aamcore.fitting import Search, appraise, measure_of, search_steps
 from aamcore.geometry import diagonal
 from aamcore.model import Model
-from aamcore.parallel import in_parallel
-from aamcore.progress import Progress
 from aamcore.shapes import Example, Shape
-from aamcore.workers import offloaded
+from aamcore.support.arrays import Image, Points
+from aamcore.support.errors import ModelError
+from aamcore.support.parallel import in_parallel
+from aamcore.support.progress import Progress
+from aamcore.support.workers import offloaded
 
 STARTS = ("auto", "pseudo")
 

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from aamcore.errors import AamError, ModelError
 from aamcore.evaluation.scores import Evaluation
 from aamcore.evaluation.trials import has_extent, scorable, score, warm_up
 from aamcore.fitting import Search
 from aamcore.model import Model, Settings
-from aamcore.parallel import in_parallel
-from aamcore.progress import Progress
 from aamcore.shapes import Example
+from aamcore.support.errors import AamError, ModelError
+from aamcore.support.parallel import in_parallel
+from aamcore.support.progress import Progress
 from aamcore.training import train
 
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aamcore.arrays import Points
 from aamcore.fitting.descent import Descent, oddness
 from aamcore.fitting.held_out import calibrated
 from aamcore.fitting.pins import Pinned
 from aamcore.fitting.scan import likely_poses, sizes_to_try
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import SIZES, Model, Scene
+from aamcore.support.arrays import Points
 
 _SCANNED_STARTS = 36
 _FRAMED_STARTS = 4

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Points
 from aamcore.fitting.pins import Pinned
 from aamcore.geometry import Similarity
 from aamcore.model import SIZES, Model, Patches, Scene, View, turning
 from aamcore.stats import solve_positive
+from aamcore.support.arrays import Array, Floats, Points
 
 ITERATIONS = 5
 _SETTLED = 0.1

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from aamcore.arrays import Floats, Points
 from aamcore.fitting.descent import Descent
 from aamcore.fitting.pins import NO_PINS
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import FINEST_SIZE, SIZES, Calibration, Exemplar, Model, Scene, Trial
-from aamcore.progress import Progress
+from aamcore.support.arrays import Floats, Points
+from aamcore.support.progress import Progress
 
 _FOLDS = 3
 _MOST_TRIALS = 36

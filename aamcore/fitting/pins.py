@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.arrays import Floats, Indices, Points
-from aamcore.errors import ShapeError
 from aamcore.geometry import Similarity
 from aamcore.model import Model
 from aamcore.stats import coordinates_of, solve_positive
+from aamcore.support.arrays import Floats, Indices, Points
+from aamcore.support.errors import ShapeError
 
 Pins = Mapping[int, Any]
 """Point index to its (x, y)."""

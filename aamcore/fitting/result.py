@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from aamcore.arrays import Floats, Points
 from aamcore.shapes import Origin, Scheme, Shape
+from aamcore.support.arrays import Floats, Points
 
 
 @dataclass(frozen=True, eq=False)

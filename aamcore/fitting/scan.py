@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from aamcore.arrays import Array, Floats
 from aamcore.fitting.descent import oddness
 from aamcore.fitting.pins import Pinned
 from aamcore.geometry import Similarity, as_complex
 from aamcore.imaging import ORIENTATIONS, Features, Pyramid
 from aamcore.model import Model, Scene
+from aamcore.support.arrays import Array, Floats
 
 _SIZE = 30
 """The object's diagonal during the scan, in pixels."""

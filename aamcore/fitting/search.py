@@ -8,8 +8,6 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aamcore.arrays import Image, Points
-from aamcore.errors import ShapeError
 from aamcore.fitting.contest import best_anywhere, best_start, merit, starts_around
 from aamcore.fitting.descent import ITERATIONS, Descent
 from aamcore.fitting.held_out import calibrated
@@ -17,8 +15,10 @@ from aamcore.fitting.pins import NO_PINS, Pinned, Pins, spread
 from aamcore.fitting.result import Fit
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import FINEST_SIZE, SIZES, Model, Scene, checked_image
-from aamcore.parallel import serial_blas
 from aamcore.shapes import FARTHEST
+from aamcore.support.arrays import Image, Points
+from aamcore.support.errors import ShapeError
+from aamcore.support.parallel import serial_blas
 
 _DISAPPOINTING = 0.82
 """A search that scores under this share of the usual is tried again from other starts."""

@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from aamcore.errors import FormatError
 from aamcore.formats.positional import read_lines
+from aamcore.support.errors import FormatError
 
 
 class Acf(NamedTuple):

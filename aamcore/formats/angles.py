@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from aamcore.errors import AamError, FormatError
 from aamcore.formats.table import NO_VALUE, Numbers, rows_from, text_of, write_table
 from aamcore.formats.text_file import read_text
+from aamcore.support.errors import AamError, FormatError
 
 _WIDEST = 120.0
 _COLUMNS = "file", "person", "angle"

@@ -6,8 +6,8 @@ import math
 import os
 from typing import NamedTuple
 
-from aamcore.errors import FormatError, LimitError
 from aamcore.formats.positional import Line, read_lines
+from aamcore.support.errors import FormatError, LimitError
 
 MOST_COMBINATIONS = 20_000
 

@@ -14,11 +14,11 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats
-from aamcore.errors import FormatError, LimitError
 from aamcore.formats.text_file import decoded
 from aamcore.media import MICROSOFT_ASF_SIGNATURE
 from aamcore.shapes import MOST_POINTS, LandmarkPath, Origin, PointState, Scheme, Shape
+from aamcore.support.arrays import Array, Floats
+from aamcore.support.errors import FormatError, LimitError
 
 MOST_ASF_BYTES = 4 * 2**20
 

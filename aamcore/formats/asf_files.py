@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-from aamcore.atomic import write_bytes
-from aamcore.errors import FormatError, MediaError, StorageError
 from aamcore.formats.asf import MOST_ASF_BYTES, AsfFile, FilePath, format_asf, parse_asf
 from aamcore.media import VIDEO_SUFFIXES, Frames, host_size, is_image, split_frame, stem_of, suffix_of
 from aamcore.shapes import Shape
+from aamcore.support.atomic import write_bytes
+from aamcore.support.errors import FormatError, MediaError, StorageError
 
 
 def read_asf(path: FilePath) -> AsfFile:

@@ -7,7 +7,7 @@ import os
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aamcore.atomic import write_bytes
+from aamcore.support.atomic import write_bytes
 
 
 def write_matlab(path: str | os.PathLike[str], variable: str, values: ArrayLike) -> None:

@@ -7,8 +7,8 @@ import os
 import re
 from typing import NamedTuple
 
-from aamcore.errors import FormatError
 from aamcore.formats.text_file import read_text
+from aamcore.support.errors import FormatError
 
 _NUMBER = re.compile(r"[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?")
 

@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from aamcore.errors import FileError, OccupiedError
 from aamcore.formats.asf import FilePath
 from aamcore.formats.asf_files import label_name, make_folder, read_asf, write_shape
 from aamcore.media import Frames
 from aamcore.shapes import Origin, Shape
+from aamcore.support.errors import FileError, OccupiedError
 
 
 def write_result(path: Path, shape: Shape, host: Path | None, size: tuple[int, int]) -> None:

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from aamcore.atomic import replacing
-from aamcore.errors import FormatError
+from aamcore.support.atomic import replacing
+from aamcore.support.errors import FormatError
 
 Row = tuple[int, list[str]]
 

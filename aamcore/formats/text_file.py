@@ -6,7 +6,7 @@ import math
 import os
 from pathlib import Path
 
-from aamcore.errors import FormatError, LimitError
+from aamcore.support.errors import FormatError, LimitError
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 """The first that fits is taken, and the last fits all. The library's own ranking reads short UTF-8 as Windows-1252."""

@@ -1,5 +1,23 @@
 """Plane geometry on plain (n, 2) arrays."""
 
-import lazy_loader
+from aamcore.geometry.alignment import procrustes
+from aamcore.geometry.curves import CURVE_STEPS, arc_lengths, nearest_on, resample, trace
+from aamcore.geometry.mesh import Mesh, encloses
+from aamcore.geometry.similarity import Similarity, as_complex, as_points, diagonal
+from aamcore.geometry.symmetry import reflection_order
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "CURVE_STEPS",
+    "Mesh",
+    "Similarity",
+    "arc_lengths",
+    "as_complex",
+    "as_points",
+    "diagonal",
+    "encloses",
+    "nearest_on",
+    "procrustes",
+    "reflection_order",
+    "resample",
+    "trace",
+]

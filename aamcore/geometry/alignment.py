@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.arrays import Floats, Points
 from aamcore.geometry.similarity import as_complex, as_points
+from aamcore.support.arrays import Floats, Points
 
 _MOST_ROUNDS = 100
 

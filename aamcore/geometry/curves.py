@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Indices, Points
 from aamcore.geometry.similarity import as_complex, as_points
+from aamcore.support.arrays import Array, Floats, Indices, Points
 
 CURVE_STEPS = 16
 """The straight pieces that stand for one segment of a smooth curve."""

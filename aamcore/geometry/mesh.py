@@ -10,8 +10,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Indices, Mask, Points
 from aamcore.geometry.similarity import as_complex, as_points, diagonal
+from aamcore.support.arrays import Array, Floats, Indices, Mask, Points
 
 _COMPASS = np.exp(2j * np.pi * np.arange(16) / 16)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Points
+from aamcore.support.arrays import Array, Floats, Points
 
 
 def as_complex(points: Array) -> Array:

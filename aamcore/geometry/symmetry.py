@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aamcore.arrays import Floats, Indices, Points
 from aamcore.geometry.similarity import Similarity, diagonal
+from aamcore.support.arrays import Floats, Indices, Points
 
 _MOST_ASYMMETRY = 0.09
 """RMS distance between the shape and its reflection, as a share of the diagonal."""

@@ -5,9 +5,9 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Image, Points
 from aamcore.geometry import as_points
 from aamcore.imaging.sampling import to_grey
+from aamcore.support.arrays import Array, Floats, Image, Points
 
 _SAMPLES = 40
 """On each side of the point, along a line of search."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array
+from aamcore.support.arrays import Array
 
 ORIENTATIONS = 8
 HUES = 2

@@ -7,7 +7,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Points
+from aamcore.support.arrays import Array, Floats, Points
 
 FLOW_PATCH = 8
 """The side of the patches that dense flow matches, in pixels."""

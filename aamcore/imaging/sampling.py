@@ -7,8 +7,8 @@ import math
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Image
 from aamcore.geometry import Similarity
+from aamcore.support.arrays import Array, Image
 
 _LARGE = 12
 

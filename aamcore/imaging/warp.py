@@ -7,9 +7,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Image, Indices, Points
 from aamcore.geometry import Mesh, Similarity
 from aamcore.imaging.sampling import cut, shrink
+from aamcore.support.arrays import Array, Floats, Image, Indices, Points
 
 _SUBPIXEL_BITS = 4
 _ROW = 1024

@@ -14,8 +14,6 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.arrays import Image, Mask
-from aamcore.errors import FileError
 from aamcore.formats import parse_asf
 from aamcore.labelset.edit import Generation
 from aamcore.labelset.label_file import LabelFile, with_scheme
@@ -26,9 +24,11 @@ from aamcore.labelset.proposals import Proposals, new_generation
 from aamcore.labelset.records import Flag, Marks, Pins, Proposal, Status, Version
 from aamcore.labelset.saver import Saver
 from aamcore.labelset.workspace import Workspace
-from aamcore.progress import Progress
 from aamcore.shapes import Example, Origin, Scheme, SchemeChange, Shape
-from aamcore.wording import counted
+from aamcore.support.arrays import Image, Mask
+from aamcore.support.errors import FileError
+from aamcore.support.progress import Progress
+from aamcore.support.wording import counted
 
 _UNMARKED = Marks()
 

@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from aamcore.errors import AamError, FileError
 from aamcore.formats import Format, format_named, write_annotations
 from aamcore.labelset.importing import EXTRAS
 from aamcore.labelset.label_set import LabelSet
 from aamcore.labelset.left_out import LeftOut
 from aamcore.labelset.records import Flag, Status
-from aamcore.progress import Progress
 from aamcore.shapes import Origin, PointState, Shape
-from aamcore.wording import counted
+from aamcore.support.errors import AamError, FileError
+from aamcore.support.progress import Progress
+from aamcore.support.wording import counted
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from aamcore.errors import FileError
 from aamcore.formats import Annotation, Annotations, Matcher, Unmatched, read_annotations
 from aamcore.labelset.conforming import conformed, scheme_after
 from aamcore.labelset.edit import Edit
 from aamcore.labelset.label_set import LabelSet
 from aamcore.labelset.left_out import LeftOut
 from aamcore.media import Frames
-from aamcore.progress import Progress
 from aamcore.shapes import Origin, Shape
-from aamcore.wording import counted
+from aamcore.support.errors import FileError
+from aamcore.support.progress import Progress
+from aamcore.support.wording import counted
 
 EXTRAS = "imported"
 """The key under which a set remembers each frame's `Annotation.extras`."""

@@ -12,9 +12,9 @@ from contextlib import ExitStack, suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from aamcore import atomic
-from aamcore.errors import StorageError
 from aamcore.labelset.label_file import read_content
+from aamcore.support import atomic
+from aamcore.support.errors import StorageError
 
 _FLUSHED_TOGETHER = 16
 """A disk serves flushes that arrive together in about the time of one."""

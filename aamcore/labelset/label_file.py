@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from aamcore.errors import FileError, StorageError
 from aamcore.formats import MOST_ASF_BYTES, format_asf, parse_asf, path_bits, peek_asf
 from aamcore.media import Frames
 from aamcore.shapes import Origin, PointState, Scheme, Shape
+from aamcore.support.errors import FileError, StorageError
 
 NOMINAL_SIZE = (1000, 1000)
 """Stands in for the size of an image that cannot be read, so that its label can still follow a change of scheme."""

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from aamcore.errors import FileError, MediaError, StorageError
 from aamcore.formats import parse_asf
 from aamcore.labelset.label_file import LabelFile, read_content
 from aamcore.labelset.matching import Matcher
 from aamcore.media import MICROSOFT_ASF_SIGNATURE, Frames, is_image, list_files, natural_key
 from aamcore.shapes import Scheme, Shape
+from aamcore.support.errors import FileError, MediaError, StorageError
 
 _VOTERS = 25
 """How many labels are parsed on opening, to find the set's layout."""

@@ -12,7 +12,6 @@ from typing import Any, Self
 
 import filelock
 
-from aamcore.errors import FileError, StorageError
 from aamcore.labelset import journal
 from aamcore.labelset.contents import Contents
 from aamcore.labelset.edit import Edit, Replacement
@@ -22,9 +21,10 @@ from aamcore.labelset.place import HIDDEN_FOLDER, Place
 from aamcore.labelset.proposals import new_generation, pack
 from aamcore.labelset.records import Access, Status
 from aamcore.labelset.workspace import DAMAGE, DamagedWorkspace, NewerWorkspace, Workspace, set_aside
-from aamcore.progress import Progress
 from aamcore.shapes import Scheme
-from aamcore.wording import and_more
+from aamcore.support.errors import FileError, StorageError
+from aamcore.support.progress import Progress
+from aamcore.support.wording import and_more
 
 _OUTSIDE = "Changed outside the workbench"
 

@@ -8,14 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from aamcore.errors import FileError
 from aamcore.formats import format_asf, parse_asf, path_bits
 from aamcore.labelset.edit import Edit, Replacement
 from aamcore.labelset.label_file import NOMINAL_SIZE, LabelFile, with_scheme
 from aamcore.labelset.label_set import LabelSet
 from aamcore.labelset.records import Flag, Pins, Status, Version
-from aamcore.progress import Progress
 from aamcore.shapes import Origin, PointState, SchemeChange, Shape
+from aamcore.support.errors import FileError
+from aamcore.support.progress import Progress
 
 
 def accept(labels: LabelSet, index: int, shape: Shape) -> Edit:

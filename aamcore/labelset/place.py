@@ -11,10 +11,10 @@ from pathlib import Path
 
 import platformdirs
 
-from aamcore import atomic
-from aamcore.errors import FileError, MediaError
 from aamcore.formats import find_host, read_asf
 from aamcore.media import Frames, open_frames
+from aamcore.support import atomic
+from aamcore.support.errors import FileError, MediaError
 
 HIDDEN_FOLDER = ".aam"
 _RECORD = "images.json"

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.arrays import Array
-from aamcore.errors import ShapeError
 from aamcore.labelset.edit import Generation
 from aamcore.labelset.packing import PackedProposal
 from aamcore.labelset.records import Proposal, Status
 from aamcore.labelset.workspace import DAMAGE
 from aamcore.shapes import Scheme, SchemeChange
+from aamcore.support.arrays import Array
+from aamcore.support.errors import ShapeError
 
 _SUMMARY = np.dtype([("generation", "i8"), ("lost", "?"), ("confidence", "f8"), ("provisional", "?")])
 _NONE = (0, False, np.nan, False)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, IntEnum, IntFlag, auto
 
-from aamcore.arrays import Floats
 from aamcore.shapes import Origin, Shape
+from aamcore.support.arrays import Floats
 
 Pins = Mapping[int, tuple[float, float]]
 """The points of a proposal that a person has placed, and where."""

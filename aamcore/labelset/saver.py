@@ -12,12 +12,12 @@ from os import fsdecode, fsencode
 from pathlib import Path
 from typing import Any
 
-from aamcore.errors import StorageError
 from aamcore.formats import MOST_ASF_BYTES
 from aamcore.labelset import journal
 from aamcore.labelset.packing import PackedProposal
 from aamcore.labelset.records import Version
 from aamcore.labelset.workspace import DAMAGE, Workspace
+from aamcore.support.errors import StorageError
 
 
 class Saver:

@@ -16,7 +16,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from aamcore.errors import StorageError
+from aamcore.support.errors import StorageError
 
 VERSION = 1
 

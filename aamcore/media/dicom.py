@@ -13,9 +13,9 @@ from pydicom.pixels.processing import apply_color_lut, apply_modality_lut
 from pydicom.pixels.utils import pixel_array
 from pydicom.uid import DeflatedExplicitVRLittleEndian, ExplicitVRLittleEndian, ImplicitVRLittleEndian, JPEGBaseline8Bit
 
-from aamcore.arrays import Image
-from aamcore.errors import AamError, MediaError
 from aamcore.media.limits import check_length, check_size
+from aamcore.support.arrays import Image
+from aamcore.support.errors import AamError, MediaError
 
 _CENTIMETRES = 3
 

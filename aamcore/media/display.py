@@ -7,9 +7,9 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Image, Points
 from aamcore.geometry import trace
 from aamcore.shapes import Origin, PointState, Shape
+from aamcore.support.arrays import Array, Image, Points
 
 _SAMPLES = 250_000
 _FRACTION_BITS = 4

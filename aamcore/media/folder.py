@@ -11,12 +11,12 @@ from functools import cached_property
 from itertools import accumulate, groupby
 from pathlib import Path
 
-from aamcore.arrays import Image
-from aamcore.errors import MediaError
 from aamcore.media.frames import Frames
 from aamcore.media.images import image_size, pixel_spacing, read_image
 from aamcore.media.kinds import stem_of
 from aamcore.media.limits import check_length
+from aamcore.support.arrays import Image
+from aamcore.support.errors import MediaError
 
 IGNORE_MARK = ".aam-ignore"
 """A subfolder that holds a file of this name is not part of the set."""

@@ -11,9 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self, SupportsIndex
 
-from aamcore.arrays import Image
-from aamcore.errors import MediaError
 from aamcore.media.kinds import IMAGE_SUFFIXES, VIDEO_SUFFIXES, stem_of, suffix_of
+from aamcore.support.arrays import Image
+from aamcore.support.errors import MediaError
 
 DEFAULT_FPS = 25.0
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from aamcore.arrays import Image
 from aamcore.media.kinds import is_dicom
 from aamcore.media.pictures import PictureFile
+from aamcore.support.arrays import Image
 
 if TYPE_CHECKING:
     from aamcore.media.dicom import DicomFile

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aamcore.errors import LimitError
+from aamcore.support.errors import LimitError
 
 MOST_PIXELS = 170_000_000
 MOST_FRAMES = 2_000_000

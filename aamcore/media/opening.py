@@ -9,7 +9,6 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from aamcore.errors import FileError, MediaError
 from aamcore.media.folder import Folder, list_files, natural_key
 from aamcore.media.frames import Frames
 from aamcore.media.images import image_size
@@ -26,6 +25,7 @@ from aamcore.media.kinds import (
     suffix_of,
 )
 from aamcore.media.stack import Stack
+from aamcore.support.errors import FileError, MediaError
 
 _RESULT = re.compile(r"(.+?)((_exp\d+)?_(init|opt)|\.ann)\.bmp")
 _MODEL_PICTURE = re.compile(r"(.*/)?(modelvar|(eigen|Rc|Rt)_image\d+)\.bmp")

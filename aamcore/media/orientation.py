@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aamcore.arrays import Array, Image
+from aamcore.support.arrays import Array, Image
 
 
 class Orientation(NamedTuple):

@@ -15,11 +15,11 @@ import PIL.ImageFile
 from PIL import ExifTags
 from PIL.TiffImagePlugin import II, MM, OPEN_INFO, TiffImageFile
 
-from aamcore.arrays import Image
-from aamcore.atomic import replacing
-from aamcore.errors import AamError, LimitError, MediaError, StorageError
 from aamcore.media.limits import MOST_PIXELS, check_length, check_size
 from aamcore.media.orientation import Orientation
+from aamcore.support.arrays import Image
+from aamcore.support.atomic import replacing
+from aamcore.support.errors import AamError, LimitError, MediaError, StorageError
 
 # Pillow knows many more, and hands some of them (EPS) to other programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF", "GIF", "WEBP")

@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aamcore.arrays import Image
 from aamcore.media.frames import DEFAULT_FPS, Frames
 from aamcore.media.images import finite, open_image
+from aamcore.support.arrays import Image
 
 if TYPE_CHECKING:
     from aamcore.media.dicom import DicomFile

@@ -12,13 +12,13 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from aamcore.arrays import Image
-from aamcore.errors import MediaError
 from aamcore.media.frames import DEFAULT_FPS, Frames
 from aamcore.media.limits import CACHE_BYTES
 from aamcore.media.orientation import Orientation
 from aamcore.media.video_decoder import Decoder
 from aamcore.media.video_index import VideoIndex, build_index, decode, open_video, packets, reading
+from aamcore.support.arrays import Image
+from aamcore.support.errors import MediaError
 
 _STEP = 12
 """A request this close behind the last one is taken for stepping backwards, rather than a jump."""

@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING
 import av
 import numpy as np
 
-from aamcore.arrays import Floats, Indices
-from aamcore.errors import MediaError
 from aamcore.media.frames import DEFAULT_FPS
 from aamcore.media.limits import MOST_FRAMES, MOST_PIXELS, check_length, check_size
+from aamcore.support.arrays import Floats, Indices
+from aamcore.support.errors import MediaError
 
 if TYPE_CHECKING:
     from av.container import InputContainer

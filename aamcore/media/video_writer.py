@@ -13,10 +13,10 @@ import cv2
 import numpy as np
 import PIL.Image
 
-from aamcore.arrays import Image
-from aamcore.atomic import replacing
-from aamcore.errors import StorageError
 from aamcore.media.display import to_display
+from aamcore.support.arrays import Image
+from aamcore.support.atomic import replacing
+from aamcore.support.errors import StorageError
 
 _H264 = "libx264", "yuv420p", {"crf": "18", "preset": "veryfast"}
 _ENCODINGS = {".mp4": _H264, ".avi": ("mpeg4", "yuv420p", {"qmax": "3"}), ".gif": ("gif", "pal8", {})}

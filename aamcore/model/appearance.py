@@ -10,8 +10,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Image, Mask, Points
-from aamcore.errors import ModelError
 from aamcore.geometry import Mesh, Similarity
 from aamcore.imaging import Warp, has_colour, to_grey
 from aamcore.model.appearance_settings import NO_COMBINED_PCA, AppearanceSettings
@@ -20,6 +18,8 @@ from aamcore.model.shape_model import ShapeModel
 from aamcore.model.texture_model import TextureModel, texture_under
 from aamcore.shapes import PointState, Scheme
 from aamcore.stats import Pca
+from aamcore.support.arrays import Array, Floats, Image, Mask, Points
+from aamcore.support.errors import ModelError
 
 KINDS = ("shape", "texture", "combined")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from aamcore.errors import ModelError
+from aamcore.support.errors import ModelError
 
 if TYPE_CHECKING:
     from aamcore.formats import Acf

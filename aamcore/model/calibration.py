@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from aamcore.arrays import Floats
+from aamcore.support.arrays import Floats
 
 _UNTRIED_SCORE = 0.6
 _UNTRIED_LOST_SCORE = 0.47

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Mask, Points
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model.kernels import DEFORMATION, covariances
 from aamcore.shapes import Scheme, Shape
 from aamcore.stats import conditional_shift, coordinates_of
+from aamcore.support.arrays import Array, Floats, Mask, Points
 
 
 def completed(shapes: Sequence[Shape], scheme: Scheme) -> Floats:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats
 from aamcore.model.exemplar import Exemplar
+from aamcore.support.arrays import Array, Floats
 
 _SAME_PICTURE = 0.97
 """Correlation of two thumbnails."""

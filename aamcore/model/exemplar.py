@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Image, Points
-from aamcore.errors import ModelError
 from aamcore.geometry import Similarity, diagonal
 from aamcore.imaging import Pyramid, cut, shrink, to_grey
 from aamcore.shapes import Example, Origin, Shape
+from aamcore.support.arrays import Array, Image, Points
+from aamcore.support.errors import ModelError
 
 MARGIN = 0.3
 """How much of the surroundings is kept, as a share of the shape's diagonal."""

@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.archive import ArchiveKind, ReadArray, require
-from aamcore.arrays import Array
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model.appearance_settings import AppearanceSettings
 from aamcore.model.calibration import Calibration, Trial
@@ -17,6 +15,8 @@ from aamcore.model.exemplar import Exemplar, checked_image, teaches
 from aamcore.model.model import Model, check_size
 from aamcore.model.settings import Settings
 from aamcore.shapes import Scheme, Shape
+from aamcore.support.archive import ArchiveKind, ReadArray, require
+from aamcore.support.arrays import Array
 
 _MODEL = ArchiveKind(
     "model",

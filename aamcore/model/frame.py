@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Indices, Mask, Points
 from aamcore.geometry import Similarity, as_complex, diagonal, reflection_order
 from aamcore.shapes import Scheme
+from aamcore.support.arrays import Indices, Mask, Points
 
 _MOST_DRIFT = 0.05
 _MOST_MISFIT = 0.25

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aamcore.arrays import Floats, Points
 from aamcore.shapes import Scheme
+from aamcore.support.arrays import Floats, Points
 
 
 class Spread(NamedTuple):

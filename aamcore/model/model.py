@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Indices
-from aamcore.errors import ModelError
 from aamcore.geometry import diagonal, procrustes
 from aamcore.model.duplicates import distinct
 from aamcore.model.exemplar import Exemplar
@@ -19,8 +17,10 @@ from aamcore.model.patches import Patches, looks_symmetric
 from aamcore.model.prior import ShapePrior
 from aamcore.model.scene import EDGE_VALUES
 from aamcore.model.settings import Settings
-from aamcore.progress import Progress
 from aamcore.shapes import Scheme
+from aamcore.support.arrays import Array, Floats, Indices
+from aamcore.support.errors import ModelError
+from aamcore.support.progress import Progress
 
 if TYPE_CHECKING:
     from aamcore.model.appearance import AppearanceModel

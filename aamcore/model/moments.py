@@ -9,12 +9,12 @@ from operator import call
 
 import numpy as np
 
-from aamcore.arrays import Array
 from aamcore.model.exemplar import Exemplar
 from aamcore.model.frame import Frame
 from aamcore.model.scene import PATCH_VALUES, Scene
-from aamcore.parallel import in_parallel
-from aamcore.progress import Progress
+from aamcore.support.arrays import Array
+from aamcore.support.parallel import in_parallel
+from aamcore.support.progress import Progress
 
 _STEPS = np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])
 SLOPE_SHARE = 0.8

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Indices, Mask
 from aamcore.model.moments import SLOPE_SHARE, Moments
 from aamcore.model.scene import EDGE_VALUES, PATCH_VALUES, mirrored_values
 from aamcore.stats import solve_positive
+from aamcore.support.arrays import Array, Floats, Indices, Mask
 
 _MIRRORED = mirrored_values()
 _ASSUMED_VARIANCE = 0.01

@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from aamcore.arrays import Floats, Indices, Points
 from aamcore.geometry import diagonal
 from aamcore.model.exemplar import Exemplar
 from aamcore.model.frame import Frame
 from aamcore.model.kernels import DEFORMATION, DISAGREEMENT, covariances
 from aamcore.shapes import Scheme
 from aamcore.stats import solve_positive
+from aamcore.support.arrays import Floats, Indices, Points
 
 _SAMPLE_SHARE = 0.7
 _POSE_VARIANCE = 0.1**2

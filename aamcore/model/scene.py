@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Array, Image, Mask, Points
 from aamcore.geometry import Similarity, diagonal
 from aamcore.imaging import HUES, ORIENTATIONS, Features, Pyramid, cut, has_colour
+from aamcore.support.arrays import Array, Image, Mask, Points
 
 SIDE = 4
 GRID = (3.1 * (np.mgrid[:SIDE, :SIDE].reshape(2, -1).T[:, ::-1] - (SIDE - 1) / 2)).astype(np.float32)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from aamcore.errors import ModelError
 from aamcore.model.appearance_settings import AppearanceSettings
+from aamcore.support.errors import ModelError
 
 
 @dataclass(frozen=True)

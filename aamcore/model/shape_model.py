@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Points
 from aamcore.geometry import Mesh, Similarity, diagonal, procrustes
 from aamcore.shapes import Scheme
 from aamcore.stats import Pca
+from aamcore.support.arrays import Array, Floats, Points
 
 _THIN = 0.02
 """A region with less area than this, at a diagonal of 1, has too little texture of its own."""

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Image, Mask, Points
 from aamcore.geometry import Similarity
 from aamcore.imaging import Warp, excerpt, has_colour, to_grey
 from aamcore.stats import Pca
+from aamcore.support.arrays import Array, Floats, Image, Mask, Points
 
 _ROUNDS = 10
 _LEAST_LIKENESS = 0.5

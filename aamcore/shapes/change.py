@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from aamcore.arrays import Array, Points
-from aamcore.errors import ShapeError
 from aamcore.geometry import Similarity, resample
 from aamcore.shapes.scheme import Scheme
 from aamcore.shapes.shape import PointState, Shape
+from aamcore.support.arrays import Array, Points
+from aamcore.support.errors import ShapeError
 
 T = TypeVar("T")
 

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aamcore.arrays import Points
-from aamcore.errors import ShapeError
 from aamcore.shapes.change import NEW, SchemeChange, Spacing
 from aamcore.shapes.scheme import Landmark, LandmarkPath, Scheme
 from aamcore.shapes.shape import Shape
+from aamcore.support.arrays import Points
+from aamcore.support.errors import ShapeError
 
 _Run = tuple[LandmarkPath, list[int]]
 """A path of the new scheme, and the sources of its points."""
@@ -178,6 +178,18 @@ def pair_points(shape: Shape, pairs: Iterable[tuple[int, int]]) -> SchemeChange:
     return redescribe(shape, replace(shape.scheme, mirror_pairs=tuple(pairs)), "Set mirror pairs")
 
 
+def add_edges(shape: Shape, edges: Iterable[tuple[int, int]]) -> SchemeChange:
+    """Join pairs of points in the skeleton. No point is renumbered, so no label changes."""
+    return redescribe(shape, replace(shape.scheme, edges=(*shape.scheme.edges, *edges)), "Draw edge")
+
+
+def delete_edges(shape: Shape, edges: Iterable[tuple[int, int]]) -> SchemeChange:
+    """Take these out of the skeleton, whichever way round they are given."""
+    gone = set(map(frozenset, edges))
+    kept = tuple(edge for edge in shape.scheme.edges if frozenset(edge) not in gone)
+    return redescribe(shape, replace(shape.scheme, edges=kept), "Delete edge")
+
+
 def redescribe(shape: Shape, scheme: Scheme, title: str) -> SchemeChange:
     """The same points in the same order, under another scheme of that size."""
     if scheme.size != shape.scheme.size:
@@ -213,9 +225,14 @@ def _change(title: str, shape: Shape, runs: list[_Run], drawn: tuple[tuple[float
     scheme = Scheme(
         tuple(_resized(path, len(run)) for path, run in runs if run),
         tuple(Landmark() if source == NEW else old.landmarks[source] for source in sources),
-        tuple((targets[left], targets[right]) for left, right in old.mirror_pairs if {left, right} <= targets.keys()),
+        _renumbered(old.mirror_pairs, targets),
+        _renumbered(old.edges, targets),
     )
     return SchemeChange(title, shape, scheme, sources, drawn)
+
+
+def _renumbered(pairs: Iterable[tuple[int, int]], targets: Mapping[int, int]) -> tuple[tuple[int, int], ...]:
+    return tuple((targets[first], targets[second]) for first, second in pairs if {first, second} <= targets.keys())
 
 
 def _resized(path: LandmarkPath, size: int) -> LandmarkPath:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from aamcore.arrays import Image
 from aamcore.shapes.shape import Shape
+from aamcore.support.arrays import Image
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +21,8 @@ class Example:
     """A person or patient. Held-out scores leave a whole group out."""
     stamp: str = ""
     """Changes with the image. Retraining reuses its work where the name, stamp and shape are as before."""
+    source: str = ""
+    """Names the image, which the instances on one frame share. Held-out scores leave them out together."""
 
     def pixels(self) -> Image:
         return self.image() if callable(self.image) else self.image

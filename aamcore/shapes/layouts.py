@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from aamcore.atomic import write_bytes
-from aamcore.errors import FormatError, LimitError
 from aamcore.geometry import Similarity
 from aamcore.shapes.faces import face_58, face_68
 from aamcore.shapes.scheme import Scheme
 from aamcore.shapes.shape import Origin, Shape
+from aamcore.support.atomic import write_bytes
+from aamcore.support.errors import FormatError, LimitError
 
 LAYOUTS: Mapping[str, Callable[[], Shape]] = {"Face, 58 points (IMM)": face_58, "Face, 68 points (300-W)": face_68}
 

@@ -1,4 +1,4 @@
-"""What the points of a label are: their paths, names and mirror pairs."""
+"""What the points of a label are: their paths, skeleton, names and mirror pairs."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.arrays import Indices
-from aamcore.errors import ShapeError
+from aamcore.support.arrays import Indices
+from aamcore.support.errors import ShapeError
 
 MOST_POINTS = 10_000
 
@@ -48,6 +48,8 @@ class Scheme:
     landmarks: tuple[Landmark, ...] = ()
     mirror_pairs: tuple[tuple[int, int], ...] = ()
     """Points that change places in a mirror. Where there are any, the other points lie on the midline."""
+    edges: tuple[tuple[int, int], ...] = ()
+    """A skeleton: lines between any pairs of points, beside the paths. Each keeps its direction, as other tools do."""
 
     def __post_init__(self) -> None:
         if any(path.size < 1 for path in self.paths):
@@ -61,6 +63,14 @@ class Scheme:
         paired = [index for pair in self.mirror_pairs for index in pair]
         if len(set(paired)) < len(paired) or not all(0 <= index < self.size for index in paired):
             raise ShapeError("A mirror pair must join two points of the scheme that have no other partner.")
+        if any(
+            first == second or not (0 <= first < self.size and 0 <= second < self.size) for first, second in self.edges
+        ):
+            raise ShapeError("An edge must join two different points of the scheme.")
+        distinct: dict[frozenset[int], tuple[int, int]] = {}
+        for first, second in self.edges:
+            distinct.setdefault(frozenset((first, second)), (int(first), int(second)))
+        object.__setattr__(self, "edges", tuple(distinct.values()))
 
     @classmethod
     def isolated(cls, count: int) -> Scheme:
@@ -93,13 +103,20 @@ class Scheme:
 
     @cached_property
     def segments(self) -> Indices:
-        """(m, 2): the two ends of each line that is drawn."""
+        """(m, 2): the two ends of each line of the paths."""
         starts = np.flatnonzero(self.neighbours[:, 1] != np.arange(self.size))
         return np.column_stack([starts, self.neighbours[starts, 1]])
 
     @cached_property
+    def lines(self) -> Indices:
+        """(m, 2): the two ends of each line that is drawn: the paths' segments, then the other edges."""
+        on_paths = {frozenset(segment) for segment in self.segments.tolist()}
+        others = [edge for edge in self.edges if frozenset(edge) not in on_paths]
+        return np.vstack([self.segments, np.array(others, np.intp).reshape(-1, 2)])
+
+    @cached_property
     def layout(self) -> bytes:
-        """Equal for two schemes whose points are connected alike, whatever their names and flags."""
+        """Equal for two schemes whose paths are alike, whatever their names, flags and skeletons."""
         return self.neighbours.tobytes()
 
     @cached_property
@@ -125,6 +142,7 @@ class Scheme:
                 tuple(_record(LandmarkPath(1), path) for path in fields["paths"]),
                 tuple(_record(Landmark(), landmark) for landmark in fields.get("landmarks", ())),
                 tuple((int(left), int(right)) for left, right in fields.get("mirror_pairs", ())),
+                tuple((int(first), int(second)) for first, second in fields.get("edges", ())),
             )
         except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
             raise ShapeError(f"This is not a scheme of points: {error}") from error

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from aamcore.arrays import Array, Floats, Mask, Points
-from aamcore.errors import ShapeError
 from aamcore.shapes.scheme import Scheme
+from aamcore.support.arrays import Array, Floats, Mask, Points
+from aamcore.support.errors import ShapeError
 
 FARTHEST = 1e7
 """A coordinate beyond this many pixels is some tool's way to say that the point is missing."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats
+from aamcore.support.arrays import Array, Floats
 
 _SHUFFLES = 10
 

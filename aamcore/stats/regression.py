@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.arrays import Array
+from aamcore.support.arrays import Array
 
 
 def ridge(inputs: Array, outputs: Array, damping: float) -> Array:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from aamcore.arrays import Floats, Mask
-from aamcore.progress import Progress
+from aamcore.support.arrays import Floats, Mask
+from aamcore.support.progress import Progress
 from aamcore.tracking.footage import Footage, glance, stream
 from aamcore.tracking.spans import stretches
 

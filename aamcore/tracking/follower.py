@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from aamcore.arrays import Floats, Image, Points
 from aamcore.fitting import Fit, fit
 from aamcore.geometry import Similarity
+from aamcore.support.arrays import Floats, Image, Points
 from aamcore.tracking.given import Given
 from aamcore.tracking.graph import Graph
 from aamcore.tracking.lens import DIAGONAL, View, extent, resemblance

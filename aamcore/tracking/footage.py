@@ -8,11 +8,11 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Image
-from aamcore.errors import FileError
 from aamcore.imaging import DenseFlow, read_at, to_grey
 from aamcore.media import Frames
 from aamcore.model import checked_image
+from aamcore.support.arrays import Array, Image
+from aamcore.support.errors import FileError
 from aamcore.tracking.lens import unit_detail
 
 UNREADABLE = np.zeros((1, 1), np.uint8)

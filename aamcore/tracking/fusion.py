@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aamcore.arrays import Floats, Points
 from aamcore.fitting import refine
 from aamcore.geometry import as_complex
 from aamcore.model import Model
+from aamcore.support.arrays import Floats, Points
 from aamcore.tracking.lens import Lens, View
 from aamcore.tracking.trail import Step, interpolated
 

@@ -10,14 +10,14 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aamcore.arrays import Image, Points
-from aamcore.errors import ModelError, ShapeError
 from aamcore.fitting import Fit, follow
 from aamcore.geometry import diagonal
 from aamcore.imaging import to_grey
 from aamcore.model import Model, checked_image, completed
-from aamcore.progress import Progress
 from aamcore.shapes import Example, Origin, Shape
+from aamcore.support.arrays import Image, Points
+from aamcore.support.errors import ModelError, ShapeError
+from aamcore.support.progress import Progress
 from aamcore.tracking.footage import Footage
 from aamcore.training import train
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Points
 from aamcore.imaging import DenseFlow
-from aamcore.parallel import serial_blas
+from aamcore.support.arrays import Array, Floats, Points
+from aamcore.support.parallel import serial_blas
 from aamcore.tracking.lens import Lens, View, resemblance
 from aamcore.tracking.links import Link, Node
 from aamcore.tracking.sides import Sides

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Image, Mask, Points
 from aamcore.geometry import Similarity, diagonal, procrustes
 from aamcore.imaging import Pyramid, cut, shrink, to_grey
+from aamcore.support.arrays import Array, Image, Mask, Points
 
 DIAGONAL = 56.0
 """The object's size in a coarse picture."""

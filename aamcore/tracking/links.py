@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Points
 from aamcore.imaging import DenseFlow, likeness, match_patches, read_at
+from aamcore.support.arrays import Array, Floats, Points
 from aamcore.tracking.lens import Lens, View
 
 _LEAST_VARIANCE = 0.002

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aamcore.arrays import Floats, Points
 from aamcore.geometry import diagonal
+from aamcore.support.arrays import Floats, Points
 
 _LOST_BELOW = 0.54
 """The share of their usual likeness under which a group of points is taken to be hidden."""

@@ -7,8 +7,8 @@ from itertools import count
 
 from aamcore.fitting import Fit, fit
 from aamcore.model import Model
-from aamcore.progress import Progress
 from aamcore.shapes import Shape
+from aamcore.support.progress import Progress
 from aamcore.tracking.footage import UNREADABLE, Footage, shows_motion, stream
 from aamcore.tracking.given import FramePins, Given
 from aamcore.tracking.spans import frames_in, passes

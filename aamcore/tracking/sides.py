@@ -11,10 +11,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Points
 from aamcore.geometry import as_complex, as_points, diagonal
 from aamcore.imaging import FLOW_PATCH, read_at
 from aamcore.shapes import Scheme
+from aamcore.support.arrays import Array, Floats, Points
 from aamcore.tracking.lens import DIAGONAL
 
 _REACH = 0.65 * FLOW_PATCH

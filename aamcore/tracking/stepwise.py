@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from aamcore.arrays import Image, Points
 from aamcore.fitting import Fit, Search, assess, search_steps
 from aamcore.model import Model
+from aamcore.support.arrays import Image, Points
 
 _LOOK_AFRESH_EVERY = 5
 """While the object is lost, a search of the whole image is too slow for every frame."""

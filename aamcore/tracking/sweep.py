@@ -7,8 +7,8 @@ from itertools import count
 
 import numpy as np
 
-from aamcore.arrays import Floats, Points
 from aamcore.fitting import Fit
+from aamcore.support.arrays import Floats, Points
 from aamcore.tracking.follower import Follower, Trace
 from aamcore.tracking.footage import stream
 from aamcore.tracking.fusion import Fusion

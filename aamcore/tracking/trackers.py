@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Protocol, runtime_checkable
 
-from aamcore.arrays import Image, Points
 from aamcore.fitting import Fit, fit
 from aamcore.model import Model
+from aamcore.support.arrays import Image, Points
 from aamcore.tracking.footage import stream
 from aamcore.tracking.given import Given
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Floats, Points
+from aamcore.support.arrays import Floats, Points
 from aamcore.tracking.lens import extent
 from aamcore.tracking.links import Node
 

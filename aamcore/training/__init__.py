@@ -1,5 +1,6 @@
 """Build a model from examples, then calibrate it on held-out labels."""
 
-import lazy_loader
+from aamcore.training.build import train
+from aamcore.training.symmetry import suggest_mirror_pairs
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["suggest_mirror_pairs", "train"]

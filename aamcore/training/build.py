@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from aamcore.errors import ModelError, ShapeError
 from aamcore.fitting import calibrated
 from aamcore.model import SIZES, Exemplar, Model, Settings, check_size, completed, teaches
-from aamcore.parallel import serial_blas
-from aamcore.progress import Progress
 from aamcore.shapes import Example, Scheme
+from aamcore.support.errors import ModelError, ShapeError
+from aamcore.support.parallel import serial_blas
+from aamcore.support.progress import Progress
 
 
 @serial_blas

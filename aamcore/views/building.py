@@ -9,11 +9,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from aamcore.arrays import Indices
-from aamcore.errors import ModelError
 from aamcore.model import Settings
-from aamcore.progress import Progress
 from aamcore.shapes import Example, PointState, Shape, editing
+from aamcore.support.arrays import Indices
+from aamcore.support.errors import ModelError
+from aamcore.support.progress import Progress
 from aamcore.training import train
 from aamcore.views.labels import AngledExample
 from aamcore.views.links import LEAST_PEOPLE, people_in_both

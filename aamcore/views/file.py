@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.archive import ArchiveKind, ReadArray, require
-from aamcore.arrays import Array
 from aamcore.model import model_contents, model_from
 from aamcore.shapes import Scheme
+from aamcore.support.archive import ArchiveKind, ReadArray, require
+from aamcore.support.arrays import Array
 from aamcore.views.view import Views
 from aamcore.views.view_model import ViewModel
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Image, Points
 from aamcore.fitting import Fit, fit, follow, refine
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import Model
 from aamcore.shapes import Shape
+from aamcore.support.arrays import Image, Points
 from aamcore.views.prediction import Predictor
 from aamcore.views.sighting import Sighting
 from aamcore.views.view import View, Views

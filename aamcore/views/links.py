@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats
 from aamcore.stats import ridge
+from aamcore.support.arrays import Array, Floats
 from aamcore.views.view_model import ViewModel
 
 LEAST_PEOPLE = 3

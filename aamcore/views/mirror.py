@@ -8,10 +8,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from aamcore.arrays import Floats, Image, Indices, Points
 from aamcore.geometry import Similarity, diagonal, procrustes
 from aamcore.model import find_mirror_order
 from aamcore.shapes import Shape
+from aamcore.support.arrays import Floats, Image, Indices, Points
 from aamcore.views.labels import AngledExample
 
 MIRRORED = " (mirrored)"

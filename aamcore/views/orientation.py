@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats
+from aamcore.support.arrays import Array, Floats
 
 _BEYOND = 15.0
 """How many degrees past its labels the relation is trusted."""

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from aamcore.media import VIDEO_SUFFIXES, suffix_of, write_image, write_video
-from aamcore.progress import Progress
+from aamcore.support.progress import Progress
 from aamcore.views.prediction import Predictor
 
 _SIZE = 320, 320

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Points
-from aamcore.errors import ModelError
 from aamcore.geometry import Similarity
 from aamcore.model import Instance
 from aamcore.shapes import Shape
+from aamcore.support.arrays import Array, Floats, Points
+from aamcore.support.errors import ModelError
 from aamcore.views.mirror import flipped, reflected
 from aamcore.views.sighting import Sighting
 from aamcore.views.view import View, Views

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from aamcore.arrays import Image
-from aamcore.errors import ShapeError
 from aamcore.fitting import Fit, appraise
 from aamcore.model import Parameters
 from aamcore.shapes import Origin, Shape
+from aamcore.support.arrays import Image
+from aamcore.support.errors import ShapeError
 from aamcore.views.view import View, Views
 
 

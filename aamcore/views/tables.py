@@ -13,13 +13,13 @@ from pathlib import Path
 import numpy as np
 
 from aamcore import formats
-from aamcore.arrays import Floats
-from aamcore.errors import FileError, FormatError
 from aamcore.formats import AngleRow
 from aamcore.labelset import LabelSet, Status
 from aamcore.media import Frames, open_frames, stem_of, suffix_of
-from aamcore.progress import Progress
 from aamcore.shapes import Example, Origin, Scheme, Shape
+from aamcore.support.arrays import Floats
+from aamcore.support.errors import FileError, FormatError
+from aamcore.support.progress import Progress
 from aamcore.views.labels import AngledExample
 from aamcore.views.view import Views
 

@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from aamcore.arrays import Image, Indices, Points
-from aamcore.errors import ModelError
 from aamcore.geometry import Similarity, diagonal
 from aamcore.shapes import Origin, PointState, Scheme, Shape
+from aamcore.support.arrays import Image, Indices, Points
+from aamcore.support.errors import ModelError
 from aamcore.views.links import Link
 from aamcore.views.mirror import flipped, reflected
 from aamcore.views.view_model import ViewModel

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from aamcore.arrays import Floats, Indices, Points
 from aamcore.geometry import Similarity
 from aamcore.model import Model
 from aamcore.shapes import Scheme
 from aamcore.stats import ridge
+from aamcore.support.arrays import Floats, Indices, Points
 from aamcore.views.orientation import Orientation
 
 _DAMPING = 0.02

@@ -9,9 +9,9 @@ from itertools import starmap
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Image, Points
 from aamcore.fitting import Fit
 from aamcore.geometry import Similarity
+from aamcore.support.arrays import Array, Floats, Image, Points
 from aamcore.wavelets.network import USUAL_WAVELETS, Network, build_network
 from aamcore.wavelets.region import Excerpt, homogeneous, moved
 from aamcore.wavelets.subspace import Subspace, distortion

@@ -11,7 +11,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Floats
+from aamcore.support.arrays import Array, Floats
 from aamcore.wavelets.marquardt import minimise
 from aamcore.wavelets.region import Region
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from aamcore.arrays import Floats
+from aamcore.support.arrays import Floats
 
 _FIRST_DAMPING = 1e-3
 _LEAST_AFTER_FAILURE = 0.1

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Image, Points
-from aamcore.errors import ModelError
-from aamcore.progress import Progress
+from aamcore.support.arrays import Array, Floats, Image, Points
+from aamcore.support.errors import ModelError
+from aamcore.support.progress import Progress
 from aamcore.wavelets.gabor import best_wavelet, gabor
 from aamcore.wavelets.region import Region
 

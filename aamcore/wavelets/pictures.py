@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Floats
+from aamcore.support.arrays import Array, Floats
 from aamcore.wavelets.network import Network
 
 _ZOOM = 4

@@ -8,11 +8,11 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Image, Points
-from aamcore.errors import ShapeError
 from aamcore.geometry import Similarity
 from aamcore.imaging import cut, shrink, to_grey
 from aamcore.shapes import LandmarkPath, Scheme, Shape
+from aamcore.support.arrays import Array, Floats, Image, Points
+from aamcore.support.errors import ShapeError
 
 _SIDE = 40
 """Samples across a square object. Any other has about as many in all, but none is sampled finer than its pixels."""

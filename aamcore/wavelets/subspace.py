@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from aamcore.arrays import Floats
+from aamcore.support.arrays import Floats
 from aamcore.wavelets.marquardt import minimise
 from aamcore.wavelets.network import Network
 from aamcore.wavelets.region import Excerpt

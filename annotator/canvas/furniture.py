@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.arrays import Floats, Points
 from aamcore.geometry import Similarity
+from aamcore.support.arrays import Floats, Points
 from annotator.canvas.marks import INK, WHITE, pen
 from annotator.canvas.overlay import stroke
 from annotator.qt import Qt, QtCore, QtGui

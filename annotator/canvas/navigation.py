@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from aamcore.arrays import Floats
+from aamcore.support.arrays import Floats
 from annotator.canvas.display import Display
 from annotator.canvas.viewport import Viewport
 

@@ -8,9 +8,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from aamcore.arrays import Floats, Indices, Points
 from aamcore.geometry import Similarity
 from aamcore.shapes import Shape
+from aamcore.support.arrays import Floats, Indices, Points
 from annotator.canvas.marks import INK, MARK_SIZE, WHITE, Mark, mark_image, marks_of, path_colour, pen, point_colour
 from annotator.qt import Qt, QtCore, QtGui, pg
 from annotator.theme import tint

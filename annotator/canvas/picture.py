@@ -12,10 +12,10 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Image
 from aamcore.geometry import Similarity
 from aamcore.imaging import cut, shrink
 from aamcore.media import display_window
+from aamcore.support.arrays import Array, Floats, Image
 from annotator.qt import QtCore, QtGui
 
 _BLOCKY_ZOOM = 12.0

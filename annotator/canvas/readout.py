@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats
 from aamcore.geometry import arc_lengths
 from aamcore.shapes import Scheme, Shape
+from aamcore.support.arrays import Array, Floats
 from annotator.canvas.marks import Mark
 from annotator.tools import Editor, Mode, path_line
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from aamcore.arrays import Floats, Indices, Points
-from aamcore.errors import AamError
 from aamcore.geometry import Similarity, diagonal
 from aamcore.shapes import Origin, Scheme, Shape
+from aamcore.support.arrays import Floats, Indices, Points
+from aamcore.support.errors import AamError
 from annotator import theme
 from annotator.canvas import overlay
 from annotator.canvas.display import Display, Layer

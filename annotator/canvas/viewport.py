@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Points
 from aamcore.geometry import Similarity
+from aamcore.support.arrays import Array, Floats, Points
 
 MOST_ZOOM = 128.0
 _LEAST_ZOOM = 1e-5

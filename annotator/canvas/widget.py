@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.arrays import Floats
+from aamcore.support.arrays import Floats
 from annotator import theme
 from annotator.canvas import furniture, overlay, readout
 from annotator.canvas.display import Display, Layer

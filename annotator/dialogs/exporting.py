@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from aamcore import formats, labelset, media
-from aamcore.errors import AamError
+from aamcore.support.errors import AamError
 from annotator import theme
 from annotator.dialogs.path_field import PathField
 from annotator.document import Document

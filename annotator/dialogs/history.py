@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.errors import FileError
 from aamcore.formats import parse_asf
 from aamcore.labelset import Version, restore
 from aamcore.shapes import Shape
+from aamcore.support.errors import FileError
 from annotator import theme
 from annotator.canvas import framing, paint_shape
 from annotator.document import Document

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aamcore import formats, labelset
-from aamcore.errors import AamError
-from aamcore.progress import Progress
+from aamcore.support.errors import AamError
+from aamcore.support.progress import Progress
 from annotator import theme
 from annotator.dialogs.path_field import PathField
 from annotator.document import Document

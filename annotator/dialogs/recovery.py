@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from aamcore.errors import AamError
+from aamcore.support.errors import AamError
 from annotator import theme
 from annotator.document import Document
 from annotator.qt import Qt, QtWidgets

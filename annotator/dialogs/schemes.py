@@ -8,8 +8,8 @@ from pathlib import Path
 
 import platformdirs
 
-from aamcore.errors import AamError
 from aamcore.shapes import LAYOUTS, Shape, load_layout, save_layout
+from aamcore.support.errors import AamError
 from annotator import theme
 from annotator.desktop import APP_ID
 from annotator.dialogs.shape_preview import ShapePreview

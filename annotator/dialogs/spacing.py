@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from aamcore.errors import ShapeError
 from aamcore.shapes import SchemeChange, Shape, editing
+from aamcore.support.errors import ShapeError
 from annotator import theme
 from annotator.dialogs.shape_preview import ShapePreview
 from annotator.qt import Qt, QtWidgets

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from aamcore.arrays import Image
-from aamcore.errors import AamError, StorageError
 from aamcore.labelset import ChangedOutside, Edit, LabelSet
 from aamcore.shapes import Scheme
-from aamcore.wording import and_more
+from aamcore.support.arrays import Image
+from aamcore.support.errors import AamError, StorageError
+from aamcore.support.wording import and_more
 from annotator.document.shown import Shown, shown_on
 from annotator.document.steps import Step, StepCommand
 from annotator.document.storage import Storage

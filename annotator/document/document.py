@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.errors import Cancelled
 from aamcore.labelset import Edit, LabelSet, Proposal, Status, change_scheme
 from aamcore.shapes import PointState, Scheme, SchemeChange, Shape
+from aamcore.support.errors import Cancelled
 from annotator.document.core import DocumentCore
 from annotator.document.gesture import Gesture
 from annotator.document.shown import Shown, counting_correction, rewriting

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import aamcore
-from aamcore.arrays import Points
 from aamcore.shapes import PointState, completed
+from aamcore.support.arrays import Points
 from annotator.document.shown import Shown, counting_correction, rewriting
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from enum import Enum, auto
 
 import numpy as np
 
-from aamcore.arrays import Floats
 from aamcore.labelset import Edit, LabelSet, Pins, Proposal, clear_range
 from aamcore.shapes import Origin, Shape
+from aamcore.support.arrays import Floats
 
 
 class Kind(Enum):

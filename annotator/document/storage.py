@@ -7,8 +7,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from aamcore.errors import StorageError
 from aamcore.labelset import LabelSet
+from aamcore.support.errors import StorageError
 from annotator.qt import Qt, QtCore, Signal
 
 TICK_MS = 1000

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from aamcore.progress import Progress
+from aamcore.support.progress import Progress
 from annotator.qt import Qt, QtWidgets
 
 PATIENCE = 0.4

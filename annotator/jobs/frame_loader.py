@@ -6,8 +6,8 @@ import threading
 from collections import OrderedDict
 from typing import TYPE_CHECKING
 
-from aamcore.arrays import Image
-from aamcore.errors import AamError
+from aamcore.support.arrays import Image
+from aamcore.support.errors import AamError
 from annotator.jobs.priority import LOADER_NICENESS, give_way
 from annotator.qt import Qt, QtCore, Signal
 

@@ -8,8 +8,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from typing import Any, TypeVar
 
-from aamcore.errors import AamError, Cancelled
-from aamcore.progress import Progress
+from aamcore.support.errors import AamError, Cancelled
+from aamcore.support.progress import Progress
 from annotator.jobs.priority import JOB_NICENESS, give_way
 from annotator.qt import Qt, QtCore, Signal
 

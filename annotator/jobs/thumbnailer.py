@@ -9,9 +9,9 @@ from itertools import groupby
 import numpy as np
 
 import aamcore.media
-from aamcore.arrays import Image
-from aamcore.errors import AamError
-from aamcore.progress import Progress
+from aamcore.support.arrays import Image
+from aamcore.support.errors import AamError
+from aamcore.support.progress import Progress
 from annotator.jobs.frame_loader import FrameLoader
 from annotator.jobs.runner import JobRunner
 from annotator.qt import Qt, QtCore, QtGui, Signal, pg

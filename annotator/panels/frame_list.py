@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.arrays import Indices
 from aamcore.labelset import Status
+from aamcore.support.arrays import Indices
 from annotator import theme
 from annotator.jobs import Thumbnailer
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from aamcore.shapes import LandmarkPath, Scheme
-from aamcore.wording import counted
+from aamcore.support.wording import counted
 from annotator import theme
 from annotator.canvas import Canvas, Mark, mark_icon, marks_of, path_colour, point_colour
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal

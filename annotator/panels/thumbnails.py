@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from aamcore.arrays import Mask
 from aamcore.labelset import Flag, Status
+from aamcore.support.arrays import Mask
 from annotator import theme
 from annotator.panels.frame_list import FrameList
 from annotator.qt import QtCore, QtWidgets

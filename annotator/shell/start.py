@@ -8,7 +8,7 @@ from pathlib import Path
 
 import aamcore.media
 import sample_sets
-from aamcore.progress import Progress
+from aamcore.support.progress import Progress
 from annotator import desktop, theme
 from annotator.jobs import JobRunner, small_picture
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal

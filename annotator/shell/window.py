@@ -8,7 +8,7 @@ from pathlib import Path
 
 import sample_sets
 from aamcore.labelset import Access, LabelSet
-from aamcore.progress import Progress
+from aamcore.support.progress import Progress
 from annotator import desktop, dialogs, theme
 from annotator.canvas import Canvas
 from annotator.document import Document

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from aamcore.arrays import Floats
 from aamcore.labelset import Access, LabelSet
+from aamcore.support.arrays import Floats
 from annotator import theme
 from annotator.document import Document, Kind
 from annotator.jobs import JobRunner

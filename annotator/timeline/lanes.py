@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Floats
 from aamcore.labelset import LabelSet, Status
+from aamcore.support.arrays import Floats
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, pg
 from annotator.timeline.glyphs import FLAG_GLYPHS, OFFERED, SIZE, STATUS_GLYPHS

@@ -8,7 +8,7 @@ from itertools import count
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Indices, Mask
+from aamcore.support.arrays import Array, Floats, Indices, Mask
 
 WIDEST_CELL = 28.0
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from aamcore.arrays import Floats, Points
 from aamcore.shapes import carry
+from aamcore.support.arrays import Floats, Points
 from annotator.document import Document, Gesture, Kind, Shown
 from annotator.tools.handles import Handle, SelectionBox
 from annotator.tools.pointer import Drag, Pointer

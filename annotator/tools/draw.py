@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from aamcore.arrays import Floats
 from aamcore.shapes import LandmarkPath, SchemeChange, Shape, editing
+from aamcore.support.arrays import Floats
 from annotator.document import Document
 from annotator.tools.drags import PointDrag
 from annotator.tools.pointer import POINT_REACH, Drag, Pointer, Tool, line_at, point_at

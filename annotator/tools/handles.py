@@ -7,8 +7,8 @@ from enum import Enum, auto
 
 import numpy as np
 
-from aamcore.arrays import Floats, Points
 from aamcore.geometry import Similarity
+from aamcore.support.arrays import Floats, Points
 from annotator.tools.pointer import Pointer
 
 _PADDING = 16.0

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aamcore.arrays import Floats, Points
 from aamcore.geometry import CURVE_STEPS, nearest_on, trace
 from aamcore.shapes import LandmarkPath, Shape
+from aamcore.support.arrays import Floats, Points
 
 POINT_REACH = 9.0
 """How near the pointer must come to take hold of a point, in screen pixels."""

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from aamcore.arrays import Indices, Points
 from aamcore.imaging import snap_to_edges
 from aamcore.labelset import Status
 from aamcore.shapes import Origin, PointState, Shape, completed, editing
+from aamcore.support.arrays import Indices, Points
 from annotator.document import Document, Gesture
 from annotator.tools.drags import as_moves, move_together
 from annotator.tools.selection import positioned, selected_paths, shown_shape

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.errors import ShapeError
 from aamcore.labelset import Edit, Proposal, Status
 from aamcore.shapes import LandmarkPath, PointState, Scheme, SchemeChange, Shape, editing, place_layout
-from aamcore.wording import counted
+from aamcore.support.errors import ShapeError
+from aamcore.support.wording import counted
 from annotator import theme
 from annotator.document import Document
 from annotator.qt import QtWidgets

@@ -6,9 +6,9 @@ import numpy as np
 
 from aamcore import labelset
 from aamcore.labelset import Edit, Flag, Status
-from aamcore.progress import Progress
 from aamcore.shapes import PointState, Shape
-from aamcore.wording import counted
+from aamcore.support.progress import Progress
+from aamcore.support.wording import counted
 from annotator.document import Document, Kind, Shown
 from annotator.jobs import JobRunner
 from annotator.qt import Signal

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from aamcore.labelset import Flag, Status
-from aamcore.progress import Progress
-from aamcore.wording import counted
+from aamcore.support.progress import Progress
+from aamcore.support.wording import counted
 from annotator.document import Document
 from annotator.jobs import JobRunner
 from annotator.workflows.workflow import Workflow

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import aamcore
-from aamcore.errors import ModelError
 from aamcore.labelset import LabelSet, Status
 from aamcore.shapes import SchemeChange, Shape
+from aamcore.support.errors import ModelError
 
 if TYPE_CHECKING:
     from aamcore.model import Model

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from aamcore.arrays import Image
 from aamcore.labelset import Flag
+from aamcore.support.arrays import Image
 from annotator.document import Document
 from annotator.jobs import FrameLoader, JobRunner
 from annotator.workflows.accepting import Accepting

@@ -11,8 +11,8 @@ import numpy as np
 import aamcore
 from aamcore import wavelets
 from aamcore.labelset import Edit, Flag, Proposal, Status
-from aamcore.progress import Progress
-from aamcore.wording import counted
+from aamcore.support.progress import Progress
+from aamcore.support.wording import counted
 from annotator.document import Document, Step
 from annotator.jobs import JobRunner
 from annotator.workflows.proposals import Proposals, as_proposal

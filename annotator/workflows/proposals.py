@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import aamcore
-from aamcore.arrays import Points
-from aamcore.errors import AamError
 from aamcore.labelset import Edit, Flag, Pins, Proposal, Status
-from aamcore.progress import Progress
 from aamcore.shapes import Origin, PointState, Scheme, Shape, completed
+from aamcore.support.arrays import Points
+from aamcore.support.errors import AamError
+from aamcore.support.progress import Progress
 from annotator.document import Document, Kind, Shown, Step
 from annotator.jobs import FrameLoader, JobRunner
 from annotator.qt import Signal

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 import aamcore
-from aamcore.errors import AamError, FileError
 from aamcore.labelset import Edit, LabelSet, Status
-from aamcore.progress import Progress
 from aamcore.shapes import Example, Shape
+from aamcore.support.errors import AamError, FileError
+from aamcore.support.progress import Progress
 from annotator.document import Document
 from annotator.jobs import JobRunner
 from annotator.workflows.base_model import BaseModel

@@ -11,11 +11,11 @@ import numpy as np
 
 import sample_sets
 from aamcore import views
-from aamcore.arrays import Floats
 from aamcore.formats import AngleRow
 from aamcore.labelset import Edit
-from aamcore.progress import Progress
-from aamcore.wording import counted
+from aamcore.support.arrays import Floats
+from aamcore.support.progress import Progress
+from aamcore.support.wording import counted
 from annotator.document import Document
 from annotator.jobs import FrameLoader, JobRunner
 from annotator.qt import QtCore, Signal

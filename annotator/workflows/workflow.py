@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from aamcore.progress import Progress
+from aamcore.support.progress import Progress
 from annotator.document import Document
 from annotator.jobs import Job, JobRunner
 from annotator.qt import QtCore, Signal

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.interpolate import PchipInterpolator
 
-from aamcore.arrays import Floats
+from aamcore.support.arrays import Floats
 from sample_sets.render.fields import bump, ramp
 from sample_sets.render.person import Expression
 from sample_sets.render.studio import Picture, Pose, Studio

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Array
+from aamcore.support.arrays import Array
 from sample_sets.render.fields import arch, bump
 from sample_sets.render.person import Expression, Person
 

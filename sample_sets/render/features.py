@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.arrays import Array
+from aamcore.support.arrays import Array
 from sample_sets.render.contours import BROW_HALF_LENGTH, Contours
 from sample_sets.render.fields import arch, bump, linear, mix, ramp
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from aamcore.arrays import Array
+from aamcore.support.arrays import Array
 
 GAMMA = 2.2
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array
+from aamcore.support.arrays import Array
 from sample_sets.render.fields import blur, bump, look_up, noise, ramp, vector
 from sample_sets.render.person import Person
 from sample_sets.render.skull import CROWN, slices

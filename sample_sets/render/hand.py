@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.arrays import Array
+from aamcore.support.arrays import Array
 from sample_sets.render.fields import blur, mix, ramp
 from sample_sets.render.stage import Camera, Light
 

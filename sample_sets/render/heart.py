@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from aamcore.arrays import Array, Image
 from aamcore.geometry import as_complex, as_points
 from aamcore.shapes import Landmark, LandmarkPath, Scheme, Shape
+from aamcore.support.arrays import Array, Image
 from sample_sets.render.fields import blur, bump, noise, ramp
 from sample_sets.render.studio import Picture
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from scipy.ndimage import map_coordinates
 
-from aamcore.arrays import Array
 from aamcore.shapes import Landmark, LandmarkPath, Scheme
+from aamcore.support.arrays import Array
 from sample_sets.render.contours import BROW_HALF_LENGTH, Contours
 from sample_sets.render.skull import AZIMUTHS, LEVELS
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from aamcore.arrays import Array
+from aamcore.support.arrays import Array
 from sample_sets.render.fields import linear, vector
 
 _SKINS = np.array([(234, 195, 174), (220, 174, 146), (203, 152, 116), (164, 114, 82), (104, 70, 54)])

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from aamcore.arrays import Array
+from aamcore.support.arrays import Array
 
 FAR = -1e4
 """The depth of an empty pixel. Depth grows towards the viewer."""

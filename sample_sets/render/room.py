@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from aamcore.arrays import Array
+from aamcore.support.arrays import Array
 from sample_sets.render.fields import blur, linear, noise
 
 _HEIGHT = 200

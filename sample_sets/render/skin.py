@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array
+from aamcore.support.arrays import Array
 from sample_sets.render.fields import bump, mix, noise, ramp
 from sample_sets.render.hair import hairline
 from sample_sets.render.person import Person

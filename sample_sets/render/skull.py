@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from aamcore.arrays import Array
+from aamcore.support.arrays import Array
 from sample_sets.render.contours import Contours
 from sample_sets.render.fields import arch, bump, ramp
 from sample_sets.render.person import Person

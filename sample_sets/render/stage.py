@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from aamcore.arrays import Array, Mask
+from aamcore.support.arrays import Array, Mask
 from sample_sets.render.fields import blur, look_up, ramp, vector
 from sample_sets.render.raster import FAR, rasterise
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Image
 from aamcore.shapes import PointState, Shape
+from aamcore.support.arrays import Array, Image
 from sample_sets.render.body import ear, torso
 from sample_sets.render.contours import Contours
 from sample_sets.render.features import paint_features

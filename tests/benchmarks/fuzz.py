@@ -20,8 +20,8 @@ import numpy as np
 
 import aamcore
 from aamcore import formats
-from aamcore.errors import AamError
 from aamcore.shapes import PointState
+from aamcore.support.errors import AamError
 from tests.aamcore.formats.shapes import SHAPE
 from tests.aamcore.media.makers import save
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import sample_sets
-from aamcore.errors import AamError, StorageError
 from aamcore.labelset import LabelSet
 from aamcore.media import open_frames
+from aamcore.support.errors import AamError, StorageError
 from sample_sets import render
 
 NAMES = [sample.name for sample in sample_sets.SETS]

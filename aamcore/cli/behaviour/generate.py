@@ -11,8 +11,8 @@ from pathlib import Path
 from aamcore import behaviour
 from aamcore.cli.console import Console
 from aamcore.cli.options import add_json, add_out, made, positive
-from aamcore.errors import FileError
-from aamcore.wording import counted
+from aamcore.support.errors import FileError
+from aamcore.support.wording import counted
 
 EXAMPLE = "aamc behaviour generate talking.behaviour new.mp4 --frames 500 --seed 1 --out shapes"
 

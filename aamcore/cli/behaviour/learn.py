@@ -16,7 +16,7 @@ from aamcore import behaviour
 from aamcore.cli.console import Console
 from aamcore.cli.options import add_json, made, positive
 from aamcore.cli.propagate import report_problems
-from aamcore.wording import counted
+from aamcore.support.wording import counted
 
 EXAMPLE = (
     "aamc behaviour learn talking/talking.mp4 talking.behaviour\n"

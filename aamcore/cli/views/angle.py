@@ -12,8 +12,8 @@ from aamcore import formats, views
 from aamcore.cli.console import Console
 from aamcore.cli.options import add_json
 from aamcore.cli.views.common import add_views, found_in
-from aamcore.errors import AamError
-from aamcore.parallel import in_parallel
+from aamcore.support.errors import AamError
+from aamcore.support.parallel import in_parallel
 
 EXAMPLE = "aamc views angle heads.views heads/person17-01.jpg heads/person18-02.jpg"
 

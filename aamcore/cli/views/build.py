@@ -12,7 +12,7 @@ from pathlib import Path
 from aamcore import views
 from aamcore.cli.console import Console, table
 from aamcore.cli.options import add_json, made
-from aamcore.wording import counted
+from aamcore.support.wording import counted
 
 EXAMPLE = "aamc views build heads/angles.csv heads.views"
 

@@ -6,8 +6,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from aamcore import views
-from aamcore.arrays import Image
-from aamcore.errors import FileError
+from aamcore.support.arrays import Image
+from aamcore.support.errors import FileError
 
 
 def add_views(parser: ArgumentParser) -> None:

@@ -14,7 +14,7 @@ from aamcore import views
 from aamcore.cli.console import Console, UsageError
 from aamcore.cli.options import add_json, add_out
 from aamcore.cli.views.common import add_views, found_in
-from aamcore.wording import counted
+from aamcore.support.wording import counted
 
 EXAMPLE = (
     "aamc views predict heads.views heads/person17-01.jpg --angle -60 0 90 --out views.png\n"

@@ -15,7 +15,7 @@ from aamcore import formats, media, views
 from aamcore.cli.console import Console
 from aamcore.cli.options import add_json, add_out
 from aamcore.cli.views.common import add_views
-from aamcore.wording import counted
+from aamcore.support.wording import counted
 
 EXAMPLE = "aamc views track heads.views talking/talking.mp4 --out tracked"
 

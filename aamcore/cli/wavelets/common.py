@@ -8,8 +8,8 @@ import aamcore
 from aamcore import wavelets
 from aamcore.cli.console import UsageError
 from aamcore.cli.options import positive
-from aamcore.errors import FormatError
-from aamcore.wording import counted
+from aamcore.support.errors import FormatError
+from aamcore.support.wording import counted
 
 
 def add_wavelets(parser: ArgumentParser, help: str, default: int | None) -> None:

@@ -7,8 +7,8 @@ from enum import Enum
 
 import numpy as np
 
-from aamcore.arrays import Floats
 from aamcore.shapes import Scheme, Shape
+from aamcore.support.arrays import Floats
 
 SUSPECT = 1.0
 """Every score is a measure divided by the most that sound labels reach."""

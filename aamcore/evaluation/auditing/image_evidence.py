@@ -8,15 +8,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Image, Indices, Points
 from aamcore.evaluation.auditing.findings import SUSPECT, Evidence, Fault, fence, name_points
 from aamcore.evaluation.auditing.likeness import describe, mismatch
 from aamcore.evaluation.auditing.shape_evidence import soundest
 from aamcore.fitting import Fit, fit, refine
 from aamcore.geometry import diagonal
 from aamcore.model import Exemplar, Model
-from aamcore.progress import Progress
 from aamcore.shapes import Example, Shape
+from aamcore.support.arrays import Array, Floats, Image, Indices, Points
+from aamcore.support.progress import Progress
 
 _MOST_COMPARED = 60
 _NEAR_FROM, _EVERYWHERE_FROM = 0.25, 0.6

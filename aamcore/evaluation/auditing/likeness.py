@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.arrays import Array, Image, Points
 from aamcore.geometry import Similarity
 from aamcore.imaging import Features, Pyramid, to_grey
+from aamcore.support.arrays import Array, Image, Points
 
 _DIAGONAL = 110
 _GRID = (3.0 * (np.mgrid[:5, :5].reshape(2, -1).T - 2)).astype(np.float32)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Mask
+from aamcore.support.arrays import Array, Floats, Mask
 
 _MOST_MODES = 120
 _KERNEL_CENTRES = 24

@@ -8,16 +8,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from aamcore.arrays import Image, Indices
-from aamcore.errors import FileError, ModelError
 from aamcore.evaluation.auditing.findings import SUSPECT, Evidence, Fault, Finding
 from aamcore.evaluation.auditing.image_evidence import image_evidence
 from aamcore.evaluation.auditing.shape_evidence import shape_evidence
 from aamcore.geometry import diagonal
 from aamcore.labelset import Flag, LabelSet
 from aamcore.model import Model
-from aamcore.progress import Progress
 from aamcore.shapes import Example, Origin, Scheme, Shape
+from aamcore.support.arrays import Image, Indices
+from aamcore.support.errors import FileError, ModelError
+from aamcore.support.progress import Progress
 from aamcore.training import suggest_mirror_pairs, train
 
 FEWEST_LABELS = 3

@@ -9,9 +9,9 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from aamcore.arrays import Array, Indices
 from aamcore.evaluation.auditing.findings import Fault, name_path, name_points
 from aamcore.shapes import Scheme
+from aamcore.support.arrays import Array, Indices
 
 _MOST_STARTS = 512
 _SHORTLIST = 2

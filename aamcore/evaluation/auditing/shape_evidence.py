@@ -8,13 +8,13 @@ from itertools import combinations
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Indices, Mask
 from aamcore.evaluation.auditing.findings import SUSPECT, Evidence, Fault, fence, name_points
 from aamcore.evaluation.auditing.norm import ShapeNorm
 from aamcore.evaluation.auditing.reorderings import Reordering, path_reorderings, swap
 from aamcore.geometry import as_complex, as_points
-from aamcore.progress import Progress
 from aamcore.shapes import Scheme, Shape
+from aamcore.support.arrays import Array, Floats, Indices, Mask
+from aamcore.support.progress import Progress
 
 FEWEST_POINTS = 3
 """Any two points have the same shape."""

@@ -9,11 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
-from aamcore.arrays import Floats, Image, Indices
 from aamcore.formats import write_table
 from aamcore.media import draw_shape
 from aamcore.model import AppearanceModel, Instance, Model
 from aamcore.shapes import Shape
+from aamcore.support.arrays import Floats, Image, Indices
 
 MOST_SIGMAS = 3.0
 

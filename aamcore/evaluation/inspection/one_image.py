@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Floats, Image
 from aamcore.evaluation.starts import filled_in
 from aamcore.fitting import Search, search_steps
 from aamcore.geometry import Similarity, diagonal
 from aamcore.imaging import cut, shrink, to_grey
 from aamcore.media import display_window, to_display
 from aamcore.model import Model
-from aamcore.progress import Progress
 from aamcore.shapes import Shape
+from aamcore.support.arrays import Floats, Image
+from aamcore.support.progress import Progress
 
 DIFFERENCE_GAIN = 4
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Image
 from aamcore.geometry import Similarity
 from aamcore.imaging import to_grey
 from aamcore.media import to_display
 from aamcore.model import Exemplar, Model
-from aamcore.progress import Progress
+from aamcore.support.arrays import Array, Image
+from aamcore.support.progress import Progress
 
 _COMPARED_SIZE = 20
 _MOST_COMPARED = 500

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aamcore.arrays import Floats, Points
 from aamcore.fitting.classic.learning import Stage
 from aamcore.fitting.classic.level import SCALE, Level, View
 from aamcore.fitting.classic.measures import dissimilarity
 from aamcore.geometry import as_complex, as_points
 from aamcore.model import Parameters
+from aamcore.support.arrays import Floats, Points
 
 STEP_SIZES = (1, 1.5, 0.5, 0.25)
 MOST_ITERATIONS = 30

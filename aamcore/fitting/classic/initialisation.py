@@ -9,7 +9,6 @@ from itertools import product
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Image, Points
 from aamcore.fitting.classic.descent import descend
 from aamcore.fitting.classic.learning import Stage
 from aamcore.fitting.classic.level import Level, views_of
@@ -17,6 +16,7 @@ from aamcore.formats import Aof
 from aamcore.geometry import Similarity
 from aamcore.imaging import Pyramid, excerpt, to_grey
 from aamcore.model import Instance, Model
+from aamcore.support.arrays import Array, Image, Points
 
 _TEMPLATE_PIXELS = 250
 _SHADING = 3.0

@@ -9,11 +9,11 @@ from itertools import cycle
 import cv2
 import numpy as np
 
-from aamcore.arrays import Array, Floats
 from aamcore.fitting.classic.level import Level, View, views_of
 from aamcore.imaging import Warp, has_colour
 from aamcore.model import AppearanceModel, Exemplar, Model, Parameters
 from aamcore.stats import ridge
+from aamcore.support.arrays import Array, Floats
 
 _FINEST_PIXELS = 4000
 _COARSEST_PIXELS = 120

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Image, Points
 from aamcore.geometry import Similarity
 from aamcore.imaging import excerpt, shrink, to_grey
 from aamcore.model import AppearanceModel, Parameters
+from aamcore.support.arrays import Array, Floats, Image, Points
 
 SCALE, ANGLE, X, Y, GAIN, OFFSET = range(-6, 0)
 """A step holds the combined parameters in σ, then these: log scale, radians, shifts in diagonals along the model's

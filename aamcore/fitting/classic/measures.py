@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aamcore.arrays import Array, Floats, Image, Points
 from aamcore.model import AppearanceModel
+from aamcore.support.arrays import Array, Floats, Image, Points
 
 SIMILARITY_MEASURES = ("l2", "mahalanobis", "lorentzian")
 """In the order of the thesis's numbers."""

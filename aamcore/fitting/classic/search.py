@@ -7,8 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.arrays import Image, Points
-from aamcore.errors import ModelError
 from aamcore.fitting import Pins, Search, follow, search_steps
 from aamcore.fitting.classic.descent import Match, Objective, descend
 from aamcore.fitting.classic.initialisation import locate, usual_grid
@@ -20,6 +18,8 @@ from aamcore.formats import Aof
 from aamcore.geometry import Similarity, diagonal
 from aamcore.imaging import has_colour
 from aamcore.model import Model
+from aamcore.support.arrays import Image, Points
+from aamcore.support.errors import ModelError
 
 
 @dataclass(frozen=True)

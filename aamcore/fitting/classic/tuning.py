@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from aamcore.arrays import Floats
 from aamcore.fitting.classic.descent import Match, Objective
 from aamcore.fitting.classic.learning import usual_step
+from aamcore.support.arrays import Floats
 
 TUNINGS = ("none", "steepest-descent", "conjugate-gradient", "bfgs", "pattern-search", "simulated-annealing")
 """In the order of the thesis's numbers."""

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.errors import FormatError
 from aamcore.formats.exchange.records import Annotation, Entry, Export, Format, origin_named
 from aamcore.formats.exchange.schemes import point_names, scheme_from
 from aamcore.formats.exchange.text import json_document
 from aamcore.shapes import Origin, PointState, Scheme, Shape
+from aamcore.support.errors import FormatError
 
 _WRITER = "AAM Workbench"
 

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from aamcore.errors import FormatError
 from aamcore.formats.exchange.records import Annotation, Export, Format
 from aamcore.formats.exchange.schemes import point_names, scheme_from
 from aamcore.formats.table import Numbers, Row, cell, rows_from, text_of
 from aamcore.shapes import Origin, Shape
+from aamcore.support.errors import FormatError
 
 _LEVELS = ("scorer", "individuals", "bodyparts", "coords")
 _SCORER = "AAM"

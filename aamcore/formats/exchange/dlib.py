@@ -11,10 +11,10 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
-from aamcore.errors import FormatError, LimitError
 from aamcore.formats.exchange.records import Annotation, Entry, Export, Format, Size, origin_named
 from aamcore.formats.exchange.schemes import check_count, scheme_from
 from aamcore.shapes import Origin, Shape
+from aamcore.support.errors import FormatError, LimitError
 
 MOST_NESTING = 100
 

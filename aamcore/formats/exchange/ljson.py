@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.errors import FormatError
 from aamcore.formats.exchange.records import Annotation, Export, Format, origin_named
 from aamcore.formats.exchange.schemes import point_names, scheme_from
 from aamcore.formats.exchange.text import json_document
 from aamcore.shapes import Scheme, Shape
+from aamcore.support.errors import FormatError
 
 
 def read(text: str, path: Path) -> Iterator[Annotation]:

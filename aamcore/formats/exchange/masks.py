@@ -7,11 +7,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from aamcore.arrays import Image, Mask, Points
 from aamcore.formats.exchange.records import Export, Format, Size
 from aamcore.geometry import trace
 from aamcore.media import write_image
 from aamcore.shapes import Shape
+from aamcore.support.arrays import Image, Mask, Points
 
 
 def write_masks(export: Export) -> None:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from urllib.parse import unquote
 
-from aamcore.errors import AamError
 from aamcore.formats.exchange.records import Annotation
 from aamcore.formats.exchange.text import plain
 from aamcore.media import Frames, split_frame, stem_of
+from aamcore.support.errors import AamError
 
 _DEEPLABCUT_FRAME = re.compile(r"img(\d{1,9})")
 

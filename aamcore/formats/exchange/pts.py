@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from aamcore.errors import FormatError
 from aamcore.formats.exchange.records import Annotation, Export, Format
 from aamcore.formats.exchange.schemes import check_count, scheme_from
 from aamcore.formats.exchange.text import lines_of, parse_count, parse_point
 from aamcore.shapes import Shape
+from aamcore.support.errors import FormatError
 
 
 def read(text: str, path: Path, first_pixel: int = 1) -> Iterator[Annotation]:

@@ -8,12 +8,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from aamcore.errors import FileError, FormatError, LimitError
 from aamcore.formats.exchange.records import Annotation, Format
 from aamcore.formats.exchange.registry import FORMATS, format_named
 from aamcore.formats.text_file import read_text
 from aamcore.media import list_files, natural_key, suffix_of
-from aamcore.progress import Progress
+from aamcore.support.errors import FileError, FormatError, LimitError
+from aamcore.support.progress import Progress
 
 _SPARE_POINTS = 1_000_000
 """A few bytes can name point 9,999. Beyond this, a file must spend at least a byte on each point."""

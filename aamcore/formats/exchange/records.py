@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from aamcore.arrays import Points
 from aamcore.media import Frames
-from aamcore.progress import Progress
 from aamcore.shapes import Origin, PointState, Shape
+from aamcore.support.arrays import Points
+from aamcore.support.progress import Progress
 
 Size = tuple[int, int]
 

@@ -1,8 +1,8 @@
 """The table of formats. The console, the window and the recognition of files all follow it."""
 
-from aamcore.errors import AamError
 from aamcore.formats.exchange import asf_sets, coco, dlc, dlib, ljson, masks, overlay, pts, tidy, tps
 from aamcore.formats.exchange.records import Format
+from aamcore.support.errors import AamError
 
 # Where two would recognise a file, the first does.
 _ROWS = (

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from aamcore.errors import LimitError
 from aamcore.shapes import MOST_POINTS, Landmark, LandmarkPath, Scheme
+from aamcore.support.errors import LimitError
 
 
 def check_count(count: int, path: Path, line: int | None = None) -> int:

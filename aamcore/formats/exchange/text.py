@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from aamcore.errors import FileError, FormatError, LimitError
 from aamcore.formats.table import NO_VALUE
+from aamcore.support.errors import FileError, FormatError, LimitError
 
 _PAIR_SEPARATOR = re.compile(r"\s*;\s*|,?\s+")
 

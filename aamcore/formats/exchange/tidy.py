@@ -15,13 +15,13 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.errors import FormatError
 from aamcore.formats.exchange.records import Annotation, Entry, Export, Format
 from aamcore.formats.exchange.schemes import check_count, scheme_from
 from aamcore.formats.exchange.text import plain
 from aamcore.formats.table import Numbers, cell, rows_from, text_of
 from aamcore.media import Frames
 from aamcore.shapes import Origin, PointState, Scheme, Shape
+from aamcore.support.errors import FormatError
 
 _COLUMNS = ("image", "frame", "time", "point", "name", "path", "next", "x", "y", "state", "origin", "confidence")
 _SYNONYMS = {"file": "image", "filename": "image", "landmark": "point", "individual": "object"}

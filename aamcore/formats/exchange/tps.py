@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from aamcore.arrays import Points
-from aamcore.errors import FormatError
 from aamcore.formats.exchange.records import Annotation, Entry, Export, Format, Size, origin_named
 from aamcore.formats.exchange.schemes import check_count
 from aamcore.formats.exchange.text import lines_of, parse_count, parse_point
 from aamcore.shapes import LandmarkPath, Origin, Scheme, Shape
+from aamcore.support.arrays import Points
+from aamcore.support.errors import FormatError
 
 _MISSING = -1.0
 

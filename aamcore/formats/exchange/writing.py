@@ -11,8 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from aamcore.atomic import SCRATCH_PREFIX, write_bytes
-from aamcore.errors import StorageError
 from aamcore.formats.asf_files import make_folder
 from aamcore.formats.exchange.records import Entry, Export, Format
 from aamcore.media import (
@@ -25,8 +23,10 @@ from aamcore.media import (
     to_display,
     write_image,
 )
-from aamcore.progress import Progress
 from aamcore.shapes import Shape
+from aamcore.support.atomic import SCRATCH_PREFIX, write_bytes
+from aamcore.support.errors import StorageError
+from aamcore.support.progress import Progress
 
 _RECORD = ".aam-export"
 """Lists what exports have put in the folder. Only those files are ever replaced or removed."""

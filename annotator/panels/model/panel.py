@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from aamcore.wording import counted
+from aamcore.support.wording import counted
 from annotator import theme
 from annotator.panels.model.progress import Corrections, HeldOut
 from annotator.panels.model.search import SearchChoice

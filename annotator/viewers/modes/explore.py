@@ -8,7 +8,7 @@ import numpy as np
 
 from aamcore.evaluation import MOST_SIGMAS, Modes, sweep_sigma
 from aamcore.media import write_video
-from aamcore.wording import counted
+from aamcore.support.wording import counted
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtWidgets
 from annotator.theme.chart import Chart

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from aamcore.arrays import Image
 from aamcore.evaluation import DIFFERENCE_GAIN, Replay, Synthesis, replay_search, synthesise_image
 from aamcore.model import Model
 from aamcore.shapes import Shape
+from aamcore.support.arrays import Image
 from annotator import theme
 from annotator.qt import Qt, QtWidgets
 from annotator.theme.chart import Chart

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from aamcore.arrays import Floats
 from aamcore.evaluation import MOST_SIGMAS
+from aamcore.support.arrays import Floats
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtWidgets, Signal
 from annotator.theme.wheel import pass_wheel

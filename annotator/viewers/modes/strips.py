@@ -7,9 +7,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from aamcore.arrays import Floats
 from aamcore.evaluation import MOST_SIGMAS, Modes
 from aamcore.shapes import Shape
+from aamcore.support.arrays import Floats
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
 from annotator.viewers.parts.scene import Scene

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from aamcore.errors import AamError
-from aamcore.progress import Progress
+from aamcore.support.errors import AamError
+from aamcore.support.progress import Progress
 from annotator import theme
 from annotator.qt import Qt, QtGui, QtWidgets, Signal
 from annotator.workflows import Workflows

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from aamcore.atomic import write_bytes
-from aamcore.errors import StorageError
+from aamcore.support.atomic import write_bytes
+from aamcore.support.errors import StorageError
 from annotator import theme
 from annotator.qt import QtCore, QtGui, QtSvg, QtWidgets
 from annotator.theme.files import ask_to_save

@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from aamcore.arrays import Floats, Image, Points
 from aamcore.geometry import Similarity, as_complex, as_points
 from aamcore.shapes import Shape
+from aamcore.support.arrays import Floats, Image, Points
 from annotator import theme
 from annotator.canvas import Picture, Tone, framing, paint_ghost, paint_shape, paint_texts
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal

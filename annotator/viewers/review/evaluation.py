@@ -11,8 +11,8 @@ from aamcore import evaluation
 from aamcore.evaluation import Evaluation, Plot
 from aamcore.fitting import Search
 from aamcore.model import Model
-from aamcore.progress import Progress
 from aamcore.shapes import Example
+from aamcore.support.progress import Progress
 from annotator import theme
 from annotator.qt import Qt, QtWidgets
 from annotator.theme.files import ask_to_save

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from aamcore.arrays import Image
 from aamcore.evaluation import FEWEST_LABELS, Finding, audit_set
 from aamcore.geometry import diagonal
 from aamcore.labelset import Edit
-from aamcore.progress import Progress
 from aamcore.shapes import Shape
+from aamcore.support.arrays import Image
+from aamcore.support.progress import Progress
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 from annotator.viewers.parts.cards import Card

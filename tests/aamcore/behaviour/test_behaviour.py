@@ -8,7 +8,7 @@ import pytest
 import aamcore
 from aamcore import behaviour
 from aamcore.behaviour import Take
-from aamcore.errors import AamError, FormatError, ModelError, StorageError
+from aamcore.support.errors import AamError, FormatError, ModelError, StorageError
 from tests.aamcore.behaviour.clips import SCHEME, film, mouth, opening_of, picture, syllables
 from tests.benchmarks.behaviour_figures import abruptness, mouth_statistics, unjoined
 

@@ -5,9 +5,9 @@ import pytest
 
 import aamcore
 from aamcore import Example, LandmarkPath, PointState, Progress, Scheme, Shape
-from aamcore.errors import Cancelled, MediaError, ModelError
 from aamcore.evaluation import Fault, looks_reversed
 from aamcore.geometry import as_points
+from aamcore.support.errors import Cancelled, MediaError, ModelError
 from tests.benchmarks.planted_faults import KINDS, load_sample, spoil
 
 

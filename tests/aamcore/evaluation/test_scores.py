@@ -6,10 +6,10 @@ import pytest
 
 import aamcore
 from aamcore import Example, LandmarkPath, PointState, Scheme, Shape, evaluation
-from aamcore.errors import Cancelled, MediaError, ModelError
 from aamcore.evaluation import Plot, Series, overlap, point_to_curve, point_to_point
 from aamcore.fitting import ClassicSearch
 from aamcore.model import AppearanceSettings
+from aamcore.support.errors import Cancelled, MediaError, ModelError
 from tests.aamcore import blobs
 
 SQUARE = np.array([[0.0, 0], [10, 0], [10, 10], [0, 10]])
@@ -67,8 +67,8 @@ def test_pseudo_starts_and_their_summary():
 def test_worker_processes_give_the_same_scores(model, monkeypatch):
     examples = [replace(example, image=example.pixels) for example in blobs.examples(3)]
     here = evaluation.evaluate(model, examples)
-    monkeypatch.setattr("aamcore.workers.cores", lambda: 2)
-    monkeypatch.setattr("aamcore.workers.SEARCHES_PER_WORKER", 1)
+    monkeypatch.setattr("aamcore.support.workers.cores", lambda: 2)
+    monkeypatch.setattr("aamcore.support.workers.SEARCHES_PER_WORKER", 1)
     away = evaluation.evaluate(model, examples)
     assert away.values("point_to_point") == pytest.approx(here.values("point_to_point"), abs=1e-3)
     assert [trial.example for trial in away.trials] == examples

@@ -6,7 +6,6 @@ import pytest
 
 import aamcore
 from aamcore import Example, Scheme, Shape
-from aamcore.errors import ModelError
 from aamcore.evaluation import point_to_point
 from aamcore.fitting import SIMILARITY_MEASURES, TUNINGS, ClassicSearch, GridStart, stages_of
 from aamcore.fitting.classic.level import GAIN, OFFSET, X, views_of
@@ -15,6 +14,7 @@ from aamcore.formats import Aof
 from aamcore.geometry import Similarity
 from aamcore.imaging import to_grey
 from aamcore.model import AppearanceSettings
+from aamcore.support.errors import ModelError
 from aamcore.tracking import SearchTracker, StepwiseSearch
 from tests.aamcore import blobs
 

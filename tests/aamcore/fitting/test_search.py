@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 
 import aamcore
-from aamcore.errors import ModelError, ShapeError
 from aamcore.fitting import assess, refine, search_steps
 from aamcore.geometry import Similarity, diagonal
+from aamcore.support.errors import ModelError, ShapeError
 from tests.aamcore.portraits import error, faces, mean_error, model, rough, unseen
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aamcore.errors import FileError, FormatError, LimitError
 from aamcore.formats import Acf, read_acf, read_aof, write_matlab
 from aamcore.model import AppearanceSettings
+from aamcore.support.errors import FileError, FormatError, LimitError
 
 VALUES = [2, 3, 1, 0, 1, 0, 1, 0, 0, 90, -1, -2, 4, 2]
 AOF = '# sizes\n10 5 # format "deviation steps"\n.1 3\n\n3 7\n'

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from aamcore.errors import FormatError, LimitError, MediaError
 from aamcore.formats import find_host, format_asf, parse_asf, peek_asf, read_asf, read_shape, write_results, write_shape
 from aamcore.media import open_frames
 from aamcore.shapes import Origin, PointState
+from aamcore.support.errors import FormatError, LimitError, MediaError
 from tests.aamcore.formats.shapes import POINTS, SCHEME, SHAPE, shapes
 from tests.aamcore.media.makers import numbered, save, write_clip
 

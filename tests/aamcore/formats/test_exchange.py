@@ -6,9 +6,9 @@ import re
 import numpy as np
 import pytest
 
-from aamcore.errors import FormatError, LimitError
 from aamcore.formats import read_annotations
 from aamcore.shapes import Origin, PointState
+from aamcore.support.errors import FormatError, LimitError
 
 NAN = np.nan
 

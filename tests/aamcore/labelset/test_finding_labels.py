@@ -3,10 +3,10 @@ import shutil
 
 import pytest
 
-from aamcore.errors import MediaError, StorageError
 from aamcore.formats import read_shape, write_shape
 from aamcore.labelset import Edit, Flag, LabelSet, Marks, Status
 from aamcore.media import MICROSOFT_ASF_SIGNATURE, write_image
+from aamcore.support.errors import MediaError, StorageError
 from tests.aamcore.labelset.sets import SIZE, files_in, make_clip, make_folder, picture, proposed, same_place, truth
 
 

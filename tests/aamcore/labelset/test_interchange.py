@@ -9,12 +9,12 @@ import PIL.Image
 import pytest
 
 from aamcore.cli import main
-from aamcore.errors import AamError, Cancelled, StorageError
 from aamcore.formats import read_annotations
 from aamcore.labelset import Edit, LabelSet, Marks, Proposal, export_labels, import_labels
 from aamcore.media import open_frames, read_image
-from aamcore.progress import Progress
 from aamcore.shapes import LandmarkPath, Origin, PointState, Scheme, Shape
+from aamcore.support.errors import AamError, Cancelled, StorageError
+from aamcore.support.progress import Progress
 from tests.aamcore.formats.shapes import NAMES, POINTS, SCHEME, SHAPE
 from tests.aamcore.media.makers import PATIENT, number_on, numbered, save, write_clip, write_dicom
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from aamcore.errors import StorageError
 from aamcore.formats import read_shape, write_shape
 from aamcore.labelset import Access, ChangedOutside, Edit, LabelSet, Marks, change_scheme
 from aamcore.shapes import editing
+from aamcore.support.errors import StorageError
 from tests.aamcore.labelset.sets import SIZE, files_in, forbid_writing, no_room, proposed, same_place, shifted, truth
 
 WORKSPACE = ".aam/workspace.sqlite"

@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from aamcore.errors import ShapeError, StorageError
 from aamcore.formats import read_asf, read_shape, write_results, write_shape
 from aamcore.labelset import (
     Edit,
@@ -20,6 +19,7 @@ from aamcore.labelset import (
     restore,
 )
 from aamcore.shapes import Origin, PointState, Scheme, Shape, editing
+from aamcore.support.errors import ShapeError, StorageError
 from tests.aamcore.labelset.sets import SIZE, files_in, make_folder, proposed, same_place, shifted, truth
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from aamcore.errors import MediaError
 from aamcore.formats import label_name
 from aamcore.media import IGNORE_MARK, open_frames
+from aamcore.support.errors import MediaError
 from tests.aamcore.media.makers import number_on, numbered, save, write_clip, write_dicom
 
 

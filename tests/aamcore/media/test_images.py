@@ -11,9 +11,9 @@ import pydicom
 import pytest
 from PIL.TiffImagePlugin import AppendingTiffWriter
 
-from aamcore.errors import LimitError, MediaError, StorageError
 from aamcore.media import draw_shape, image_size, open_frames, pixel_spacing, read_image, to_display, write_image
 from aamcore.shapes import LandmarkPath, Scheme, Shape
+from aamcore.support.errors import LimitError, MediaError, StorageError
 from tests.aamcore.media.makers import STORED, save, write_dicom
 
 RAMP = np.arange(30 * 33, dtype=np.uint16).reshape(30, 33) * 4

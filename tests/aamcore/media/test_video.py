@@ -4,8 +4,8 @@ import av
 import numpy as np
 import pytest
 
-from aamcore.errors import MediaError
 from aamcore.media import host_size, open_frames, write_video
+from aamcore.support.errors import MediaError
 from tests.aamcore.media.makers import number_on, numbered, write_clip, write_fields
 
 COUNT = 70

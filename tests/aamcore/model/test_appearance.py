@@ -5,8 +5,8 @@ import pytest
 
 import aamcore
 from aamcore import Example, LandmarkPath, PointState, Scheme, Shape
-from aamcore.errors import ModelError
 from aamcore.model import KINDS, AppearanceSettings
+from aamcore.support.errors import ModelError
 from tests.aamcore import blobs
 from tests.benchmarks import hand_variances
 

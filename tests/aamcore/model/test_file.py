@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import aamcore
-from aamcore import archive
-from aamcore.errors import FormatError, LimitError
+from aamcore.support import archive
+from aamcore.support.errors import FormatError, LimitError
 from tests.aamcore.portraits import faces, fitted, model
 
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aamcore.errors import ShapeError
 from aamcore.geometry import Similarity
 from aamcore.shapes import Landmark, LandmarkPath, PointState, Scheme, SchemeChange, Shape, carry, editing
+from aamcore.support.errors import ShapeError
 
 
 def named_shape(*paths, seed=0):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import aamcore
-from aamcore.errors import FormatError
 from aamcore.geometry import Similarity
 from aamcore.shapes import Origin, PointState, editing, face_58, face_68, load_layout, place_layout, save_layout
+from aamcore.support.errors import FormatError
 
 
 @pytest.mark.parametrize(("layout", "size", "midline"), [(face_58, 58, 4), (face_68, 68, 10)])

@@ -5,8 +5,8 @@ import pytest
 
 import aamcore
 from aamcore import Example, Fit, PointState, Progress, Scheme, Shape, propagate
-from aamcore.errors import Cancelled, ModelError, ShapeError
 from aamcore.media import write_image
+from aamcore.support.errors import Cancelled, ModelError, ShapeError
 from aamcore.tracking import SearchTracker, graph, sweep
 from aamcore.tracking.lens import View
 from tests.aamcore.tracking.puppet import LOWER_LIP, UPPER_LIP, draw, errors, lost, performance, texture

@@ -8,7 +8,7 @@ import pytest
 import aamcore
 import sample_sets
 from aamcore import Example, LandmarkPath, Origin, PointState, Scheme, Shape
-from aamcore.errors import Cancelled, ModelError, ShapeError
+from aamcore.support.errors import Cancelled, ModelError, ShapeError
 from aamcore.training import suggest_mirror_pairs
 from tests.aamcore.portraits import error, faces, fitted, mean_error, model, unseen
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import aamcore
 import sample_sets
 from aamcore import formats, views
-from aamcore.errors import FormatError, StorageError
 from aamcore.labelset import Edit, Marks
+from aamcore.support.errors import FormatError, StorageError
 from tests.aamcore.views import heads
 
 HEADS = sample_sets.folder("heads")

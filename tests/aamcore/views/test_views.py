@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import aamcore
 import sample_sets
 from aamcore import views
-from aamcore.errors import ModelError
 from aamcore.shapes import PointState, Scheme, Shape
+from aamcore.support.errors import ModelError
 from aamcore.views.orientation import Orientation
 from tests.aamcore.views import heads
 from tests.benchmarks.view_figures import FAR_OFF, differences, point_error, real_labels

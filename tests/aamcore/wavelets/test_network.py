@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from aamcore import Progress, wavelets
-from aamcore.errors import Cancelled, ModelError, ShapeError
+from aamcore.support.errors import Cancelled, ModelError, ShapeError
 from aamcore.wavelets.gabor import best_wavelet, gabor
 from aamcore.wavelets.marquardt import minimise
 from tests.aamcore.wavelets.clips import sample_face, warped

@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from aamcore.errors import MediaError
 from aamcore.media import Frames
+from aamcore.support.errors import MediaError
 from annotator.jobs import FrameLoader
 
 FRAME_BYTES = 100 * 100 * 2

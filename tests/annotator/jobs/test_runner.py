@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from aamcore.errors import ModelError
+from aamcore.support.errors import ModelError
 from tests.annotator.events import settle
 
 

@@ -8,8 +8,8 @@ import pytest
 
 import aamcore
 import sample_sets
-from aamcore.errors import ModelError, StorageError
 from aamcore.labelset import LabelSet
+from aamcore.support.errors import ModelError, StorageError
 from annotator import theme
 from annotator.app import exception_hook
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import aamcore
-from aamcore.errors import ModelError
 from aamcore.formats import write_shape
 from aamcore.labelset import Flag, export_labels
 from aamcore.shapes import PointState, Scheme, Shape, editing
+from aamcore.support.errors import ModelError
 from annotator.document import Kind
 from tests.aamcore.labelset.sets import SIZE, make_folder, picture, truth
 

@@ -11,7 +11,7 @@ import numpy as np
 import sample_sets
 from aamcore import LabelSet, behaviour
 from aamcore.behaviour import Behaviour, Motion, Take
-from aamcore.progress import Progress
+from aamcore.support.progress import Progress
 from annotator import theme
 from annotator.qt import QtWidgets
 from annotator.theme.files import ask_to_open, ask_to_save

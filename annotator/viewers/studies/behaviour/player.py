@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from aamcore.arrays import Floats
 from aamcore.behaviour import Behaviour
 from aamcore.geometry import Similarity
+from aamcore.support.arrays import Floats
 from annotator.canvas import framing
 from annotator.qt import QtWidgets
 from annotator.viewers.parts.cards import Card

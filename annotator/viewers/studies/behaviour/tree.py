@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.arrays import Floats
 from aamcore.behaviour import Context, MarkovTree
+from aamcore.support.arrays import Floats
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from aamcore import views
-from aamcore.arrays import Image
 from aamcore.formats import AngleRow, write_angles
+from aamcore.support.arrays import Image
 from annotator import theme
 from annotator.qt import QtCore, QtGui, QtWidgets
 from annotator.theme.chart import Chart

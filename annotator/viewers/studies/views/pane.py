@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from aamcore import views
-from aamcore.arrays import Image
+from aamcore.support.arrays import Image
 from annotator.jobs import FrameLoader
 from annotator.qt import QtWidgets
 from annotator.viewers.parts.cards import Choice

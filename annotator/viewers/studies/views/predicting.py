@@ -6,7 +6,7 @@ import math
 from pathlib import Path
 
 from aamcore import views
-from aamcore.arrays import Image
+from aamcore.support.arrays import Image
 from annotator import theme
 from annotator.jobs import FrameLoader
 from annotator.qt import Qt, QtWidgets

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from aamcore import views
-from aamcore.errors import AamError
 from aamcore.formats import AngleRow, parse_angle
 from aamcore.labelset import Status
+from aamcore.support.errors import AamError
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtWidgets
 from annotator.workflows import Workflows

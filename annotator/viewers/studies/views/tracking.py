@@ -9,9 +9,9 @@ import numpy as np
 
 import sample_sets
 from aamcore import views
-from aamcore.arrays import Image
-from aamcore.progress import Progress
 from aamcore.shapes import Shape
+from aamcore.support.arrays import Image
+from aamcore.support.progress import Progress
 from annotator import theme
 from annotator.jobs import FrameLoader
 from annotator.qt import QtCore, QtWidgets

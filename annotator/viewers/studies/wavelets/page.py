@@ -9,8 +9,8 @@ from typing import NamedTuple
 import aamcore
 import sample_sets
 from aamcore import formats, wavelets
-from aamcore.progress import Progress
 from aamcore.shapes import Shape
+from aamcore.support.progress import Progress
 from annotator import theme
 from annotator.jobs import FrameLoader
 from annotator.qt import QtWidgets

@@ -7,9 +7,9 @@ from collections.abc import Callable
 import numpy as np
 
 from aamcore import wavelets
-from aamcore.arrays import Image, Points
 from aamcore.shapes import Origin, Shape
-from aamcore.wording import counted
+from aamcore.support.arrays import Image, Points
+from aamcore.support.wording import counted
 from annotator import theme
 from annotator.jobs import FrameLoader
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal

@@ -4,8 +4,8 @@ import numpy  # noqa: F401 - loads BLAS
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from aamcore.errors import AamError
-from aamcore.parallel import in_parallel, serial_blas
+from aamcore.support.errors import AamError
+from aamcore.support.parallel import in_parallel, serial_blas
 
 
 def test_results_keep_their_order_and_an_error_takes_its_items_place():

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from operator import length_hint
 from typing import TypeVar
 
-from aamcore.errors import Cancelled
+from aamcore.support.errors import Cancelled
 
 Item = TypeVar("Item")
 

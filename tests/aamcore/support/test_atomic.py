@@ -2,8 +2,8 @@ import errno
 
 import pytest
 
-from aamcore import atomic
-from aamcore.errors import StorageError
+from aamcore.support import atomic
+from aamcore.support.errors import StorageError
 
 
 def test_a_failed_write_leaves_the_old_content_and_no_litter(tmp_path):

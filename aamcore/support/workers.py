@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ParamSpec, TypeVar, cast
 
-from aamcore.parallel import cores
+from aamcore.support.parallel import cores
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

@@ -23,6 +23,10 @@ class FormatError(FileError):
     """An annotation, settings or model file cannot be read."""
 
 
+class NewerFormatError(FormatError):
+    """A later release wrote the file."""
+
+
 class MediaError(FileError):
     """An image or video cannot be found or decoded."""
 

@@ -16,9 +16,9 @@ from typing import Any
 
 import numpy as np
 
-from aamcore import atomic
-from aamcore.arrays import Array
-from aamcore.errors import FormatError, LimitError, StorageError
+from aamcore.support import atomic
+from aamcore.support.arrays import Array
+from aamcore.support.errors import FormatError, LimitError, StorageError
 
 MOST_UNPACKED_BYTES = 4 << 30
 MOST_INDEX_BYTES = 16 << 20

@@ -11,7 +11,7 @@ from contextlib import ContextDecorator
 from functools import cache
 from typing import Any, TypeVar
 
-from aamcore.errors import AamError
+from aamcore.support.errors import AamError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

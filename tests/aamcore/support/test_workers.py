@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 import pytest
 
-from aamcore import workers
-from aamcore.errors import MediaError
-from aamcore.parallel import in_parallel
+from aamcore.support import workers
+from aamcore.support.errors import MediaError
+from aamcore.support.parallel import in_parallel
 
 
 @pytest.fixture(autouse=True)

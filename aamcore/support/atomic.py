@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from aamcore.errors import StorageError
+from aamcore.support.errors import StorageError
 
 SCRATCH_PREFIX = ".aam-partial-"
 

@@ -1,0 +1,1 @@
+"""What every tier needs: errors, progress, safe writes, versioned files, and work on all cores."""
