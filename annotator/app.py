@@ -42,9 +42,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             "where that has no wheel, as on Linux for Arm, use the system's python3-pyqt5. `aamc` needs neither."
         )
 
-    from annotator.shell.window import MainWindow
+    from annotator.shell.actions import main_window
 
-    window = MainWindow()
+    window = main_window()
     sys.excepthook = exception_hook(window.report_bug)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Every finished edit is on disk already.
     if options.sample:

@@ -13,12 +13,21 @@ from aamcore.behaviour.markov import MarkovTree
 from aamcore.behaviour.nodes import LONGEST, SHORTEST
 from aamcore.behaviour.takes import MOST_FRAMES
 from aamcore.behaviour.trajectory import Trajectory
-from aamcore.model import model_contents, model_from
+from aamcore.model import model_contents, model_from, model_index_v2
 from aamcore.support.archive import ArchiveKind, ReadArray, require
 from aamcore.support.arrays import Array, Floats
 
 BEHAVIOUR_SUFFIX = ".behaviour"
-_BEHAVIOUR = ArchiveKind("behaviour file", version=1, advice="`aamc behaviour learn` makes one from a video.")
+
+
+def _index_v2(index: dict[str, Any]) -> dict[str, Any]:
+    """The models' schemes gained edges."""
+    return index | {"actors": [entry | {"model": model_index_v2(entry["model"])} for entry in index["actors"]]}
+
+
+_BEHAVIOUR = ArchiveKind(
+    "behaviour file", migrations=[_index_v2], advice="`aamc behaviour learn` makes one from a video."
+)
 _MOST_PIXELS = 1 << 27
 
 check_replaceable = _BEHAVIOUR.check_replaceable

@@ -58,7 +58,7 @@ def write_searches(
     folder: Path, result: evaluation.Evaluation, labelled: Labelled, pictures: str | None, console: Console
 ) -> None:
     def write(trial: evaluation.Trial) -> None:
-        index, scheme, found = labelled.index(trial.example), trial.example.shape.scheme, trial.appraisal
+        index, scheme, found = labelled.index(trial.example), trial.example.shape.scheme, trial.measures
         base = folder / f"{labelled.frames.stem(index)}_exp{trial.start_number}"
         shape = aamcore.Shape(trial.points, scheme, origin=aamcore.Origin.PROPOSAL)
         formats.write_result(Path(f"{base}.asf"), shape, labelled.frames.host(index), labelled.frames.size(index))

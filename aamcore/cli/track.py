@@ -53,7 +53,7 @@ def run(args: Namespace, console: Console) -> None:
                     console.warn(f"{label}: is a label, so it is left alone.")
                 if not rows:
                     media.write_image(start, media.draw_shape(image, shape.with_points(steps[0])))
-                found = fitting.appraise(model.appearance, image, fit.points, fitting.measure_of(search))
+                found = fitting.measure_appearance(model.appearance, image, fit.points, fitting.measure_of(search))
                 rows.append((index, len(steps), found.error, *fit.points.mean(axis=0).tolist(), found.mahalanobis))
                 lost.extend([index] * fit.lost)
                 yield media.draw_shape(image, shape)

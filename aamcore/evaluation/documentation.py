@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from aamcore.evaluation.reports import Place, tabbed, write_report
-from aamcore.fitting import stages_of
+from aamcore.fitting import trained_levels
 from aamcore.formats import write_matlab, write_result
 from aamcore.geometry import procrustes
 from aamcore.media import to_display, write_image, write_video
@@ -56,7 +56,7 @@ def write_documentation(place: Place, model: Model) -> None:
     rows = [(pose.scale / appearance.size, pose.angle, pose.shift.real, pose.shift.imag) for pose in poses]
     write_report(place("ts_pose.txt"), "poses of the examples", map(tabbed, [("scale", "angle", "x", "y"), *rows]))
 
-    finest = stages_of(model, colour=appearance.texture.colour)[-1]
+    finest = trained_levels(model, colour=appearance.texture.colour)[-1]
     modes, level = len(finest.level.deviations), finest.level.model
     for prefix, frame, vectors in (
         ("eigen", appearance, appearance.texture.pca.components),

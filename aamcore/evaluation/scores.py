@@ -8,7 +8,7 @@ import numpy as np
 
 from aamcore.evaluation.measures import point_errors
 from aamcore.evaluation.plots import Plot, Series
-from aamcore.fitting import Appraisal
+from aamcore.fitting import AppearanceMeasures
 from aamcore.geometry import diagonal
 from aamcore.shapes import Example
 from aamcore.support.arrays import Floats, Points
@@ -42,7 +42,7 @@ class Trial:
     start: Points
     steps: Floats
     """(iterations, n, 2). The last is the answer."""
-    appraisal: Appraisal
+    measures: AppearanceMeasures
     point_to_point: float
     point_to_curve: float
     overlap: float
@@ -66,15 +66,15 @@ class Trial:
 
     @property
     def mahalanobis(self) -> float:
-        return self.appraisal.mahalanobis
+        return self.measures.mahalanobis
 
     @property
     def error(self) -> float:
-        return self.appraisal.error
+        return self.measures.error
 
     @property
     def texture_error(self) -> float:
-        return self.appraisal.texture_error
+        return self.measures.texture_error
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import numpy as np
 from aamcore.evaluation.measures import overlap, point_to_curve, point_to_point
 from aamcore.evaluation.scores import Evaluation, LowerBound, Trial
 from aamcore.evaluation.starts import filled_in, pseudo_starts
-from aamcore.fitting import Search, appraise, measure_of, search_steps
+from aamcore.fitting import Search, measure_appearance, measure_of, search_steps
 from aamcore.geometry import diagonal
 from aamcore.model import Model
 from aamcore.shapes import Example, Shape
@@ -87,9 +87,9 @@ def score(model: Model, starts: str, search: Search | None, example: Example) ->
         began = time.perf_counter()
         steps = np.array([points.copy() for points in search_steps(model, image, start, search=search)])
         milliseconds = 1000 * (time.perf_counter() - began)
-        appraisal = appraise(model.appearance, image, steps[-1], measure_of(search))
+        measures = measure_appearance(model.appearance, image, steps[-1], measure_of(search))
         first = steps[0] if start is None else start
-        trials.append(Trial(example, number, first, steps, appraisal, *_distances(steps[-1], truth), milliseconds))
+        trials.append(Trial(example, number, first, steps, measures, *_distances(steps[-1], truth), milliseconds))
     return Evaluation(trials, [_lower_bound(model, image, example)])
 
 
@@ -100,5 +100,5 @@ def _distances(found: Points, truth: Shape) -> tuple[float, float, float]:
 def _lower_bound(model: Model, image: Image, example: Example) -> LowerBound:
     appearance, points = model.appearance, filled_in(model, example.shape)
     scores, pose = appearance.shape.project(points)
-    residual = appraise(appearance, image, points).texture_error * len(appearance.texture.reference) ** 0.5
+    residual = measure_appearance(appearance, image, points).texture_error * len(appearance.texture.reference) ** 0.5
     return LowerBound(example.name, *_distances(pose(appearance.shape.points(scores)), example.shape), residual)

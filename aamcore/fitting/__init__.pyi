@@ -1,7 +1,7 @@
-from .classic.learning import stages_of as stages_of
+from .classic.learning import trained_levels as trained_levels
 from .classic.measures import SIMILARITY_MEASURES as SIMILARITY_MEASURES
-from .classic.measures import Appraisal as Appraisal
-from .classic.measures import appraise as appraise
+from .classic.measures import AppearanceMeasures as AppearanceMeasures
+from .classic.measures import measure_appearance as measure_appearance
 from .classic.search import SEARCHES as SEARCHES
 from .classic.search import ClassicSearch as ClassicSearch
 from .classic.search import GridStart as GridStart

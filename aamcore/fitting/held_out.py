@@ -1,4 +1,4 @@
-"""Calibrate a model by fitting labels that it is made to forget."""
+"""Calibrate a model by cross-validation on its own labels."""
 
 from __future__ import annotations
 
@@ -8,10 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from aamcore.fitting.descent import Descent
+from aamcore.fitting.gauss_newton import GaussNewtonFitter
 from aamcore.fitting.pins import NO_PINS
 from aamcore.geometry import Similarity, diagonal
-from aamcore.model import FINEST_SIZE, SIZES, Calibration, Exemplar, Model, Scene, Trial
+from aamcore.model import FINEST_SIZE, SIZES, Calibration, Exemplar, FeaturePyramid, HeldOutFit, Model
+from aamcore.stats import group_numbers
 from aamcore.support.arrays import Floats, Points
 from aamcore.support.progress import Progress
 
@@ -35,74 +36,80 @@ def calibrated(model: Model, earlier: Model | None = None, progress: Progress | 
 
 
 def _extended(model: Model, earlier: Model) -> Calibration | None:
-    known, lessons = earlier.calibration, frozenset(exemplar.lesson for exemplar in model.exemplars)
-    same_method = model.frame is earlier.frame and model.settings.mirror == earlier.settings.mirror
-    if not (known and same_method and known.lessons <= lessons and len(lessons) < _GROWTH * known.tried_with):
+    known, fingerprints = earlier.calibration, frozenset(exemplar.fingerprint for exemplar in model.exemplars)
+    same_method = model.reference_shape is earlier.reference_shape and model.settings.mirror == earlier.settings.mirror
+    if not (
+        known
+        and same_method
+        and known.fingerprints <= fingerprints
+        and len(fingerprints) < _GROWTH * known.validated_size
+    ):
         return None
-    new = [teacher for teacher in model.teachers if teacher.lesson not in known.lessons]
+    new = [exemplar for exemplar in model.training_exemplars if exemplar.fingerprint not in known.fingerprints]
     if len(new) > _MOST_NEW:
         return None
-    trials = tuple(_trial(_search(earlier, exemplar), exemplar) for exemplar in new)
-    return replace(known, trials=known.trials + trials, lessons=lessons)
+    seen = {exemplar.source for exemplar in earlier.exemplars} - {""}
+    trials = tuple(_trial(_search(earlier, exemplar), exemplar) for exemplar in new if exemplar.source not in seen)
+    return replace(known, trials=known.trials + trials, fingerprints=fingerprints)
 
 
 def _cross_validated(model: Model, progress: Progress) -> Calibration:
     trials, errors = [], []
-    for tried, forgotten in progress.over(_folds(model.teachers), "Testing on held-out labels"):
-        others = model.retrained([teacher for teacher in model.teachers if teacher not in forgotten])
+    for tried, left_out in progress.over(_folds(model.training_exemplars), "Testing on held-out labels"):
+        others = model.retrained([exemplar for exemplar in model.training_exemplars if exemplar not in left_out])
         for exemplar in tried:
             progress.check()
             search = _search(others, exemplar)
             trials.append(_trial(search, exemplar))
             answers = [search.pose(search.unpinned(weight)) for weight in _WEIGHTS]
-            errors.append([np.nanmean(_misses(answer, exemplar)) for answer in answers])
+            errors.append([np.nanmean(_point_errors(answer, exemplar)) for answer in answers])
     precise = bool(errors) and np.median(errors, axis=0)[0] < _PRECISE
     return Calibration(
         tuple(trials),
-        _search(model, model.teachers[-1]).evidence.information,
+        _search(model, model.training_exemplars[-1]).likelihood.information,
         _best_weight(np.array(errors)),
         bool(precise and min(np.median(model.prior.sizes), model.settings.detail) >= 0.9 * FINEST_SIZE),
-        frozenset(exemplar.lesson for exemplar in model.exemplars),
+        frozenset(exemplar.fingerprint for exemplar in model.exemplars),
         len(model.exemplars),
     )
 
 
-def _folds(teachers: Sequence[Exemplar]) -> list[tuple[list[Exemplar], set[Exemplar]]]:
-    """For each fold, the exemplars to try and those to forget: the same ones, and the rest of their groups."""
-    own = [teacher for teacher in teachers if not teacher.inherited]
+def _folds(exemplars: Sequence[Exemplar]) -> list[tuple[list[Exemplar], set[Exemplar]]]:
+    """For each fold, the exemplars to test and those to leave out: the same ones, and the rest of their groups."""
+    own = [exemplar for exemplar in exemplars if not exemplar.inherited]
     # An order that hardly changes when a label comes or goes, so that the figures before and after compare.
-    chosen = sorted(own, key=_seed) + sorted(set(teachers) - set(own), key=lambda e: (_seed(e), teachers.index(e)))
-    chosen = chosen[:_MOST_TRIALS]
-    by_group = len({teacher.group or teacher for teacher in teachers}) > 1
-    group_of = {teacher: (by_group and teacher.group) or teacher for teacher in teachers}
-    groups = list(dict.fromkeys(group_of[exemplar] for exemplar in chosen))
-    folds = [set(groups[fold::_FOLDS]) for fold in range(min(_FOLDS, len(groups)))]
-    splits = [([e for e in chosen if group_of[e] in f], {e for e in teachers if group_of[e] in f}) for f in folds]
-    return [(tried, forgotten) for tried, forgotten in splits if len(forgotten) < len(teachers)]
+    ordered = sorted(own, key=_seed) + sorted((e for e in exemplars if e.inherited), key=_seed)
+    groups = group_numbers(ordered, split_lone_group=True)
+    sampled = groups[:_MOST_TRIALS].max()
+    splits = []
+    for fold in range(min(_FOLDS, sampled + 1)):
+        rows = np.flatnonzero((groups % _FOLDS == fold) & (groups <= sampled))
+        splits.append(([ordered[row] for row in rows if row < _MOST_TRIALS], {ordered[row] for row in rows}))
+    return [(tried, left_out) for tried, left_out in splits if len(left_out) < len(exemplars)]
 
 
 def _seed(exemplar: Exemplar) -> int:
     return zlib.crc32(exemplar.name.encode(errors="replace") or exemplar.shape.points[exemplar.shape.placed].tobytes())
 
 
-def _search(model: Model, exemplar: Exemplar) -> Descent:
+def _search(model: Model, exemplar: Exemplar) -> GaussNewtonFitter:
     """From the mean shape, a little off in position, size and angle."""
     random = np.random.default_rng(_seed(exemplar)).uniform(-1, 1, 4)
     off = Similarity(np.exp(0.08 * complex(*random[:2])), 0.04 * complex(*random[2:]))
-    start = (model.frame.pose_of(exemplar.points, exemplar.shape.placed) @ off)(model.prior.mean)
-    search = Descent(model, Scene(exemplar.image, colour=model.colour), start, NO_PINS)
+    start = (model.reference_shape.pose_of(exemplar.points, exemplar.shape.placed) @ off)(model.prior.mean)
+    search = GaussNewtonFitter(model, FeaturePyramid(exemplar.image, colour=model.colour), start, NO_PINS)
     search.expect_usual_angle()
     return search.run(SIZES)
 
 
-def _misses(points: Points, exemplar: Exemplar) -> Floats:
-    misses = np.linalg.norm(points - exemplar.points, axis=1) / diagonal(exemplar.points)
-    return np.where(exemplar.shape.placed, misses, np.nan)
+def _point_errors(points: Points, exemplar: Exemplar) -> Floats:
+    errors = np.linalg.norm(points - exemplar.points, axis=1) / diagonal(exemplar.points)
+    return np.where(exemplar.shape.placed, errors, np.nan)
 
 
-def _trial(search: Descent, exemplar: Exemplar) -> Trial:
-    likeness = search.likeness()
-    return Trial(_misses(search.points, exemplar), likeness, search.score(likeness))
+def _trial(search: GaussNewtonFitter, exemplar: Exemplar) -> HeldOutFit:
+    ncc = search.ncc()
+    return HeldOutFit(_point_errors(search.points, exemplar), ncc, search.score(ncc))
 
 
 def _best_weight(errors: Floats) -> float:

@@ -25,14 +25,14 @@ _FAR = 0.15
 
 
 @dataclass(frozen=True, eq=False)
-class Pinned:
+class CheckedPins:
     """Pins that have been checked. False where there are none."""
 
     indices: Indices
     places: Points
 
     @classmethod
-    def checked(cls, pins: Pins | None, count: int) -> Pinned:
+    def checked(cls, pins: Pins | None, count: int) -> CheckedPins:
         pins = pins or {}
         for index, place in pins.items():
             if not (isinstance(index, Integral) and 0 <= index < count):
@@ -54,10 +54,10 @@ class Pinned:
         return float(np.linalg.norm(points[self.indices] - self.places, axis=1).max(initial=0))
 
 
-NO_PINS = Pinned.checked(None, 0)
+NO_PINS = CheckedPins.checked(None, 0)
 
 
-def spread(model: Model, pose: Similarity, at: Points, pins: Pinned) -> tuple[Points, Floats]:
+def condition_on_pins(model: Model, pose: Similarity, at: Points, pins: CheckedPins) -> tuple[Points, Floats]:
     """The points in the image once the pins are obeyed, and the share of each one's uncertainty that is left.
 
     `at` is the best guess without the pins, in the frame that `pose` places. The model must be calibrated.
@@ -81,6 +81,6 @@ def _errors(model: Model) -> tuple[Floats, Floats]:
     """The variances and directions of the gap between a fit and the label that a person would make."""
     assert model.calibration
     variances, directions = np.linalg.eigh(
-        2 * model.prior.doubt(model.calibration.information) + model.prior.disagreement
+        2 * model.prior.posterior_covariance(model.calibration.information) + model.prior.label_noise
     )
     return np.asarray(variances.clip(0), float), np.asarray(directions, float)

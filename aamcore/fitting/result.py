@@ -10,6 +10,8 @@ from aamcore.support.arrays import Floats, Points
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """The points that a search found in one image, and how far to trust them."""
+
     points: Points
     confidence: float
     """0 to 1: the chance that the shape is on the object."""

@@ -8,19 +8,19 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aamcore.fitting.contest import best_anywhere, best_start, merit, starts_around
-from aamcore.fitting.descent import ITERATIONS, Descent
+from aamcore.fitting.gauss_newton import ITERATIONS, GaussNewtonFitter
 from aamcore.fitting.held_out import calibrated
-from aamcore.fitting.pins import NO_PINS, Pinned, Pins, spread
+from aamcore.fitting.multistart import best_anywhere, best_start, penalised_score, starts_around
+from aamcore.fitting.pins import NO_PINS, CheckedPins, Pins, condition_on_pins
 from aamcore.fitting.result import Fit
 from aamcore.geometry import Similarity, diagonal
-from aamcore.model import FINEST_SIZE, SIZES, Model, Scene, checked_image
+from aamcore.model import FINEST_SIZE, SIZES, FeaturePyramid, Model, checked_image
 from aamcore.shapes import FARTHEST
 from aamcore.support.arrays import Image, Points
 from aamcore.support.errors import ShapeError
 from aamcore.support.parallel import serial_blas
 
-_DISAPPOINTING = 0.82
+_RESTART_SHARE = 0.82
 """A search that scores under this share of the usual is tried again from other starts."""
 _CLEARLY_BETTER = 0.03
 _QUICK_ITERATIONS = 3
@@ -74,39 +74,39 @@ def search_steps(
 @serial_blas
 def refine(model: Model, image: Image, start: ArrayLike, pins: Pins | None = None) -> Fit:
     """A quicker `fit` from a start within a few percent of the diagonal, such as the previous frame's points."""
-    return _result(_descent(model, image, start, pins).run(SIZES[1:], _QUICK_ITERATIONS))
+    return _result(_fitter_at(model, image, start, pins).run(SIZES[1:], _QUICK_ITERATIONS))
 
 
 def assess(model: Model, image: Image, points: ArrayLike) -> Fit:
     """The confidence and uncertainty of these points, which stay where they are."""
-    return _result(_descent(model, image, points, None))
+    return _result(_fitter_at(model, image, points, None))
 
 
 def follow(model: Model, points: ArrayLike, pins: Pins) -> Points:
     """Where the points go when some are dragged to `pins`, without a look at the image."""
     calibrated(model)
-    return _followed(model, _checked_points(model, points), Pinned.checked(pins, model.scheme.size))
+    return _followed(model, _checked_points(model, points), CheckedPins.checked(pins, model.scheme.size))
 
 
-def _default_steps(model: Model, image: Image, start: Points | None, pins: Pinned) -> Generator[Points, None, Fit]:
+def _default_steps(model: Model, image: Image, start: Points | None, pins: CheckedPins) -> Generator[Points, None, Fit]:
     calibration = calibrated(model)
     if start is None:
-        scene = Scene(image, colour=model.colour)
-        start, _ = best_anywhere(model, scene, pins)
-        search = yield from _descend(model, scene, start, pins)
+        features = FeaturePyramid(image, colour=model.colour)
+        start, _ = best_anywhere(model, features, pins)
+        search = yield from _descend(model, features, start, pins)
     else:
         near = _followed(model, start, pins)
-        scene = Scene(image, near, colour=model.colour)
+        features = FeaturePyramid(image, near, colour=model.colour)
         close = bool(pins) and pins.farthest(start) < 0.1 * diagonal(start)
-        search = yield from _descend(model, scene, near, pins, close)
-        if (score := search.score(search.likeness())) < _DISAPPOINTING * calibration.usual_score:
+        search = yield from _descend(model, features, near, pins, close)
+        if (score := search.score(search.ncc())) < _RESTART_SHARE * calibration.usual_score:
             if pins and calibration.confidence(score) < 0.5:  # pins say that the object is there, wherever the start is
-                scene = Scene(image, colour=model.colour)
-                other, reached = best_anywhere(model, scene, pins, [start])
+                features = FeaturePyramid(image, colour=model.colour)
+                other, reached = best_anywhere(model, features, pins, [start])
             else:
-                other, reached = best_start(model, scene, starts_around(near), pins)
-            if reached > merit(search) + _CLEARLY_BETTER:
-                search = yield from _descend(model, scene, other, pins)
+                other, reached = best_start(model, features, starts_around(near), pins)
+            if reached > penalised_score(search) + _CLEARLY_BETTER:
+                search = yield from _descend(model, features, other, pins)
     if calibration.finest:
         yield from search.level(FINEST_SIZE, _QUICK_ITERATIONS)
     found = _result(search)
@@ -115,9 +115,9 @@ def _default_steps(model: Model, image: Image, start: Points | None, pins: Pinne
 
 
 def _descend(
-    model: Model, scene: Scene, start: Points, pins: Pinned, close: bool = False
-) -> Generator[Points, None, Descent]:
-    search = Descent(model, scene, start, pins)
+    model: Model, features: FeaturePyramid, start: Points, pins: CheckedPins, close: bool = False
+) -> Generator[Points, None, GaussNewtonFitter]:
+    search = GaussNewtonFitter(model, features, start, pins)
     if not pins:
         search.expect_usual_angle()
     yield start
@@ -126,36 +126,36 @@ def _descend(
     return search
 
 
-def _result(search: Descent) -> Fit:
-    model, calibration, likeness = search.model, calibrated(search.model), search.likeness()
-    score, points = search.score(likeness), search.points
-    uncertainty = calibration.uncertainty(likeness, score) * search.pose.scale
+def _result(search: GaussNewtonFitter) -> Fit:
+    model, calibration, ncc = search.model, calibrated(search.model), search.ncc()
+    score, points = search.score(ncc), search.points
+    uncertainty = calibration.uncertainty(ncc, score) * search.pose.scale
     if search.pins:
-        points, left = spread(model, search.pose, search.unpinned(), search.pins)
+        points, left = condition_on_pins(model, search.pose, search.unpinned(), search.pins)
         uncertainty *= left
     confidence = calibration.confidence(score)
     return Fit(points, confidence, uncertainty, lost=confidence < 0.5)
 
 
-def _followed(model: Model, points: Points, pins: Pinned) -> Points:
+def _followed(model: Model, points: Points, pins: CheckedPins) -> Points:
     if pins.farthest(points) == 0:
         return points
-    pose = model.frame.pose_of(points)
-    return spread(model, pose, pose.inverse(points), pins)[0]
+    pose = model.reference_shape.pose_of(points)
+    return condition_on_pins(model, pose, pose.inverse(points), pins)[0]
 
 
-def _descent(model: Model, image: Image, start: ArrayLike, pins: Pins | None) -> Descent:
+def _fitter_at(model: Model, image: Image, start: ArrayLike, pins: Pins | None) -> GaussNewtonFitter:
     calibrated(model)
-    pinned = Pinned.checked(pins, model.scheme.size) if pins else NO_PINS
+    pinned = CheckedPins.checked(pins, model.scheme.size) if pins else NO_PINS
     near = _followed(model, _checked_points(model, start), pinned)
-    return Descent(model, Scene(checked_image(image), near, colour=model.colour), near, pinned)
+    return GaussNewtonFitter(model, FeaturePyramid(checked_image(image), near, colour=model.colour), near, pinned)
 
 
 def _checked(
     model: Model, image: Image, start: ArrayLike | None, pins: Pins | None
-) -> tuple[Image, Points | None, Pinned]:
+) -> tuple[Image, Points | None, CheckedPins]:
     points = None if start is None else _checked_points(model, start)
-    return checked_image(image), points, Pinned.checked(pins, model.scheme.size)
+    return checked_image(image), points, CheckedPins.checked(pins, model.scheme.size)
 
 
 def _checked_points(model: Model, start: ArrayLike) -> Points:
@@ -170,7 +170,7 @@ def _checked_points(model: Model, start: ArrayLike) -> Points:
         raise ShapeError("None of these points has a position.")
     if not known.all() or diagonal(points) < 1:
         usual = np.median(model.prior.sizes) * np.exp(1j * model.prior.angle)
-        pose = model.frame.pose_of(points, known)
+        pose = model.reference_shape.pose_of(points, known)
         if diagonal(points[known]) < 1:
             return Similarity(usual, complex(*points[known][0]))(model.prior.mean)
         points[~known] = pose(model.prior.mean)[~known]

@@ -18,7 +18,7 @@ _FLAT = 0.6
 
 
 class Features:
-    """Of a float32 grey or RGB picture.
+    """Gradient orientation and hue channels of a float32 grey or RGB picture.
 
     `edges` is (h, w, ORIENTATIONS): rectified derivatives along directions 45° apart, from +x towards +y, blurred,
     divided by the local energy and square-rooted. `hues` is (h, w, HUES), or None without `colour`.

@@ -52,7 +52,7 @@ def _patches(picture: Array, points: Points, side: int = _WINDOW) -> Array:
     return values
 
 
-def likeness(first: Array, points: Points, second: Array, moved: Points) -> Floats:
+def patch_similarity(first: Array, points: Points, second: Array, moved: Points) -> Floats:
     """(n,): how alike the patches at `points` and at `moved` are: 1 if the same, about 0 if unrelated."""
     before, after = _patches(first, points), _patches(second, moved)
     energy = np.vecdot(before, before) + np.vecdot(after, after) + _QUIET * _WINDOW**2

@@ -13,7 +13,7 @@ from aamcore.support.arrays import Array, Image
 _LARGE = 12
 
 
-def workable(image: Image) -> Image:
+def as_filterable(image: Image) -> Image:
     """The image in a type that OpenCV can filter, with NaN and infinity as 0."""
     if image.dtype in (np.uint8, np.uint16):
         return image
@@ -22,7 +22,7 @@ def workable(image: Image) -> Image:
 
 def to_grey(image: Image) -> Array:
     """(h, w) float32 in the image's own units."""
-    image = workable(image)
+    image = as_filterable(image)
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if image.ndim == 3 else image
     return grey.astype(np.float32, copy=False)
 
@@ -32,7 +32,7 @@ def has_colour(image: Image) -> bool:
     if image.ndim == 2:
         return False
     step = max(1, min(image.shape[:2]) // 16)
-    sparse = workable(image[::step, ::step]).astype(np.float32)
+    sparse = as_filterable(image[::step, ::step]).astype(np.float32)
     return bool(np.abs(sparse[..., ::2] - sparse[..., 1:2]).mean() > 0.007 * sparse.std())
 
 
@@ -48,7 +48,7 @@ def shrink(image: Image, scale: float) -> tuple[Image, Similarity]:
     """The image reduced by averaging, and the map into it. It is never enlarged."""
     remaining = scale = min(max(scale, 1 / min(image.shape[:2])), 1.0)
     if scale < 1:
-        image = workable(image)
+        image = as_filterable(image)
     while remaining < 1:  # linear steps of a half or more skip no pixel, and are ten times as fast as INTER_AREA
         step = max(remaining, 0.5 if min(image.shape[:2]) > 3 else 0)
         image, remaining = cv2.resize(image, None, fx=step, fy=step, interpolation=cv2.INTER_LINEAR), remaining / step
@@ -59,7 +59,7 @@ class Pyramid:
     """An image at halving sizes, made as they are needed. `placement` maps outside coordinates into the image."""
 
     def __init__(self, image: Image, placement: Similarity | None = None) -> None:
-        self._levels = [workable(image)]
+        self._levels = [as_filterable(image)]
         self._placement = placement or Similarity()
 
     def view(self, into: Similarity, size: tuple[int, int]) -> Array:

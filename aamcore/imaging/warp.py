@@ -93,7 +93,7 @@ class Warp:
         return np.asarray(indices[labels])
 
 
-def excerpt(image: Image, low: Array, high: Array, scale: float) -> tuple[Array, Similarity]:
+def crop_scaled(image: Image, low: Array, high: Array, scale: float) -> tuple[Array, Similarity]:
     """The box from `low` to `high` as finite float32, reduced to `scale` by averaging; and the map into it."""
     part, into_part = cut(image, low, high)
     if part.dtype not in (np.uint8, np.uint16):

@@ -41,7 +41,7 @@ class Parameters(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Instance:
+class AppearanceInstance:
     """A shape and a texture that the model can make."""
 
     model: AppearanceModel
@@ -59,6 +59,8 @@ class Instance:
 
 @dataclass(frozen=True, eq=False)
 class AppearanceModel:
+    """Linear models of shape and texture, and the PCA that combines them."""
+
     names: tuple[str, ...]
     """Of the exemplars, in the order of the rows of `scores`."""
     shape: ShapeModel
@@ -138,7 +140,7 @@ class AppearanceModel:
         joint, count = self.combined.reconstruct(c), len(self.shape.pca)
         return joint[..., :count] / self.weight, joint[..., count:]
 
-    def instance(self, kind: str, sigmas: Sequence[float] | Array = ()) -> Instance:
+    def instance(self, kind: str, sigmas: Sequence[float] | Array = ()) -> AppearanceInstance:
         """The first modes of this kind at these numbers of σ, and all else at the mean."""
         deviations = self.pca(kind).deviations
         if len(sigmas) > len(deviations):
@@ -148,11 +150,11 @@ class AppearanceModel:
             return self.instance_at(scores)
         return self._instance(scores, np.empty(0)) if kind == "shape" else self._instance(np.empty(0), scores)
 
-    def instance_at(self, c: Array) -> Instance:
+    def instance_at(self, c: Array) -> AppearanceInstance:
         return self._instance(*self.separate(c))
 
-    def _instance(self, shape_scores: Array, texture_scores: Array) -> Instance:
-        return Instance(self, self.shape.points(shape_scores), self.texture.pca.reconstruct(texture_scores))
+    def _instance(self, shape_scores: Array, texture_scores: Array) -> AppearanceInstance:
+        return AppearanceInstance(self, self.shape.points(shape_scores), self.texture.pca.reconstruct(texture_scores))
 
     def framing(self, size: tuple[int, int]) -> Similarity:
         """The pose that centres the model in a (width, height) picture, with room for any mode at ±3σ."""

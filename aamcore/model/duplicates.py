@@ -15,7 +15,7 @@ _SAME_SHAPE = 0.015
 """The largest distance between two aligned shapes' points, as a share of the diagonal: less than a blink."""
 
 
-def distinct(exemplars: Sequence[Exemplar], aligned: Floats, thumbnails: Array) -> list[Exemplar]:
+def without_near_duplicates(exemplars: Sequence[Exemplar], aligned: Floats, thumbnails: Array) -> list[Exemplar]:
     """All but those with nearly the picture, shape and placed points of a later one. `aligned` has unit diagonal."""
     kept: list[int] = []
     placed = np.array([exemplar.shape.placed for exemplar in exemplars])

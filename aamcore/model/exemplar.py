@@ -21,6 +21,8 @@ _THUMBNAIL = 12
 
 @dataclass(frozen=True, eq=False)
 class Exemplar:
+    """One training label, with the crop of its image."""
+
     name: str
     group: str
     stamp: str
@@ -33,6 +35,8 @@ class Exemplar:
     """In `image`. Points that were not placed are estimated from the others."""
     inherited: bool = False
     """It came with a base model, and is not one of this set's labels."""
+    source: str = ""
+    """Names the image, which the instances on one frame share."""
 
     @classmethod
     def cut_from(cls, example: Example, detail: int) -> Exemplar:
@@ -44,15 +48,24 @@ class Exemplar:
         small, into_small = shrink(crop, detail / diagonal(placed))
         placement = into_small @ into_crop
         kept = np.array(small) if small is crop else small  # a view would keep the whole image alive
-        return cls(example.name, example.group, example.stamp, shape, kept, placement, placement(shape.points))
+        return cls(
+            example.name,
+            example.group,
+            example.stamp,
+            shape,
+            kept,
+            placement,
+            placement(shape.points),
+            source=example.source,
+        )
 
     def with_points(self, points: Points) -> Exemplar:
         """`points` are in the original image."""
         return replace(self, points=self.placement(points))
 
     @property
-    def lesson(self) -> Hashable:
-        """Equal for two live exemplars that teach a model the same."""
+    def fingerprint(self) -> Hashable:
+        """A key that is equal for two live exemplars with the same image, points and states."""
         return id(self.image), self.shape.states.tobytes(), self.shape.points.tobytes()
 
     def same_picture(self, other: Exemplar) -> bool:
@@ -70,7 +83,7 @@ class Exemplar:
         return np.asarray(values / max(float(np.linalg.norm(values)), 1e-20))
 
 
-def teaches(shape: Shape) -> bool:
+def is_trainable(shape: Shape) -> bool:
     """Whether a model can learn from the shape: it is a label, and its placed points have some extent."""
     placed = shape.points[shape.placed]
     return shape.origin is Origin.LABEL and len(placed) > 1 and diagonal(placed) >= 1

@@ -10,17 +10,27 @@ import numpy as np
 
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model.appearance_settings import AppearanceSettings
-from aamcore.model.calibration import Calibration, Trial
-from aamcore.model.exemplar import Exemplar, checked_image, teaches
+from aamcore.model.calibration import Calibration, HeldOutFit
+from aamcore.model.exemplar import Exemplar, checked_image, is_trainable
 from aamcore.model.model import Model, check_size
 from aamcore.model.settings import Settings
 from aamcore.shapes import Scheme, Shape
 from aamcore.support.archive import ArchiveKind, ReadArray, require
 from aamcore.support.arrays import Array
 
+
+def model_index_v2(index: dict[str, Any]) -> dict[str, Any]:
+    """A model's index of version 1 as version 2, in which the scheme has edges and each exemplar a source.
+
+    Views and behaviour files hold models too, so a step here needs a step in their chains.
+    """
+    exemplars = [entry | {"source": ""} for entry in index["exemplars"]]
+    return index | {"scheme": index["scheme"] | {"edges": []}, "exemplars": exemplars}
+
+
 _MODEL = ArchiveKind(
     "model",
-    version=1,
+    migrations=[model_index_v2],
     advice="The layout of the original AAM-API's .amf files is not known: "
     "build the model again from its images and ASF files, with `aamc build`.",
 )
@@ -42,7 +52,9 @@ def model_contents(model: Model, prefix: str = "") -> tuple[dict[str, Any], dict
     index: dict[str, Any] = {
         "scheme": model.scheme.to_json(),
         "settings": asdict(model.settings),
-        "exemplars": [{"name": e.name, "group": e.group, "inherited": e.inherited} for e in exemplars],
+        "exemplars": [
+            {"name": e.name, "group": e.group, "source": e.source, "inherited": e.inherited} for e in exemplars
+        ],
     }
     arrays = {
         "labels": np.array([e.shape.points for e in exemplars]),
@@ -54,7 +66,7 @@ def model_contents(model: Model, prefix: str = "") -> tuple[dict[str, Any], dict
     if calibration:
         scores = [trial.score for trial in calibration.trials]
         index["calibration"] = {"weight": calibration.weight, "finest": calibration.finest, "scores": scores}
-        arrays["trials"] = np.array([(trial.misses, trial.likeness) for trial in calibration.trials])
+        arrays["trials"] = np.array([(trial.errors, trial.ncc) for trial in calibration.trials])
         arrays["information"] = calibration.information
     return index, {prefix + name: array for name, array in arrays.items()}
 
@@ -84,15 +96,15 @@ def _exemplar(
     scheme: Scheme, image: Array, entry: dict[str, Any], label: Array, states: Array, points: Array, placement: Array
 ) -> Exemplar:
     shape, kept, into = Shape(label, scheme, states), Shape(points, scheme), Similarity(*map(complex, placement))
-    require(teaches(shape) and kept.present.all() and diagonal(kept.points) > 1e-3, "a shape has no extent")
+    require(is_trainable(shape) and kept.present.all() and diagonal(kept.points) > 1e-3, "a shape has no extent")
     require(1e-6 < into.scale <= 1 and abs(into.shift) < 1e8, "an image has no scale")
     name, group, inherited = str(entry["name"]), str(entry["group"]), entry["inherited"] is True
-    return Exemplar(name, group, "", shape, checked_image(image), into, kept.points, inherited)
+    return Exemplar(name, group, "", shape, checked_image(image), into, kept.points, inherited, str(entry["source"]))
 
 
 def _calibration(entry: dict[str, Any], rows: Array, information: Array) -> Calibration:
     scored = zip(rows.astype(float), entry["scores"], strict=True)
-    trials = tuple(Trial(misses, likeness, float(score)) for (misses, likeness), score in scored)
-    require(all(np.isfinite(t.misses).any() and np.abs([t.score, *t.likeness]).max() < 2 for t in trials), "bad trials")
+    trials = tuple(HeldOutFit(errors, ncc, float(score)) for (errors, ncc), score in scored)
+    require(all(np.isfinite(t.errors).any() and np.abs([t.score, *t.ncc]).max() < 2 for t in trials), "bad trials")
     require(0 < entry["weight"] < 1e3 and np.abs(information).max() < 1e12, "bad calibration")
     return Calibration(trials, information.astype(float), float(entry["weight"]), entry["finest"] is True)

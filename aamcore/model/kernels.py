@@ -10,7 +10,7 @@ from aamcore.shapes import Scheme
 from aamcore.support.arrays import Floats, Points
 
 
-class Spread(NamedTuple):
+class KernelDeviations(NamedTuple):
     """Standard deviations, as shares of the diagonal, of independent kinds of displacement."""
 
     nearby: tuple[float, float, float]
@@ -25,13 +25,13 @@ _REACHES = (0.5, 0.2, 0.08)
 _PATH_REACHES = (0.4, 0.12, 1e-6)
 _UNRELATED = 1e3
 
-DEFORMATION = Spread((0.015, 0.008, 0.003), (0.007, 0.004, 0.003), (0.0045, 0.004, 0.003))
+DEFORMATION = KernelDeviations((0.015, 0.008, 0.003), (0.007, 0.004, 0.003), (0.0045, 0.004, 0.003))
 """How a new shape differs from all that the labels span."""
-DISAGREEMENT = Spread((0.003, 0.003, 0.003), (0.005, 0.0035, 0.005), (0.01, 0.0045, 0.003))
+LABEL_NOISE = KernelDeviations((0.003, 0.003, 0.003), (0.005, 0.0035, 0.005), (0.01, 0.0045, 0.003))
 """How a person's label differs from what the image shows."""
 
 
-def covariances(mean: Points, scheme: Scheme, *spreads: Spread) -> list[Floats]:
+def covariances(mean: Points, scheme: Scheme, *spreads: KernelDeviations) -> list[Floats]:
     """For each spread, the (2n, 2n) covariance of x0, y0, x1, y1, ... `mean` has unit diagonal."""
     gaps, walks = np.linalg.norm(mean[:, None] - mean, axis=2), _path_distances(mean, scheme)
     nearby = [np.exp(-0.5 * (gaps / reach) ** 2) for reach in _REACHES]

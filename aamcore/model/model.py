@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 
 from aamcore.geometry import diagonal, procrustes
-from aamcore.model.duplicates import distinct
+from aamcore.model.duplicates import without_near_duplicates
 from aamcore.model.exemplar import Exemplar
-from aamcore.model.frame import Frame
-from aamcore.model.moments import Moments, gather
-from aamcore.model.patches import Patches, looks_symmetric
+from aamcore.model.feature_pyramid import EDGE_VALUES
+from aamcore.model.moments import Moments, update_moments
+from aamcore.model.patch_experts import PatchExperts, looks_symmetric
 from aamcore.model.prior import ShapePrior
-from aamcore.model.scene import EDGE_VALUES
+from aamcore.model.reference_shape import ReferenceShape
 from aamcore.model.settings import Settings
 from aamcore.shapes import Scheme
 from aamcore.support.arrays import Array, Floats, Indices
@@ -36,7 +36,9 @@ FINEST_SIZE = 256
 
 
 class Model:
-    """Never changes once trained, so threads share it. Parts are built when they are first needed.
+    """A trained landmark model.
+
+    Never changes once trained, so threads share it. Parts are built when they are first needed.
 
     `like` is a model of mostly the same exemplars, whose work is reused.
     """
@@ -52,19 +54,21 @@ class Model:
         }
         aligned, mean = procrustes(np.array([exemplar.points for exemplar in exemplars]))
         thumbnails = np.array([self._thumbnails[id(exemplar.image)] for exemplar in exemplars])
-        self.teachers = distinct(exemplars, aligned / diagonal(mean), thumbnails)
+        self.training_exemplars = without_near_duplicates(exemplars, aligned / diagonal(mean), thumbnails)
         """The exemplars that the default search learns from: all but near-duplicates."""
-        mean = procrustes(np.array([teacher.points for teacher in self.teachers]))[1]
+        mean = procrustes(np.array([exemplar.points for exemplar in self.training_exemplars]))[1]
         self.mean = mean / diagonal(mean)
         """(n, 2): centred, with unit diagonal."""
-        alike = like if like and like.frame.still_suits(self.mean, scheme) else None
-        self.frame: Frame = alike.frame if alike else Frame.of(self.mean, scheme)
+        alike = like if like and like.reference_shape.is_valid_for(self.mean, scheme) else None
+        self.reference_shape: ReferenceShape = alike.reference_shape if alike else ReferenceShape.of(self.mean, scheme)
         self.calibration: Calibration | None = None
         """Set once, by `fitting.calibrated`."""
         self._parts: dict[Hashable, Any] = {}
         self._moments: dict[tuple[int, ...], list[Moments]] = {}
-        self._head_start: dict[tuple[int, ...], tuple[list[Exemplar], list[Moments]]] = (
-            {sizes: (alike.teachers, moments) for sizes, moments in alike._moments.copy().items()} if alike else {}
+        self._reusable_moments: dict[tuple[int, ...], tuple[list[Exemplar], list[Moments]]] = (
+            {sizes: (alike.training_exemplars, moments) for sizes, moments in alike._moments.copy().items()}
+            if alike
+            else {}
         )
 
     def part(self, key: Hashable, build: Callable[[], Part]) -> Part:
@@ -94,7 +98,7 @@ class Model:
     @property
     def mirror(self) -> Indices | None:
         """Each point's counterpart, where the model learns from mirrored examples too."""
-        order = self.frame.mirror if self.settings.mirror else None
+        order = self.reference_shape.mirror if self.settings.mirror else None
         if order is None or self.scheme.mirror_pairs:
             return order
         return order if self.part("symmetric", lambda: looks_symmetric(self.moments(SIZES)[1], order)) else None
@@ -105,24 +109,26 @@ class Model:
 
     @property
     def prior(self) -> ShapePrior:
-        return self.part("prior", lambda: ShapePrior.build(self.teachers, self.scheme, self.frame, self.mirror))
+        return self.part(
+            "prior", lambda: ShapePrior.build(self.training_exemplars, self.scheme, self.reference_shape, self.mirror)
+        )
 
-    def patches(self, size: int, colour: bool) -> Patches:
+    def patches(self, size: int, colour: bool) -> PatchExperts:
         """One level of the default search: `size` is one of `SIZES`, or `FINEST_SIZE`."""
         sizes = SIZES if size in SIZES else (size,)
         return self.part(
             ("patches", size, colour),
-            lambda: Patches.build(self.moments(sizes)[sizes.index(size)], self.mirror, colour),
+            lambda: PatchExperts.build(self.moments(sizes)[sizes.index(size)], self.mirror, colour),
         )
 
     def moments(self, sizes: tuple[int, ...], progress: Progress | None = None) -> list[Moments]:
         if sizes not in self._moments:
-            earlier, before = self._head_start.pop(sizes, ([], None))
-            had, has = {e.lesson: e for e in earlier}, {e.lesson: e for e in self.teachers}
+            earlier, before = self._reusable_moments.pop(sizes, ([], None))
+            had, has = {e.fingerprint: e for e in earlier}, {e.fingerprint: e for e in self.training_exemplars}
             added, removed = [has[k] for k in has if k not in had], [had[k] for k in had if k not in has]
             if len(added) + len(removed) >= len(has):
-                added, removed, before = self.teachers, [], None
-            self._moments[sizes] = gather(self.frame, sizes, added, removed, before, progress)
+                added, removed, before = self.training_exemplars, [], None
+            self._moments[sizes] = update_moments(self.reference_shape, sizes, added, removed, before, progress)
         return self._moments[sizes]
 
 

@@ -10,8 +10,8 @@ from operator import call
 import numpy as np
 
 from aamcore.model.exemplar import Exemplar
-from aamcore.model.frame import Frame
-from aamcore.model.scene import PATCH_VALUES, Scene
+from aamcore.model.feature_pyramid import PATCH_VALUES, FeaturePyramid
+from aamcore.model.reference_shape import ReferenceShape
 from aamcore.support.arrays import Array
 from aamcore.support.parallel import in_parallel
 from aamcore.support.progress import Progress
@@ -25,7 +25,10 @@ _FEW = 16
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """For each of n points, at one size. A label gives three rows of d values: the patch, and its x and y slopes."""
+    """Sums and products of the labelled patches.
+
+    For each of n points, at one size. A label gives three rows of d values: the patch, and its x and y slopes.
+    """
 
     counts: Array
     """(n,): the labels that show the point."""
@@ -35,8 +38,8 @@ class Moments:
     """(n, d, d): the sum of each row's outer product with itself."""
 
 
-def gather(
-    frame: Frame,
+def update_moments(
+    frame: ReferenceShape,
     sizes: Sequence[int],
     added: Sequence[Exemplar],
     removed: Sequence[Exemplar] = (),
@@ -65,13 +68,13 @@ def gather(
     return moments
 
 
-def _observe(exemplar: Exemplar, frame: Frame, sizes: Sequence[int], rows: Array) -> Array:
+def _observe(exemplar: Exemplar, frame: ReferenceShape, sizes: Sequence[int], rows: Array) -> Array:
     """Fill the (sizes, n, 3, d) rows of the points that the exemplar shows, and say which those are."""
-    scene, points, placed = Scene(exemplar.image), exemplar.points, exemplar.shape.placed
-    shown = placed & scene.shows(points)
+    features, points, placed = FeaturePyramid(exemplar.image), exemplar.points, exemplar.shape.placed
+    shown = placed & features.shows(points)
     pose = frame.pose_of(points, placed)
     for size, out in zip(sizes, rows, strict=True):
-        view = scene.view(points[placed], pose, size)
+        view = features.view(points[placed], pose, size)
         at = view.into(points[placed]) + _STEPS[:, None]
         patch, right, left, below, above = view.patches(at.reshape(-1, 2)).reshape(len(_STEPS), at.shape[1], -1)
         values = patch.shape[1]

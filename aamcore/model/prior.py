@@ -9,8 +9,8 @@ import numpy as np
 
 from aamcore.geometry import diagonal
 from aamcore.model.exemplar import Exemplar
-from aamcore.model.frame import Frame
-from aamcore.model.kernels import DEFORMATION, DISAGREEMENT, covariances
+from aamcore.model.kernels import DEFORMATION, LABEL_NOISE, covariances
+from aamcore.model.reference_shape import ReferenceShape
 from aamcore.shapes import Scheme
 from aamcore.stats import solve_positive
 from aamcore.support.arrays import Floats, Indices, Points
@@ -23,12 +23,15 @@ _MOST_MODES = 200
 
 @dataclass(frozen=True, eq=False)
 class ShapePrior:
-    """All in the model's frame, where the diagonal is 1. Rows of matrices are x0, y0, x1, y1, ..."""
+    """A Gaussian prior on shapes.
+
+    All in the model's frame, where the diagonal is 1. Rows of matrices are x0, y0, x1, y1, ...
+    """
 
     mean: Points
     modes: Floats
     """(2n, r): a shape is the mean plus these times standard normal scores. They move, scale and turn it too."""
-    disagreement: Floats
+    label_noise: Floats
     """(2n, 2n): the covariance of a label about the shape that its image shows."""
     angle: float
     """The frame's usual angle in the labelled images."""
@@ -37,7 +40,9 @@ class ShapePrior:
     """The size of each label in its own image, in pixels."""
 
     @classmethod
-    def build(cls, exemplars: list[Exemplar], scheme: Scheme, frame: Frame, mirror: Indices | None) -> ShapePrior:
+    def build(
+        cls, exemplars: list[Exemplar], scheme: Scheme, frame: ReferenceShape, mirror: Indices | None
+    ) -> ShapePrior:
         poses = [frame.pose_of(exemplar.points) for exemplar in exemplars]
         shapes = np.array([pose.inverse(exemplar.points) for pose, exemplar in zip(poses, exemplars, strict=True)])
         turns = np.array([pose.turn / e.placement.turn for pose, e in zip(poses, exemplars, strict=True)])
@@ -45,9 +50,11 @@ class ShapePrior:
             shapes = np.concatenate([shapes, (shapes * [-1, 1])[:, mirror]])
         mean = shapes.mean(axis=0)
         rest = (shapes - mean).reshape(len(shapes), -1)
-        deformation, disagreement = covariances(mean / diagonal(mean), scheme, DEFORMATION, DISAGREEMENT)
+        deformation, label_noise = covariances(mean / diagonal(mean), scheme, DEFORMATION, LABEL_NOISE)
         deformation += _SAMPLE_SHARE * rest.T @ rest / len(rest)
-        moves = np.array([np.broadcast_to(move, mean.shape).ravel() for move in ([1, 0], [0, 1], mean, turning(mean))])
+        moves = np.array(
+            [np.broadcast_to(move, mean.shape).ravel() for move in ([1, 0], [0, 1], mean, rotation_jacobian(mean))]
+        )
         covariance = deformation + _POSE_VARIANCE * moves.T @ moves
         variances, directions = np.linalg.eigh(covariance)
         usual = np.angle((turns / np.abs(turns)).sum())
@@ -55,13 +62,13 @@ class ShapePrior:
         return cls(
             mean,
             (directions * np.sqrt(variances.clip(1e-12)))[:, -_MOST_MODES:].copy(),
-            disagreement + 0.004 * covariance - 0.003 * _POSE_VARIANCE * moves.T @ moves,
+            label_noise + 0.004 * covariance - 0.003 * _POSE_VARIANCE * moves.T @ moves,
             float(usual),
             float(scatter + 0.2**2) / len(turns),  # a few labels that agree prove little
             np.abs(turns),
         )
 
-    def bending(self, points: Points) -> float:
+    def mean_squared_score(self, points: Points) -> float:
         """The mean squared score of points in the frame: under 1 for a shape like the labels."""
         scores = (points - self.mean).ravel() @ self.modes / self._variances
         return float(scores @ scores / len(scores))
@@ -71,7 +78,7 @@ class ShapePrior:
         weighted = information @ self.modes.reshape(len(information), 2, -1)
         return self.modes.T @ weighted.reshape(self.modes.shape) + np.eye(self.modes.shape[1])
 
-    def doubt(self, information: Floats) -> Floats:
+    def posterior_covariance(self, information: Floats) -> Floats:
         """(2n, 2n): the covariance of the points, given that information."""
         return np.asarray(self.modes @ solve_positive(self.precision(information), self.modes.T.copy()))
 
@@ -80,6 +87,6 @@ class ShapePrior:
         return np.asarray((self.modes**2).sum(axis=0))
 
 
-def turning(points: Points) -> Points:
+def rotation_jacobian(points: Points) -> Points:
     """How centred points move for each radian of rotation."""
     return points[:, ::-1] * [-1, 1]

@@ -18,6 +18,8 @@ _THIN_MARGIN = 0.1
 
 @dataclass(frozen=True, eq=False)
 class ShapeModel:
+    """A PCA of aligned shapes."""
+
     mean: Points
     """Procrustes' mean: centred, with a diagonal of 1. So a pose's scale is the shape's size in pixels."""
     pca: Pca

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aamcore.geometry import Similarity
-from aamcore.imaging import Warp, excerpt, has_colour, to_grey
+from aamcore.imaging import Warp, crop_scaled, has_colour, to_grey
 from aamcore.stats import Pca
 from aamcore.support.arrays import Array, Floats, Image, Mask, Points
 
@@ -21,13 +21,16 @@ def texture_under(warp: Warp, image: Image, points: Points, pose: Similarity, co
     """(pixels, 3) where colour is wanted and the image has it; otherwise (pixels, 1)."""
     vertices, scale = warp.mesh.carried(points), warp.scale / pose.scale
     rim = 2 + 2 / scale
-    part, into = excerpt(image, vertices.min(axis=0) - rim, vertices.max(axis=0) + rim, scale)
+    part, into = crop_scaled(image, vertices.min(axis=0) - rim, vertices.max(axis=0) + rim, scale)
     return warp.sample(part if colour and has_colour(part) else to_grey(part), into(points))
 
 
 @dataclass(frozen=True, eq=False)
 class TextureModel:
-    """Its vectors are flat float32, pixel by pixel, with mean 0 and about variance 1."""
+    """A PCA of shape-free textures.
+
+    Its vectors are flat float32, pixel by pixel, with mean 0 and about variance 1.
+    """
 
     pca: Pca
     scores: Floats
@@ -54,17 +57,17 @@ class TextureModel:
         offsets, gains = rows.mean(axis=1), _spread(rows)
         rows -= offsets[:, None]
         rows /= gains[:, None]
-        likeness = np.ones(len(rows), np.float32)
+        ncc = np.ones(len(rows), np.float32)
         for _ in range(_ROUNDS):
-            reference = (1 / likeness) @ rows
+            reference = (1 / ncc) @ rows
             reference /= _spread(reference)
-            previous, likeness = likeness, _likeness(rows, reference)
-            if np.abs(likeness - previous).max() < 1e-4:
+            previous, ncc = ncc, _likeness(rows, reference)
+            if np.abs(ncc - previous).max() < 1e-4:
                 break
-        rows /= likeness[:, None]
+        rows /= ncc[:, None]
         _fill_with_mean(rows.reshape(*hidden.shape, -1), hidden)
         if eight_bit:
-            display = float(np.median(gains * likeness)), float(np.median(offsets))
+            display = float(np.median(gains * ncc)), float(np.median(offsets))
         else:
             low, high = np.percentile(rows[:, :: 1 + rows.size // 100_000], [0.1, 99.9]).tolist()
             gain = 255 / (high - low or 1)
@@ -83,8 +86,8 @@ class TextureModel:
         values = _tinted(sample, self.tint)
         offset, gain = float(values.mean()), float(_spread(values))
         unit = (values - offset) / gain
-        likeness = float(_likeness(unit, self.reference))
-        return unit / likeness, gain * likeness, offset
+        ncc = float(_likeness(unit, self.reference))
+        return unit / ncc, gain * ncc, offset
 
     def shown(self, texture: Array) -> Array:
         gain, offset = self.display

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,18 +16,31 @@ from aamcore.shapes.scheme import Scheme
 from aamcore.shapes.shape import Origin, Shape
 from aamcore.support.atomic import write_bytes
 from aamcore.support.errors import FormatError, LimitError
+from aamcore.support.migrations import current_version, migrated
 
 LAYOUTS: Mapping[str, Callable[[], Shape]] = {"Face, 58 points (IMM)": face_58, "Face, 68 points (300-W)": face_68}
 
-_FORMAT, _VERSION = "aam-scheme", 1
+_FORMAT = "aam-scheme"
 _MOST_BYTES = 20_000_000
 _SHARE_OF_IMAGE = 0.5
+
+
+def _with_edges(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {"scheme": fields["scheme"] | {"edges": []}}
+
+
+_MIGRATIONS = [_with_edges]
 
 
 def save_layout(shape: Shape, path: str | os.PathLike[str]) -> None:
     """Write the shape's scheme, with its points as the example."""
     points = [[round(x, 3), round(y, 3)] if np.isfinite(x) else None for x, y in shape.points.tolist()]
-    fields = {"format": _FORMAT, "version": _VERSION, "scheme": shape.scheme.to_json(), "points": points}
+    fields = {
+        "format": _FORMAT,
+        "version": current_version(_MIGRATIONS),
+        "scheme": shape.scheme.to_json(),
+        "points": points,
+    }
     write_bytes(path, json.dumps(fields, indent=1, ensure_ascii=False).encode())
 
 
@@ -37,8 +51,7 @@ def load_layout(path: str | os.PathLike[str]) -> Shape:
         fields = json.loads(Path(path).read_bytes())
         if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
             raise FormatError(path, "is not a saved scheme")
-        if fields["version"] != _VERSION:
-            raise FormatError(path, f"has version {fields['version']!r}, and this program reads version {_VERSION}")
+        fields = migrated(fields, fields["version"], _MIGRATIONS, path)
         points = [(np.nan, np.nan) if point is None else point for point in fields["points"]]
         return Shape(np.array(points, np.float64), Scheme.from_json(fields["scheme"]))
     except OSError as error:

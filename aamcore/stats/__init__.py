@@ -1,5 +1,8 @@
 """Principal components and regression."""
 
-import lazy_loader
+from aamcore.stats.folds import group_numbers, grouped_folds
+from aamcore.stats.gaussian import conditional_shift, coordinates_of, solve_positive
+from aamcore.stats.pca import Pca
+from aamcore.stats.regression import ridge
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["Pca", "conditional_shift", "coordinates_of", "group_numbers", "grouped_folds", "ridge", "solve_positive"]

@@ -13,6 +13,8 @@ _SHUFFLES = 10
 
 @dataclass(frozen=True, eq=False)
 class Pca:
+    """A mean, orthonormal components and their variances."""
+
     mean: Array
     """(d,)"""
     components: Array

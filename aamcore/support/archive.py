@@ -19,6 +19,7 @@ import numpy as np
 from aamcore.support import atomic
 from aamcore.support.arrays import Array
 from aamcore.support.errors import FormatError, LimitError, StorageError
+from aamcore.support.migrations import Migrations, current_version, migrated
 
 MOST_UNPACKED_BYTES = 4 << 30
 MOST_INDEX_BYTES = 16 << 20
@@ -35,13 +36,16 @@ ReadArray = Callable[[str], Array]
 class ArchiveKind:
     name: str
     """As the index has it after "aam-workbench", and as a sentence can: "model", "views file"."""
-    version: int
+    migrations: Migrations[dict[str, Any]]
+    """The steps that bring the index of an older file up to date."""
     advice: str
     """For someone who brings a file of another kind."""
 
     def write(self, path: str | os.PathLike[str], index: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
         with atomic.replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
-            archive.writestr(_INDEX, json.dumps({"format": self._format, "version": self.version, **index}))
+            archive.writestr(
+                _INDEX, json.dumps({"format": self._format, "version": current_version(self.migrations), **index})
+            )
             for name, array in arrays.items():
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     np.save(member, np.ascontiguousarray(array), allow_pickle=False)
@@ -63,8 +67,7 @@ class ArchiveKind:
                     index = json.loads(archive.read(_INDEX)) if _INDEX in archive.namelist() else {}
                     if index.get("format") != self._format:
                         raise other_kind
-                    if index["version"] != self.version:
-                        raise FormatError(path, f"has format version {index['version']}. Update AAM Workbench for it.")
+                    index = migrated(index, index["version"], self.migrations, path)
                     yield index, lambda name: _read_array(archive, name)
             except _DAMAGE as error:
                 raise FormatError(path, f"is damaged: {error}") from error

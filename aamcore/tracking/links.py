@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.imaging import DenseFlow, likeness, match_patches, read_at
+from aamcore.imaging import DenseFlow, match_patches, patch_similarity, read_at
 from aamcore.support.arrays import Array, Floats, Points
 from aamcore.tracking.lens import Lens, View
 
@@ -57,7 +57,7 @@ class Link:
         """How different the two frames look as a whole, from 0."""
         self._step = step = read_at(self.forward, supports[None])[0]
         self._ends = supports + step
-        self.likeness = likeness(source.view.coarse, supports, view.coarse, self._ends)
+        self.likeness = patch_similarity(source.view.coarse, supports, view.coarse, self._ends)
         start = lens.zoom(source.points)
         end, variance = match_patches(source.view.fine, start, view.fine, start + step * lens.zoom.scale)
         self._fine_step = (end - start) / lens.zoom.scale

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from aamcore.fitting import calibrated
-from aamcore.model import SIZES, Exemplar, Model, Settings, check_size, completed, teaches
+from aamcore.model import SIZES, Exemplar, Model, Settings, check_size, completed, is_trainable
 from aamcore.shapes import Example, Scheme
 from aamcore.support.errors import ModelError, ShapeError
 from aamcore.support.parallel import serial_blas
@@ -36,7 +36,7 @@ def train(
     scheme, own = base.scheme if base else None, []
     for example in progress.over(examples, "Reading labels"):
         scheme = _joined(scheme, example)
-        if teaches(example.shape):
+        if is_trainable(example.shape):
             own.append(_exemplar(example, known.get((example.name, example.stamp)), settings.detail))
     exemplars = _inherited(base, own) + own
     if scheme is None or not exemplars:
@@ -74,7 +74,7 @@ def _exemplar(example: Example, earlier: Exemplar | None, detail: int) -> Exempl
         and np.array_equal(earlier.shape.states, shape.states)
         and earlier.shape.points.tobytes() == shape.points.tobytes()
     ):
-        return replace(earlier, shape=shape, group=example.group, inherited=False)
+        return replace(earlier, shape=shape, group=example.group, source=example.source, inherited=False)
     return Exemplar.cut_from(example, detail)
 
 
@@ -84,5 +84,5 @@ def _inherited(base: Model | None, own: list[Exemplar]) -> list[Exemplar]:
     return [
         replace(exemplar, inherited=True)
         for exemplar in (base.exemplars if base else ())
-        if teaches(exemplar.shape) and not (exemplar.name in named and exemplar.same_picture(named[exemplar.name]))
+        if is_trainable(exemplar.shape) and not (exemplar.name in named and exemplar.same_picture(named[exemplar.name]))
     ]

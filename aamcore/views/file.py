@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.model import model_contents, model_from
+from aamcore.model import model_contents, model_from, model_index_v2
 from aamcore.shapes import Scheme
 from aamcore.support.archive import ArchiveKind, ReadArray, require
 from aamcore.support.arrays import Array
@@ -16,7 +16,14 @@ from aamcore.views.view_model import ViewModel
 
 VIEWS_SUFFIX = ".views"
 
-_VIEWS = ArchiveKind("views file", version=1, advice="`aamc views build` makes one.")
+
+def _index_v2(index: dict[str, Any]) -> dict[str, Any]:
+    """Schemes gained edges."""
+    models = [e | {"scheme": e["scheme"] | {"edges": []}, "model": model_index_v2(e["model"])} for e in index["models"]]
+    return index | {"models": models}
+
+
+_VIEWS = ArchiveKind("views file", migrations=[_index_v2], advice="`aamc views build` makes one.")
 _MOST_MODELS = 5
 
 check_replaceable = _VIEWS.check_replaceable

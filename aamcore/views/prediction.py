@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from aamcore.geometry import Similarity
-from aamcore.model import Instance
+from aamcore.model import AppearanceInstance
 from aamcore.shapes import Shape
 from aamcore.support.arrays import Array, Floats, Points
 from aamcore.support.errors import ModelError
@@ -28,7 +28,7 @@ class NewView:
 
     view: View
     angle: float
-    instance: Instance
+    instance: AppearanceInstance
 
     def render(self, size: tuple[int, int]) -> Array:
         """(h, w, 4) uint8 RGBA of (width, height), clear outside the shape."""
@@ -77,12 +77,12 @@ class Predictor:
         view = self.sighting.view
         return self.sighting.parameters.c - view.source.orientation.at(view.sign * self.sighting.angle)
 
-    def _instance(self, view: View, angle: float) -> Instance:
+    def _instance(self, view: View, angle: float) -> AppearanceInstance:
         source, target = self.sighting.view.source, view.source
         own = self._angle_free if target is source else self.views.link(source, target)(self._angle_free)
         return target.model.appearance.instance_at(target.orientation.at(view.sign * angle) + own)
 
-    def _lit(self, instance: Instance) -> Instance:
+    def _lit(self, instance: AppearanceInstance) -> AppearanceInstance:
         """As bright as the person is in the image. The parameters leave that out, and skin tone with it."""
         if self.sighting.seen.dtype != np.uint8:
             return instance

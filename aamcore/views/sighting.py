@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from aamcore.fitting import Fit, appraise
+from aamcore.fitting import Fit, measure_appearance
 from aamcore.model import Parameters
 from aamcore.shapes import Origin, Shape
 from aamcore.support.arrays import Image
@@ -52,4 +52,4 @@ class Sighting:
     @cached_property
     def texture_error(self) -> float:
         """What the view's texture modes leave unexplained: RMS, where the texture's own deviation is about 1."""
-        return appraise(self.view.source.model.appearance, self.seen, self.fit.points).texture_error
+        return measure_appearance(self.view.source.model.appearance, self.seen, self.fit.points).texture_error

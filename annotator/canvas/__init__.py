@@ -1,9 +1,9 @@
 """The image with its shape on top, and the mouse's way to the tools."""
 
-from annotator.canvas.display import GAMMA_RANGE, LEVEL_RANGE, WINDOW_RANGE, Display, Layer
-from annotator.canvas.marks import Mark, mark_icon, marks_of, path_colour, point_colour
+from annotator.canvas.display import GAMMA_RANGE, LEVEL_RANGE, WINDOW_RANGE, DisplayOptions, Layer
+from annotator.canvas.markers import Marker, marker_icon, markers_of, path_colour, point_colour
 from annotator.canvas.overlay import paint_ghost, paint_shape, paint_texts, stroke
-from annotator.canvas.picture import Picture, Tone
+from annotator.canvas.screen_image import ScreenImage, Tone
 from annotator.canvas.viewport import framing
 from annotator.canvas.widget import Canvas
 
@@ -12,14 +12,14 @@ __all__ = [
     "LEVEL_RANGE",
     "WINDOW_RANGE",
     "Canvas",
-    "Display",
+    "DisplayOptions",
     "Layer",
-    "Mark",
-    "Picture",
+    "Marker",
+    "ScreenImage",
     "Tone",
     "framing",
-    "mark_icon",
-    "marks_of",
+    "marker_icon",
+    "markers_of",
     "paint_ghost",
     "paint_shape",
     "paint_texts",

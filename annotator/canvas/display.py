@@ -6,7 +6,7 @@ from dataclasses import astuple, replace
 from enum import Enum
 
 from aamcore.labelset import LabelSet
-from annotator.canvas.picture import Tone
+from annotator.canvas.screen_image import Tone
 from annotator.qt import QtCore, Signal
 from annotator.settings import Setting
 
@@ -16,7 +16,7 @@ GAMMA_RANGE = 0.25, 4.0
 
 
 class Layer(Enum):
-    """Each value is the preference that says whether it is on."""
+    """An overlay that can be hidden. Each value is the preference that says whether it is on."""
 
     LINES = Setting("canvas/lines", True)
     NUMBERS = Setting("canvas/numbers", False)
@@ -27,7 +27,7 @@ class Layer(Enum):
     LOUPE = Setting("canvas/loupe", True)
 
 
-class Display(QtCore.QObject):
+class DisplayOptions(QtCore.QObject):
     changed = Signal()
 
     def __init__(self, labels: LabelSet, parent: QtCore.QObject) -> None:

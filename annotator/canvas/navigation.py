@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from aamcore.support.arrays import Floats
-from annotator.canvas.display import Display
+from annotator.canvas.display import DisplayOptions
 from annotator.canvas.viewport import Viewport
 
 _CLICK_TRAVEL = 5.0
@@ -53,7 +53,7 @@ class Pan(ViewDrag):
 class Windowing(ViewDrag):
     """As in most DICOM viewers: right widens the window, and down raises the level, which darkens the image."""
 
-    def __init__(self, display: Display, start: Floats, on_click: Callable[[], object]) -> None:
+    def __init__(self, display: DisplayOptions, start: Floats, on_click: Callable[[], object]) -> None:
         super().__init__(start, on_click)
         self._display, self._before = display, display.tone
 

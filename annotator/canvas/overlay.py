@@ -11,7 +11,17 @@ import numpy as np
 from aamcore.geometry import Similarity
 from aamcore.shapes import Shape
 from aamcore.support.arrays import Floats, Indices, Points
-from annotator.canvas.marks import INK, MARK_SIZE, WHITE, Mark, mark_image, marks_of, path_colour, pen, point_colour
+from annotator.canvas.markers import (
+    INK,
+    MARK_SIZE,
+    WHITE,
+    Marker,
+    marker_image,
+    markers_of,
+    path_colour,
+    pen,
+    point_colour,
+)
 from annotator.qt import Qt, QtCore, QtGui, pg
 from annotator.theme import tint
 from annotator.tools import path_line
@@ -44,11 +54,11 @@ def paint_shape(
         style = Qt.PenStyle.DashLine if shape.origin.is_machine_output else Qt.PenStyle.SolidLine
         for number, line in _lines(shape, view):
             stroke(painter, line, colour or path_colour(scheme, number), style, shadow=True)
-    marks, scale = marks_of(shape, pins), _mark_scale(places, scheme.segments)
+    marks, scale = markers_of(shape, pins), _mark_scale(places, scheme.segments)
     visible = _visible(painter, places)
     stamp(painter, places[visible], [(marks[i], colour or point_colour(scheme, i)) for i in visible], scale)
     chosen = sorted(set(selection) & set(visible))
-    stamp(painter, places[chosen], [(Mark.SELECTED, WHITE)] * len(chosen), 1.0 if len(chosen) == 1 else 0.8 * scale)
+    stamp(painter, places[chosen], [(Marker.SELECTED, WHITE)] * len(chosen), 1.0 if len(chosen) == 1 else 0.8 * scale)
 
 
 def paint_ghost(painter: QtGui.QPainter, shape: Shape, view: Similarity, colour: str, opacity: float = 0.6) -> None:
@@ -59,7 +69,7 @@ def paint_ghost(painter: QtGui.QPainter, shape: Shape, view: Similarity, colour:
         stroke(painter, line, colour)
     places = view(shape.points)
     places = places[_visible(painter, places)]
-    stamp(painter, places, [(Mark.SPACED, colour)] * len(places), 0.8)
+    stamp(painter, places, [(Marker.SPACED, colour)] * len(places), 0.8)
     painter.setOpacity(1)
 
 
@@ -130,12 +140,12 @@ def stroke(
         painter.strokePath(path.translated(x * spread, y * spread), ink)
 
 
-def stamp(painter: QtGui.QPainter, places: Points, marks: Sequence[tuple[Mark, str]], scale: float = 1.0) -> None:
+def stamp(painter: QtGui.QPainter, places: Points, marks: Sequence[tuple[Marker, str]], scale: float = 1.0) -> None:
     ratio = _ratio(painter)
     corners = (np.floor(places * ratio) - (round(MARK_SIZE * ratio) | 1) // 2) / ratio
     for (x, y), (mark, colour) in zip(corners.tolist(), marks, strict=True):
-        size = max(scale, 0.8) if mark in (Mark.PINNED, Mark.OCCLUDED, Mark.ESTIMATED) else scale
-        painter.drawImage(QtCore.QPointF(x, y), mark_image(mark, colour, ratio, size))
+        size = max(scale, 0.8) if mark in (Marker.PINNED, Marker.OCCLUDED, Marker.ESTIMATED) else scale
+        painter.drawImage(QtCore.QPointF(x, y), marker_image(mark, colour, ratio, size))
 
 
 def _lines(shape: Shape, view: Similarity) -> list[tuple[int, Points]]:

@@ -9,8 +9,8 @@ import numpy as np
 from aamcore.geometry import arc_lengths
 from aamcore.shapes import Scheme, Shape
 from aamcore.support.arrays import Array, Floats
-from annotator.canvas.marks import Mark
-from annotator.tools import Editor, Mode, path_line
+from annotator.canvas.markers import Marker
+from annotator.tools import Editor, ToolMode, path_line
 
 Spacing = tuple[float, float] | None
 """The millimetres across and down a pixel, where the image says."""
@@ -26,10 +26,10 @@ def describe_pixel(at: Floats, value: Array | None) -> str:
     return f"{place}{SEPARATOR}{'RGB' if len(value) == 3 else 'value'} {numbers}"
 
 
-def describe_point(scheme: Scheme, index: int, mark: Mark | None = None) -> str:
+def describe_point(scheme: Scheme, index: int, mark: Marker | None = None) -> str:
     name = scheme.landmarks[index].name or scheme.paths[scheme.path_of[index]].name
     text = f"{index}  {name}" if name else f"point {index}"
-    return f"{text} ({mark.value})" if mark in (Mark.PINNED, Mark.OCCLUDED, Mark.ESTIMATED) else text
+    return f"{text} ({mark.value})" if mark in (Marker.PINNED, Marker.OCCLUDED, Marker.ESTIMATED) else text
 
 
 def measure(shape: Shape, selection: Sequence[int], spacing: Spacing) -> str:
@@ -49,12 +49,12 @@ def measure(shape: Shape, selection: Sequence[int], spacing: Spacing) -> str:
     return f"{length}{SEPARATOR}area {area:.1f} {unit}²" if path.closed else length
 
 
-def request(editor: Editor) -> str:
+def next_point_prompt(editor: Editor) -> str:
     """Names the point that the next click will place, if there is one."""
-    shape, selection = editor.structure.shape, editor.document.selection
+    shape, selection = editor.scheme_commands.shape, editor.document.selection
     if len(selection) != 1 or not shape.scheme.size:
         return ""
-    if editor.mode is Mode.PLACE or (editor.mode is Mode.SELECT and not shape.present[selection[0]]):
+    if editor.mode is ToolMode.PLACE or (editor.mode is ToolMode.SELECT and not shape.present[selection[0]]):
         name = shape.scheme.landmarks[selection[0]].name
         return f"Click where “{name}” belongs" if name else f"Click where point {selection[0]} belongs"
     return ""

@@ -13,10 +13,10 @@ from aamcore.support.arrays import Floats, Indices, Points
 from aamcore.support.errors import AamError
 from annotator import theme
 from annotator.canvas import overlay
-from annotator.canvas.display import Display, Layer
-from annotator.canvas.marks import INK, WHITE, pen, point_colour
-from annotator.canvas.picture import Picture
+from annotator.canvas.display import DisplayOptions, Layer
+from annotator.canvas.markers import INK, WHITE, pen, point_colour
 from annotator.canvas.readout import Spacing
+from annotator.canvas.screen_image import ScreenImage
 from annotator.canvas.viewport import Viewport
 from annotator.document import Document, Shown
 from annotator.qt import Qt, QtCore, QtGui
@@ -35,12 +35,15 @@ _ALWAYS_DOUBTFUL = 0.04
 """Of the shape's diagonal."""
 
 
-class Scene:
-    """While the next image loads, it keeps the last one with its own shape, so that the two always belong together."""
+class CanvasScene:
+    """The image and shapes that the canvas paints.
 
-    def __init__(self, document: Document, viewport: Viewport, display: Display) -> None:
+    While the next image loads, it keeps the last one with its own shape, so that the two always belong together.
+    """
+
+    def __init__(self, document: Document, viewport: Viewport, display: DisplayOptions) -> None:
         self._document, self._viewport, self._display = document, viewport, display
-        self.picture: Picture | None = None
+        self.picture: ScreenImage | None = None
         self.shown: Shown | None = None
         self._index = -1
         self._host: Path | None = None
@@ -72,7 +75,7 @@ class Scene:
             if self.shown:
                 self._keep_whole = not self._viewport.fitted and self._is_whole(self.shown.shape)
             host = document.frames.host(document.index)
-            picture = Picture(image)
+            picture = ScreenImage(image)
             if self.picture and host == self._host:
                 picture.full_range = self._shared_range(self.picture, picture)
             else:
@@ -132,7 +135,7 @@ class Scene:
             painter.setPen(ring)
             painter.drawEllipse(bounds)
 
-    def _shared_range(self, last: Picture, new: Picture) -> tuple[float, float]:
+    def _shared_range(self, last: ScreenImage, new: ScreenImage) -> tuple[float, float]:
         """The frames of a video or stack share a range, or they would flicker.
 
         It widens with what is seen, since a first slice is often dark, until the user sets a window on it.

@@ -29,7 +29,10 @@ def _centred(centre: Floats, size: Array, zoom: float) -> Similarity:
 
 
 class Viewport:
-    """`view` maps the image, with pixel centres on the integers, to the widget, with pixel corners on them."""
+    """The canvas's zoom and pan.
+
+    `view` maps the image, with pixel centres on the integers, to the widget, with pixel corners on them.
+    """
 
     def __init__(self) -> None:
         self.view = Similarity()

@@ -6,14 +6,14 @@ import numpy as np
 
 from aamcore.support.arrays import Floats
 from annotator import theme
-from annotator.canvas import furniture, overlay, readout
-from annotator.canvas.display import Display, Layer
-from annotator.canvas.marks import WHITE, Mark, marks_of
+from annotator.canvas import decorations, overlay, readout
+from annotator.canvas.display import DisplayOptions, Layer
+from annotator.canvas.markers import WHITE, Marker, markers_of
 from annotator.canvas.navigation import Pan, ViewDrag, Windowing
-from annotator.canvas.scene import Scene
+from annotator.canvas.scene import CanvasScene
 from annotator.canvas.viewport import Viewport
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
-from annotator.tools import POINT_REACH, Drag, Editor, Handle, Mode, Pointer, point_at
+from annotator.tools import POINT_REACH, Drag, Editor, Handle, Pointer, ToolMode, point_at
 from annotator.workflows import Workflows
 
 _NOTCH_ZOOM = 1.25
@@ -28,7 +28,10 @@ _HANDLE_CURSORS = {
 
 
 class Canvas(QtWidgets.QWidget):
-    """It binds no keys: the table of actions calls its methods, and those of `editor` and `display`."""
+    """The widget on which labels are edited.
+
+    It binds no keys: the table of actions calls its methods, and those of `editor` and `display`.
+    """
 
     context_menu_requested = Signal(QtCore.QPoint)
     """Where on the screen. What lies under the pointer is already selected."""
@@ -39,9 +42,9 @@ class Canvas(QtWidgets.QWidget):
         super().__init__()
         self.document = document = workflows.document
         self.editor = Editor(document, self)
-        self.display = Display(document.labels, self)
+        self.display = DisplayOptions(document.labels, self)
         self.viewport = Viewport()
-        self.scene = Scene(document, self.viewport, self.display)
+        self.scene = CanvasScene(document, self.viewport, self.display)
         self._accepting = workflows.accepting
         self._drag: Drag | ViewDrag | None = None
         self._button = _Button.NoButton
@@ -81,7 +84,7 @@ class Canvas(QtWidgets.QWidget):
 
     def zoom_to_shape(self) -> None:
         """Or to the selection, where that is several points."""
-        points, selection = self.editor.structure.shape.points, list(self.document.selection)
+        points, selection = self.editor.scheme_commands.shape.points, list(self.document.selection)
         self.viewport.frame(points[selection] if len(selection) > 1 else points)
         self.update()
 
@@ -93,7 +96,7 @@ class Canvas(QtWidgets.QWidget):
         """By a pixel of the image, or of the screen where that is smaller."""
         step = min(1.0, 1 / self.viewport.zoom)
         if self.scene.current:
-            self.editor.positions.nudge((across * step, down * step))
+            self.editor.point_commands.nudge((across * step, down * step))
 
     def resizeEvent(self, event: QtGui.QResizeEvent | None) -> None:
         self.viewport.resize(self.width(), self.height())
@@ -198,7 +201,7 @@ class Canvas(QtWidgets.QWidget):
     def _reveal_selection(self) -> None:
         """Bring a point that was chosen from a list into view, unless the user is about to say where it belongs."""
         selection, shown = self.document.selection, self.document.shown
-        if shown and len(selection) == 1 and self._drag is None and self.editor.mode is Mode.SELECT:
+        if shown and len(selection) == 1 and self._drag is None and self.editor.mode is ToolMode.SELECT:
             point = shown.shape.points[selection[0]]
             if np.isfinite(point).all() and not self.viewport.shows(point):
                 self.viewport.look_at(point)
@@ -217,8 +220,8 @@ class Canvas(QtWidgets.QWidget):
         self.context_menu_requested.emit(on_screen)
 
     def _hovered_point(self) -> int | None:
-        shape = self.editor.path_tool.preview or self.editor.structure.shape
-        if self._hover is None or self._drag or self.editor.mode is Mode.PLACE:
+        shape = self.editor.path_tool.preview or self.editor.scheme_commands.shape
+        if self._hover is None or self._drag or self.editor.mode is ToolMode.PLACE:
             return None
         return point_at(shape, self._pointer(self._hover), self.document.selection)
 
@@ -228,7 +231,7 @@ class Canvas(QtWidgets.QWidget):
             cursor = _Cursor.ClosedHandCursor
         elif isinstance(self._drag, Drag):
             cursor = self.cursor().shape() if self._drag.focus is None else _Cursor.BlankCursor
-        elif self._editable and (self.editor.mode is not Mode.SELECT or self._hovered_point() is not None):
+        elif self._editable and (self.editor.mode is not ToolMode.SELECT or self._hovered_point() is not None):
             cursor = _Cursor.CrossCursor
         elif self._editable and self._hover is not None and (box := self.editor.select_tool.box(self.viewport.zoom)):
             pointer = self._pointer(self._hover)
@@ -241,19 +244,19 @@ class Canvas(QtWidgets.QWidget):
 
     def _paint_tool(self, painter: QtGui.QPainter, area: QtCore.QRectF) -> None:
         editor, view, drag = self.editor, self.viewport.view, self._drag if isinstance(self._drag, Drag) else None
-        shape = editor.path_tool.preview or editor.structure.shape
+        shape = editor.path_tool.preview or editor.scheme_commands.shape
         if drag and drag.box is not None:
-            furniture.paint_band(painter, view(drag.box))
-        elif editor.mode is Mode.SELECT and (box := editor.select_tool.box(view.scale)):
-            furniture.paint_selection_box(painter, box, view)
+            decorations.paint_band(painter, view(drag.box))
+        elif editor.mode is ToolMode.SELECT and (box := editor.select_tool.box(view.scale)):
+            decorations.paint_selection_box(painter, box, view)
         if self._hover is not None and drag is None and (tip := editor.path_tool.tip) is not None:
             line = np.array([view(shape.points[tip]), self._hover])
             overlay.stroke(painter, line, theme.tint(WHITE, 0.7), Qt.PenStyle.DashLine, shadow=True)
         if (point := self._hovered_point()) is not None:
             place, shown = view(shape.points[point]), self.scene.shown
-            overlay.stamp(painter, place[None], [(Mark.SELECTED, WHITE)])
-            mark = marks_of(shape, shown.pins if shown else ())[point]
-            furniture.paint_tag(painter, readout.describe_point(shape.scheme, point, mark), place, area)
+            overlay.stamp(painter, place[None], [(Marker.SELECTED, WHITE)])
+            mark = markers_of(shape, shown.pins if shown else ())[point]
+            decorations.paint_tag(painter, readout.describe_point(shape.scheme, point, mark), place, area)
         if drag and drag.focus is not None and Layer.LOUPE in self.display.layers:
             self.scene.paint_loupe(painter, drag.focus, area)
 
@@ -261,11 +264,11 @@ class Canvas(QtWidgets.QWidget):
         scene, picture = self.scene, self.scene.picture
         if picture is None:
             problem = self.document.labels.problem(self.document.index)
-            furniture.paint_caption(painter, problem or "Opening the image…", area, _Align.AlignCenter)
+            decorations.paint_caption(painter, problem or "Opening the image…", area, _Align.AlignCenter)
             return
         unseen = "" if scene.shape_in_view or self.document.seen else "The shape is out of view"
-        if self._editable and (request := readout.request(self.editor) or unseen):
-            furniture.paint_caption(painter, request, area, _Align.AlignHCenter | _Align.AlignTop)
+        if self._editable and (next_point_prompt := readout.next_point_prompt(self.editor) or unseen):
+            decorations.paint_caption(painter, next_point_prompt, area, _Align.AlignHCenter | _Align.AlignTop)
         parts = [f"{self.viewport.zoom * self.devicePixelRatioF():.0%}"]
         if isinstance(self._drag, Windowing) and self._drag.moved:
             low, high = self.display.tone.limits(picture.full_range)
@@ -277,9 +280,9 @@ class Canvas(QtWidgets.QWidget):
         if scene.shown and scene.current:
             parts.append(readout.measure(scene.shown.shape, self.document.selection, scene.spacing))
         text = readout.SEPARATOR.join(filter(None, parts))
-        furniture.paint_caption(painter, text, area, _Align.AlignLeft | _Align.AlignBottom)
+        decorations.paint_caption(painter, text, area, _Align.AlignLeft | _Align.AlignBottom)
         if scene.spacing:
-            furniture.paint_scale_bar(painter, scene.spacing[0] / self.viewport.zoom, area)
+            decorations.paint_scale_bar(painter, scene.spacing[0] / self.viewport.zoom, area)
 
 
 def _place(point: QtCore.QPointF) -> Floats:

@@ -10,7 +10,7 @@ from annotator.tools import Editor
 
 def ask_for_name(parent: QtWidgets.QWidget, editor: Editor) -> None:
     """Of the selected point, or of the path where several of its points are selected."""
-    structure, selection = editor.structure, editor.document.selection
+    structure, selection = editor.scheme_commands, editor.document.selection
     scheme, path = structure.shape.scheme, structure.paths[0]
     point = selection[0] if len(selection) == 1 else None
     dialog = QtWidgets.QInputDialog(parent)
@@ -25,8 +25,8 @@ def ask_for_name(parent: QtWidgets.QWidget, editor: Editor) -> None:
 def ask_for_colour(parent: QtWidgets.QWidget, editor: Editor) -> None:
     for slot, colour in enumerate(theme.PATH_COLOURS):
         QtWidgets.QColorDialog.setCustomColor(2 * slot, QtGui.QColor(colour))
-    now = point_colour(editor.structure.shape.scheme, editor.document.selection[0])
+    now = point_colour(editor.scheme_commands.shape.scheme, editor.document.selection[0])
     dialog = QtWidgets.QColorDialog(QtGui.QColor(now), parent)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.colorSelected.connect(lambda colour: editor.structure.set_colour(colour.name()))
+    dialog.colorSelected.connect(lambda colour: editor.scheme_commands.set_colour(colour.name()))
     dialog.open()

@@ -29,7 +29,7 @@ class HistoryDialog(QtWidgets.QDialog):
         self.list.addItems(map(_describe, self._versions))
         self.list.setFixedWidth(290)
         self.list.setSpacing(theme.GAP // 2)
-        self.preview = _Preview(document, self._now)
+        self.preview = _VersionPreview(document, self._now)
         self.difference = theme.Label("", role="muted", wrap=True)
         self.restore = theme.button("Put this version back", self.accept, "history", primary=True)
         self.restore.setDefault(True)
@@ -65,7 +65,7 @@ class HistoryDialog(QtWidgets.QDialog):
         self.preview.show_version(shape)
 
 
-class _Preview(QtWidgets.QWidget):
+class _VersionPreview(QtWidgets.QWidget):
     """The version on its image, over the label as it is now."""
 
     def __init__(self, document: Document, now: Shape | None) -> None:

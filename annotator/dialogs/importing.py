@@ -29,7 +29,7 @@ def open_import(parent: QtWidgets.QWidget, workflows: Workflows) -> None:
 
 
 @dataclass(frozen=True)
-class _Preview:
+class _ImportPreview:
     source: tuple[Path, str | None]
     annotations: formats.Annotations
     plan: labelset.Imported
@@ -43,7 +43,7 @@ class ImportDialog(QtWidgets.QDialog):
         self.setWindowTitle("Import labels")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._document, self._jobs = document, jobs
-        self._preview: _Preview | None = None
+        self._preview: _ImportPreview | None = None
         self.source = PathField("Import from", document.frames.root, formats.ANNOTATION_SUFFIXES)
         self.format, self.object = QtWidgets.QComboBox(), QtWidgets.QComboBox()
         self.format.addItem("Recognise it", None)
@@ -117,7 +117,7 @@ class ImportDialog(QtWidgets.QDialog):
         source, choice = (path, self.format.currentData()), self.object.currentData()
         proposals, overwrite = self.proposals.isChecked(), self.overwrite.isChecked()
 
-        def work(progress: Progress) -> _Preview:
+        def work(progress: Progress) -> _ImportPreview:
             found = (
                 earlier.annotations
                 if earlier and earlier.source == source
@@ -126,11 +126,11 @@ class ImportDialog(QtWidgets.QDialog):
             plan = labelset.plan_import(
                 labels, found, choice=choice, proposals=proposals, overwrite=overwrite, progress=progress
             )
-            return _Preview(source, found, plan, labels.prepare(plan.edit, progress))
+            return _ImportPreview(source, found, plan, labels.prepare(plan.edit, progress))
 
         self._jobs.run("Reading annotations", work, self._show, on_error=self._fail, key=_JOB)
 
-    def _show(self, preview: _Preview) -> None:
+    def _show(self, preview: _ImportPreview) -> None:
         self._preview, plan = preview, preview.plan
         lines = [f"{preview.annotations.format.title}: {plan.amount} to import.", *plan.remarks()]
         lines += [str(failure) for failure in plan.failures[:_MOST_FAILURES_SHOWN]]

@@ -19,7 +19,7 @@ class MirrorPairsDialog(QtWidgets.QDialog):
         super().__init__(parent)
         self.setWindowTitle("Mirror pairs")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._workflows, self._structure, self._shape = workflows, editor.structure, editor.structure.shape
+        self._workflows, self._structure, self._shape = workflows, editor.scheme_commands, editor.scheme_commands.shape
         self.pairs = list(self._shape.scheme.mirror_pairs)
         self._first: int | None = None
         self.preview, self.summary = ShapePreview(), theme.Label(role="muted")

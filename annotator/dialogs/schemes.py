@@ -88,7 +88,7 @@ class SchemeChooser(QtWidgets.QDialog):
             self.outcome.setText(str(error))
         else:
             self._preview.show_shape(layout)
-            size, own = layout.scheme.size, self._editor.structure.labelled_scheme
+            size, own = layout.scheme.size, self._editor.scheme_commands.labelled_scheme
             self._chosen = layout if size and (own is None or own.size == size) else None
             if own is None:
                 self.outcome.setText(f"{size} points, put on this image for you to drag into place.")
@@ -101,7 +101,7 @@ class SchemeChooser(QtWidgets.QDialog):
 
 def save_scheme(parent: QtWidgets.QWidget, editor: Editor) -> None:
     """The shown shape goes with it, as the example that a new set starts from."""
-    document, shape = editor.document, editor.structure.shape
+    document, shape = editor.document, editor.scheme_commands.shape
 
     def save(path: str) -> None:
         try:

@@ -20,7 +20,7 @@ class SpacingDialog(QtWidgets.QDialog):
         super().__init__(parent)
         self.setWindowTitle("Space points evenly")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._structure = structure = editor.structure
+        self._structure = structure = editor.scheme_commands
         self._shape, self._path = structure.shape, structure.paths[0]
         scheme = self._shape.scheme
         self._span, self._closed = scheme.spans[self._path], scheme.paths[self._path].closed

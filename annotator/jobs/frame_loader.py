@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from aamcore.support.arrays import Image
 from aamcore.support.errors import AamError
-from annotator.jobs.priority import LOADER_NICENESS, give_way
+from annotator.jobs.priority import LOADER_NICENESS, lower_thread_priority
 from annotator.qt import Qt, QtCore, Signal
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ AHEAD = 6
 
 
 class FrameLoader(QtCore.QObject):
-    """Images are shared with the cache, and so are read-only."""
+    """Loads and caches frames. Images are shared with the cache, and so are read-only."""
 
     loaded = Signal(int, object)
     """The frame that was last requested, and its image."""
@@ -96,7 +96,7 @@ class FrameLoader(QtCore.QObject):
                 self.cached_bytes -= self._cache.popitem(last=False)[1].nbytes
 
     def _work(self) -> None:
-        give_way(LOADER_NICENESS)
+        lower_thread_priority(LOADER_NICENESS)
         while True:
             with self._lock:
                 self._lock.wait_for(lambda: self._queue or self._closed)

@@ -6,7 +6,7 @@ import sys
 LOADER_NICENESS, JOB_NICENESS = 5, 10
 
 
-def give_way(niceness: int) -> None:
+def lower_thread_priority(niceness: int) -> None:
     """For this thread, and the decoders that it starts. Only on Linux is niceness a thread's own."""
     if sys.platform == "linux":
         os.nice(niceness)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from aamcore.support.errors import AamError, Cancelled
 from aamcore.support.progress import Progress
-from annotator.jobs.priority import JOB_NICENESS, give_way
+from annotator.jobs.priority import JOB_NICENESS, lower_thread_priority
 from annotator.qt import Qt, QtCore, Signal
 
 Result = TypeVar("Result")
@@ -29,6 +29,7 @@ class Job:
         self.done, self.total, self.activity = 0, 0, ""
         self.progress = Progress(self._report)
         self._runner = runner
+        self._may_start = threading.Event()
         self._items: deque[Any] = deque()
         self._on_items: Callable[[list[Any]], object] | None = None
         self._on_end: Callable[[], object] | None = None
@@ -45,6 +46,7 @@ class Job:
         """Stop the job. Its `on_end` is called now, and nothing else of it arrives afterwards."""
         if self.running:
             self.progress.cancel()
+            self._may_start.set()
             self._runner._end(self)
 
     def stop(self) -> None:
@@ -61,7 +63,7 @@ class Job:
 
 
 class JobRunner(QtCore.QObject):
-    """Every callback runs on the GUI thread.
+    """Runs jobs on threads. Every callback runs on the GUI thread.
 
     A job with a `key` replaces the last job with that key, and begins once that one has left its thread.
     A `quiet` job is one that the user did not ask for: Esc leaves it alone, and its progress shows only if it drags on.
@@ -94,10 +96,12 @@ class JobRunner(QtCore.QObject):
         on_end: Callable[[], object] | None = None,
         key: str | None = None,
         quiet: bool = False,
+        delay_ms: int = 0,
     ) -> Job:
+        """Run a function. With `delay_ms`, the job counts as running at once, but its work begins that much later."""
         job = Job(self, title, key, quiet)
         job._on_end = on_end
-        return self._start(job, work, on_done, on_error)
+        return self._start(job, work, on_done, on_error, delay_ms)
 
     def stream(
         self,
@@ -161,6 +165,7 @@ class JobRunner(QtCore.QObject):
         work: Callable[[Progress], Result],
         on_done: Callable[[Result], object] | None,
         on_error: Callable[[Exception], object] | None,
+        delay_ms: int = 0,
     ) -> Job:
         if job.key:
             self.cancel(job.key)
@@ -168,7 +173,9 @@ class JobRunner(QtCore.QObject):
         predecessors = [thread for key, thread in self._threads if key and key == job.key]
 
         def body() -> None:
-            give_way(JOB_NICENESS)
+            lower_thread_priority(JOB_NICENESS)
+            if delay_ms:
+                job._may_start.wait()
             for predecessor in predecessors:
                 predecessor.join()
             outcome: Callable[[], object]
@@ -186,6 +193,8 @@ class JobRunner(QtCore.QObject):
         self._threads.append((job.key, thread))
         self.running.append(job)
         thread.start()
+        if delay_ms:
+            QtCore.QTimer.singleShot(delay_ms, job._may_start.set)
         if not self._timer.isActive():
             self._timer.start()
         self.changed.emit()

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from annotator import theme
-from annotator.canvas import GAMMA_RANGE, LEVEL_RANGE, WINDOW_RANGE, Canvas, Layer, Mark, Tone, mark_icon
+from annotator.canvas import GAMMA_RANGE, LEVEL_RANGE, WINDOW_RANGE, Canvas, Layer, Marker, Tone, marker_icon
 from annotator.qt import Qt, QtGui, QtWidgets
 
 _STEPS = 400
@@ -25,7 +25,7 @@ _LAYERS = {
     Layer.GHOSTS: ("Ghosts", "The shape of the frame before in orange, and of the frame after in violet"),
     Layer.LOUPE: ("Loupe", "A close-up while a point is dragged"),
 }
-_LEGEND = Mark.PLACED, Mark.SPACED, Mark.PROPOSED, Mark.PINNED, Mark.OCCLUDED, Mark.ESTIMATED
+_LEGEND = Marker.PLACED, Marker.SPACED, Marker.PROPOSED, Marker.PINNED, Marker.OCCLUDED, Marker.ESTIMATED
 
 
 class _Slider(QtWidgets.QSlider):
@@ -118,9 +118,9 @@ def _spaced_header(title: str) -> QtWidgets.QWidget:
     return header
 
 
-def _legend_entry(mark: Mark) -> QtWidgets.QWidget:
+def _legend_entry(mark: Marker) -> QtWidgets.QWidget:
     sign, entry = QtWidgets.QLabel(), QtWidgets.QWidget()
-    sign.setPixmap(mark_icon(mark, theme.PATH_COLOURS[0]).pixmap(21))
+    sign.setPixmap(marker_icon(mark, theme.PATH_COLOURS[0]).pixmap(21))
     entry.setLayout(theme.row(sign, theme.Label(mark.value.capitalize()), None, gap=2))
     return entry
 

@@ -23,7 +23,7 @@ class FrameList(QtWidgets.QAbstractScrollArea):
 
     def __init__(self, workflows: Workflows) -> None:
         super().__init__()
-        self._document, self._attention = workflows.document, workflows.attention
+        self._document, self._attention = workflows.document, workflows.frame_suggestions
         self.rows: Indices = np.empty(0, np.intp)
         """The frame in each row, ascending."""
         self.thumbnails = Thumbnailer(workflows.images, workflows.jobs, PICTURE * 2, self)

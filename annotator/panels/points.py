@@ -8,13 +8,13 @@ from functools import partial
 from aamcore.shapes import LandmarkPath, Scheme
 from aamcore.support.wording import counted
 from annotator import theme
-from annotator.canvas import Canvas, Mark, mark_icon, marks_of, path_colour, point_colour
+from annotator.canvas import Canvas, Marker, marker_icon, markers_of, path_colour, point_colour
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
 from annotator.workflows import Workflows
 
 _NAME, _DETAIL = 0, 1
 _POINT, _PATH = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
-_NOTED = (Mark.PINNED, Mark.OCCLUDED, Mark.ESTIMATED, Mark.MISSING)
+_NOTED = (Marker.PINNED, Marker.OCCLUDED, Marker.ESTIMATED, Marker.MISSING)
 _OPEN_UP_TO = 24
 """A scheme with no more points than this is listed with its paths unfolded."""
 
@@ -26,7 +26,7 @@ class PointsPanel(QtWidgets.QStackedWidget):
     def __init__(self, workflows: Workflows, canvas: Canvas) -> None:
         super().__init__()
         self._document, self._canvas = workflows.document, canvas
-        self._scheme, self._marks = Scheme(), list[Mark]()
+        self._scheme, self._marks = Scheme(), list[Marker]()
         self._paths: list[QtWidgets.QTreeWidgetItem] = []
         self._points: list[QtWidgets.QTreeWidgetItem] = []
         self._borrowed: QtWidgets.QTreeWidgetItem | None = None
@@ -91,15 +91,15 @@ class PointsPanel(QtWidgets.QStackedWidget):
         self.setCurrentIndex(int(scheme.size > 0))
         if not self.isVisible():
             return
-        marks = marks_of(shown.shape, shown.pins) if shown else [Mark.PROPOSED] * scheme.size
+        marks = markers_of(shown.shape, shown.pins) if shown else [Marker.PROPOSED] * scheme.size
         if scheme.spans != self._scheme.spans:
             self._rebuild(scheme)
         restyled = scheme != self._scheme or not self._marks
-        before: Sequence[Mark | None] = [None] * scheme.size if restyled else self._marks
+        before: Sequence[Marker | None] = [None] * scheme.size if restyled else self._marks
         changed = [index for index, mark in enumerate(marks) if mark is not before[index]]
         self._scheme, self._marks = scheme, marks
         for index in changed:
-            self._points[index].setIcon(_NAME, mark_icon(marks[index], point_colour(scheme, index)))
+            self._points[index].setIcon(_NAME, marker_icon(marks[index], point_colour(scheme, index)))
             if restyled or marks[index] in _NOTED or before[index] in _NOTED:
                 self._describe_point(index)
         for number in {int(scheme.path_of[index]) for index in changed}:
@@ -126,14 +126,14 @@ class PointsPanel(QtWidgets.QStackedWidget):
     def _describe_point(self, index: int) -> None:
         item, mark, name = self._points[index], self._marks[index], self._scheme.landmarks[index].name
         _fill(item, name, f"Point {index}")
-        _detail(item, f"{mark.value * (mark in _NOTED)}   {index if name else ''}".strip(), mark is Mark.ESTIMATED)
+        _detail(item, f"{mark.value * (mark in _NOTED)}   {index if name else ''}".strip(), mark is Marker.ESTIMATED)
 
     def _describe_path(self, number: int) -> None:
         path, span, item = self._scheme.paths[number], self._scheme.spans[number], self._paths[number]
         if path.size > 1:
             item.setIcon(_NAME, _path_icon(path, path_colour(self._scheme, number)))
             _fill(item, path.name, f"Path {number + 1}", theme.colours().text)
-            estimates = self._marks[span.start : span.stop].count(Mark.ESTIMATED)
+            estimates = self._marks[span.start : span.stop].count(Marker.ESTIMATED)
             role = "hole   " if path.hole else "inside   " if path.inside else ""
             _detail(item, f"{estimates} estimated" if estimates else f"{role}{span[0]}–{span[-1]}", estimates > 0)
 
@@ -148,7 +148,7 @@ class PointsPanel(QtWidgets.QStackedWidget):
             self._updating = False
 
     def _show_selection(self) -> None:
-        structure, model = self._canvas.editor.structure, self.tree.selectionModel()
+        structure, model = self._canvas.editor.scheme_commands, self.tree.selectionModel()
         one_path = len(structure.paths) == 1
         usable = one_path, one_path, bool(self._document.selection), one_path and bool(structure.lines)
         for button, enabled in zip(self._path_buttons, usable, strict=True):
@@ -185,7 +185,7 @@ class _NameDelegate(QtWidgets.QStyledItemDelegate):
 
     def __init__(self, canvas: Canvas, parent: QtCore.QObject) -> None:
         super().__init__(parent)
-        self._structure = canvas.editor.structure
+        self._structure = canvas.editor.scheme_commands
 
     def createEditor(
         self, parent: QtWidgets.QWidget | None, option: QtWidgets.QStyleOptionViewItem, index: QtCore.QModelIndex

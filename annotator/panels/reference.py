@@ -10,7 +10,7 @@ import numpy as np
 from aamcore.geometry import Similarity, diagonal
 from aamcore.shapes import Shape
 from annotator import theme
-from annotator.canvas import Picture, Tone, framing, paint_shape
+from annotator.canvas import ScreenImage, Tone, framing, paint_shape
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 from annotator.workflows import Workflows
 
@@ -31,7 +31,7 @@ class ReferenceInset(QtWidgets.QWidget):
         self._wanted = ""
         """The name of the label that the user stepped to."""
         self.exemplar: Exemplar | None = None
-        self._view = _View()
+        self._view = _LabelPreview()
         self._caption = theme.ElidedLabel(role="muted", cut=Qt.TextElideMode.ElideMiddle)
         self._buttons = [
             theme.icon_button("chevron-left", "Show the previous label", lambda: self._step(-1)),
@@ -75,23 +75,23 @@ class ReferenceInset(QtWidgets.QWidget):
         scheme = self._document.scheme or model.scheme
         selection = tuple(index for index in selection if index < scheme.size)
         picture = self._view.picture
-        picture = picture if picture and picture.image is exemplar.image else Picture(exemplar.image)
+        picture = picture if picture and picture.image is exemplar.image else ScreenImage(exemplar.image)
         self._view.show_label(picture, replace(exemplar.shape, points=exemplar.points, scheme=scheme), selection)
         name = (scheme.landmarks[selection[0]].name or f"Point {selection[0]}") if len(selection) == 1 else ""
         self._caption.setText(f"{name} on {exemplar.name}" if name else exemplar.name)
 
 
-class _View(QtWidgets.QWidget):
+class _LabelPreview(QtWidgets.QWidget):
     """The whole label, and beside it a close-up of a single selected point."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.picture: Picture | None = None
+        self.picture: ScreenImage | None = None
         self._shape: Shape | None = None
         self._selection: tuple[int, ...] = ()
         self.setFixedHeight(_HEIGHT)
 
-    def show_label(self, picture: Picture | None, shape: Shape | None, selection: tuple[int, ...]) -> None:
+    def show_label(self, picture: ScreenImage | None, shape: Shape | None, selection: tuple[int, ...]) -> None:
         if (picture, shape, selection) != (self.picture, self._shape, self._selection):
             self.picture, self._shape, self._selection = picture, shape, selection
             self.update()

@@ -34,7 +34,7 @@ FILTERS: dict[str, Filter] = {
     "Proposed": _with_status(Status.PROPOSED),
     "Lost": _with_status(Status.LOST),
     "Drafts": _with_status(Status.DRAFT),
-    "Offered": lambda w: np.isin(np.arange(len(w.document.frames)), w.attention.suggested),
+    "Offered": lambda w: np.isin(np.arange(len(w.document.frames)), w.frame_suggestions.suggested),
     "Half done": _with_flag(Flag.HALF_DONE),
     "Unconfirmed points": _with_flag(Flag.ESTIMATED),
     "Excluded": _with_flag(Flag.EXCLUDED),
@@ -75,7 +75,7 @@ class ThumbnailsPanel(QtWidgets.QWidget):
         self.filter.activated.connect(lambda: self.list.setFocus())
         self.search.textChanged.connect(self._choose)
         workflows.document.frames_edited.connect(self._refilter_soon)
-        workflows.attention.changed.connect(self._refilter_soon)
+        workflows.frame_suggestions.changed.connect(self._refilter_soon)
         self._refilter()
 
     def show_all(self) -> None:

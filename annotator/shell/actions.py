@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import sample_sets
 from annotator import dialogs, theme
 from annotator.shell import choosers
-from annotator.shell.command import Command, Menu, Needs, View
+from annotator.shell.command import Needs, Tab
 from annotator.shell.keys_dialog import KeysDialog
-from annotator.shell.shape_actions import DISPLAY, SHAPE
+from annotator.shell.shape_actions import CONTEXT, DISPLAY, SHAPE
+from annotator.shell.window import MainWindow
+from annotator.shell.window import WindowCommand as Command
+from annotator.shell.window import WindowMenu as Menu
 from annotator.timeline import SPEEDS
-
-if TYPE_CHECKING:
-    from annotator.shell.window import MainWindow
 
 ANYWHERE, SET = Needs.NOTHING, Needs.SET
 
@@ -50,8 +48,8 @@ def _sample(sample: sample_sets.SampleSet) -> Command:
     )
 
 
-def _view(number: int, view: View) -> Command:
-    name, needs = f"view_{view.name.lower()}", ANYWHERE if view is View.START else SET
+def _view(number: int, view: Tab) -> Command:
+    name, needs = f"view_{view.name.lower()}", ANYWHERE if view is Tab.START else SET
     return Command(
         name,
         f"{view.value} view",
@@ -141,10 +139,12 @@ GO = Menu("&Go", [
             repeats=True),
     Command("next_label", "Next label", lambda w: w.label.timeline.go_to_label(1), ("PgDown",), "page-last",
             repeats=True),
-    Command("next_attention", "Next frame that needs &attention", lambda w: w.workflows.attention.next(), ("N",)),
-    Command("previous_attention", "Previous frame that needs attention", lambda w: w.workflows.attention.previous(),
+    Command("next_attention", "Next frame that needs &attention", lambda w: w.workflows.frame_suggestions.next(),
+            ("N",)),
+    Command("previous_attention", "Previous frame that needs attention",
+            lambda w: w.workflows.frame_suggestions.previous(),
             ("Shift+N",)),
-    Command("suggest", "&Offer the most varied frames", lambda w: w.workflows.attention.suggest(), ("Ctrl+G",),
+    Command("suggest", "&Offer the most varied frames", lambda w: w.workflows.frame_suggestions.suggest(), ("Ctrl+G",),
             "star-outline"),
     None,
     Command("play", "Pla&y or pause", lambda w: w.open_set.toggle_playing(w.view), ("Space",), "play", Needs.VIEW,
@@ -193,7 +193,7 @@ MODEL = Menu("&Model", [
 ])
 
 VIEW = Menu("&View", [
-    *(_view(number, view) for number, view in enumerate(View, 1)),
+    *(_view(number, view) for number, view in enumerate(Tab, 1)),
     None,
     Menu("&Theme", [
         _appearance("system", "The system's theme"),
@@ -212,3 +212,8 @@ HELP = Menu("&Help", [
 # fmt: on
 
 MENUS = FILE, EDIT, SHAPE, GO, MODEL, DISPLAY, VIEW, HELP
+
+
+def main_window() -> MainWindow:
+    """The main window, with this table for its menus and keys."""
+    return MainWindow(MENUS, CONTEXT)

@@ -11,7 +11,7 @@ LONGEST_TEXT = 500
 
 
 class Banner(QtWidgets.QWidget):
-    """`colour` is a field of the theme's colours."""
+    """A strip with a message and perhaps a button. `colour` is a field of the theme's colours."""
 
     def __init__(self, icon: str, colour: str, *, closable: bool = True) -> None:
         super().__init__()

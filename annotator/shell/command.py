@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TYPE_CHECKING
+from typing import Generic, TypeVar
 
-if TYPE_CHECKING:
-    from annotator.shell.window import MainWindow
+Window = TypeVar("Window")
+"""What a command acts on. The table of actions knows the window, and the window does not know the table."""
 
 
-class View(Enum):
+class Tab(Enum):
+    """The views of the main window."""
+
     START = "Start"
     LABEL = "Label"
     MODES = "Modes"
@@ -20,6 +22,8 @@ class View(Enum):
 
 
 class Needs(Enum):
+    """The state of the window in which a command is enabled."""
+
     NOTHING = auto()
     SET = auto()
     """A set is open."""
@@ -32,22 +36,22 @@ class Needs(Enum):
 
 
 @dataclass(frozen=True)
-class Command:
-    """Its menu item, toolbar button, keys and line in the `?` list all come from this."""
+class Command(Generic[Window]):
+    """One action of the user's. Its menu item, button, keys and line in the `?` list all come from this."""
 
     id: str
     """The name under which rebound keys are stored."""
     text: str
-    run: Callable[[MainWindow], object]
+    run: Callable[[Window], object]
     keys: tuple[str, ...] = ()
     icon: str = ""
     needs: Needs = Needs.LABEL_VIEW
-    enabled: Callable[[MainWindow], object] | None = None
+    enabled: Callable[[Window], object] | None = None
     """Asked only where `needs` is met, and after every edit, so it must be quick."""
-    checked: Callable[[MainWindow], object] | None = None
+    checked: Callable[[Window], object] | None = None
     repeats: bool = False
     """A held key runs it again and again."""
-    release: Callable[[MainWindow], object] | None = None
+    release: Callable[[Window], object] | None = None
     """Runs when the key comes up, for a command that lasts while its key is held."""
     checked_icon: str = ""
     short: str = ""
@@ -59,12 +63,12 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Menu:
+class Menu(Generic[Window]):
     title: str
-    entries: Sequence[Command | Menu | None]
+    entries: Sequence[Command[Window] | Menu[Window] | None]
     """None is a separator."""
 
-    def commands(self) -> Iterator[Command]:
+    def commands(self) -> Iterator[Command[Window]]:
         for entry in self.entries:
             if isinstance(entry, Menu):
                 yield from entry.commands()

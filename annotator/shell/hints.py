@@ -11,7 +11,7 @@ from annotator import theme
 from annotator.document import Kind, Shown
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 from annotator.shell.keymap import Keymap, spell
-from annotator.tools import Editor, Mode
+from annotator.tools import Editor, ToolMode
 from annotator.workflows import Workflows
 
 
@@ -23,7 +23,7 @@ def next_step(workflows: Workflows, editor: Editor, playing: bool) -> str:
         return problem.replace("{", "(")
     if not document.labels.writable:
         return "{previous} {next} step through the frames."
-    if editor.mode is not Mode.SELECT:
+    if editor.mode is not ToolMode.SELECT:
         return _with_tool(editor)
     if workflows.propagation.running:
         return "Propagating. {stop} stops, and keeps what is done."
@@ -39,9 +39,9 @@ def next_step(workflows: Workflows, editor: Editor, playing: bool) -> str:
 
 
 def _with_tool(editor: Editor) -> str:
-    if editor.mode is Mode.PLACE:
+    if editor.mode is ToolMode.PLACE:
         return "Click where the selected point belongs. {tool_place} skips it. {stop} stops."
-    if editor.mode is Mode.POINT:
+    if editor.mode is ToolMode.POINT:
         return "Click to add single points. {tool_select} goes back to moving them."
     if editor.path_tool.drawing:
         return "Click the next point, or the first to close the path. {accept} finishes it."
@@ -55,7 +55,7 @@ def _with_nothing(workflows: Workflows) -> str:
         return "{fit} fits the model here."
     if workflows.training.busy:
         return "Learning from your labels…"
-    if (offered := workflows.attention.suggested) and workflows.document.index not in offered:
+    if (offered := workflows.frame_suggestions.suggested) and workflows.document.index not in offered:
         return "{next_attention} goes to a frame worth labelling. {tool_draw} draws the first shape."
     return "Press {tool_draw} and click along an outline to draw the first shape."
 
@@ -87,7 +87,7 @@ def _with_shape(workflows: Workflows, shown: Shown) -> str:
 
 
 def _what_else(workflows: Workflows) -> str:
-    document, offered = workflows.document, workflows.attention.suggested
+    document, offered = workflows.document, workflows.frame_suggestions.suggested
     if not document.frames.is_sequence or document.index in offered:
         return ""
     if not _awaits_propagation(document.labels):

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
 from annotator.settings import Setting
-from annotator.shell.command import Command, Menu, Needs, View
-
-if TYPE_CHECKING:
-    from annotator.shell.window import MainWindow
+from annotator.shell.command import Command, Menu, Needs
 
 REBOUND: Setting[dict[str, list[str]]] = Setting("keys", {})
 _KEY_NAMES = {"Return": "Enter", "Del": "Delete"}
@@ -30,15 +27,17 @@ class Keymap(QtCore.QObject):
     ran = Signal()
     """A command has ended, and the state of the others is due to be refreshed."""
 
-    def __init__(self, window: MainWindow, menus: Sequence[Menu]) -> None:
+    def __init__(
+        self, window: QtWidgets.QWidget, menus: Sequence[Menu[Any]], needs_met: Callable[[], Mapping[Needs, bool]]
+    ) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._needs_met = window, needs_met
         self.menus = menus
         self.running = False
         self.commands = {command.id: command for menu in menus for command in menu.commands()}
         self._actions = {command.id: self._make_action(command) for command in self.commands.values()}
         self._chosen = REBOUND.get()
-        self._held: list[Command] = []
+        self._held: list[Command[Any]] = []
         window.addActions(self._actions.values())  # Their keys then work wherever their menus are.
         self._bind()
 
@@ -48,7 +47,7 @@ class Keymap(QtCore.QObject):
     def keys(self, command_id: str) -> list[str]:
         return list(self._chosen.get(command_id, self.commands[command_id].keys))
 
-    def owner(self, keys: str) -> Command | None:
+    def owner(self, keys: str) -> Command[Any] | None:
         wanted = QtGui.QKeySequence(keys)
         return next((c for c in self.commands.values() if wanted in map(QtGui.QKeySequence, self.keys(c.id))), None)
 
@@ -75,7 +74,7 @@ class Keymap(QtCore.QObject):
             self.fill(made, menu.entries)
         return bar
 
-    def fill(self, target: QtWidgets.QMenu, entries: Iterable[Command | Menu | None]) -> None:
+    def fill(self, target: QtWidgets.QMenu, entries: Iterable[Command[Any] | Menu[Any] | None]) -> None:
         for entry in entries:
             if entry is None:
                 target.addSeparator()
@@ -96,14 +95,7 @@ class Keymap(QtCore.QObject):
 
     def refresh(self) -> None:
         """Enable and tick the actions to suit the window's state."""
-        window = self._window
-        met = {
-            Needs.NOTHING: True,
-            Needs.SET: window.workspace is not None,
-            Needs.VIEW: window.view is not View.START,
-            Needs.FRAME: window.view in (View.LABEL, View.MODES),
-            Needs.LABEL_VIEW: window.labelling,
-        }
+        window, met = self._window, self._needs_met()
         for command in self.commands.values():
             action, possible = self._actions[command.id], met[command.needs]
             action.setEnabled(possible and (not command.enabled or bool(command.enabled(window))))
@@ -118,10 +110,10 @@ class Keymap(QtCore.QObject):
     def release_held(self) -> None:
         while self._held:
             command = self._held.pop()
-            if command.release and self._window.workspace:
+            if command.release and self._needs_met()[Needs.SET]:
                 command.release(self._window)
 
-    def _make_action(self, command: Command) -> QtWidgets.QAction:
+    def _make_action(self, command: Command[Any]) -> QtWidgets.QAction:
         action = QtWidgets.QAction(command.text, self)
         if command.icon:
             action.setIcon(theme.icon(command.icon, checked=command.checked_icon))
@@ -132,7 +124,7 @@ class Keymap(QtCore.QObject):
         action.triggered.connect(partial(self._run, command))
         return action
 
-    def _run(self, command: Command) -> None:
+    def _run(self, command: Command[Any]) -> None:
         if command.release:
             self._held.append(command)
         self.running = True

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from aamcore.shapes import LandmarkPath, PointState
 from annotator import dialogs
 from annotator.canvas import Layer
-from annotator.shell.command import Command, Menu
-from annotator.tools import Editor, Mode
-
-if TYPE_CHECKING:
-    from annotator.shell.window import MainWindow
+from annotator.shell.window import MainWindow
+from annotator.shell.window import WindowCommand as Command
+from annotator.shell.window import WindowMenu as Menu
+from annotator.tools import Editor, ToolMode
 
 Question = Callable[[Editor], object]
 _ZOOM_STEP = 1.5
@@ -24,7 +22,7 @@ def _always(e: Editor) -> bool:
 
 
 def _shape(e: Editor) -> int:
-    return e.structure.shape.scheme.size
+    return e.scheme_commands.shape.scheme.size
 
 
 def _selected(e: Editor) -> int:
@@ -33,11 +31,11 @@ def _selected(e: Editor) -> int:
 
 def _line(e: Editor) -> LandmarkPath | None:
     """The path that the selection touches, where that is one path and more than an isolated point."""
-    return next(iter(e.structure.lines), None) if len(e.structure.paths) == 1 else None
+    return next(iter(e.scheme_commands.lines), None) if len(e.scheme_commands.paths) == 1 else None
 
 
 def _one_path(e: Editor) -> bool:
-    return len(e.structure.paths) == 1
+    return len(e.scheme_commands.paths) == 1
 
 
 def _closed(e: Editor) -> bool:
@@ -90,7 +88,7 @@ def _dialog(name: str, text: str, show: Callable[[MainWindow], object], when: Qu
     return Command(name, text, run, keys, enabled=_can(when))
 
 
-def _tool(name: str, text: str, mode: Mode, key: str, icon: str, when: Question = _always) -> Command:
+def _tool(name: str, text: str, mode: ToolMode, key: str, icon: str, when: Question = _always) -> Command:
     return _edit(name, text, lambda e: e.use(mode), when, (key,), icon, lambda e: e.mode is mode)
 
 
@@ -100,7 +98,7 @@ def _role(name: str, text: str, *, inside: bool, hole: bool) -> Command:
         return path is not None and path.hole == hole and (hole or path.inside == inside)
 
     when = _closed if hole else _line
-    return _edit(name, text, lambda e: e.structure.set_role(inside=inside, hole=hole), when, checked=checked)
+    return _edit(name, text, lambda e: e.scheme_commands.set_role(inside=inside, hole=hole), when, checked=checked)
 
 
 def _nudge(arrow: str) -> Command:
@@ -111,7 +109,7 @@ def _nudge(arrow: str) -> Command:
         (f"Shift+{arrow}",),
         enabled=_can(_selected),
         repeats=True,
-        release=lambda w: w.canvas.editor.positions.end_nudge(),
+        release=lambda w: w.canvas.editor.point_commands.end_nudge(),
     )
 
 
@@ -132,46 +130,49 @@ def _toggle_review(w: MainWindow) -> None:
 
 # fmt: off
 _POINTS = [
-    _edit("occlude", "&Occluded", lambda e: e.positions.toggle_occluded(), keys=("Q",), icon="eye-off-outline",
-          checked=lambda e: e.positions.are(PointState.OCCLUDED)),
+    _edit("occlude", "&Occluded", lambda e: e.point_commands.toggle_occluded(), keys=("Q",), icon="eye-off-outline",
+          checked=lambda e: e.point_commands.are(PointState.OCCLUDED)),
     _edit("missing", "Mark as &missing", lambda e: e.document.set_state(e.document.selection, PointState.MISSING)),
-    _edit("confirm", "Confirm the estimate", lambda e: e.positions.confirm(),
-          lambda e: (e.structure.shape.states == PointState.ESTIMATED).any()),
-    _edit("pin", "Pin here", lambda e: e.positions.pin(), lambda e: _proposal(e) and _selected(e), ("Shift+U",)),
+    _edit("confirm", "Confirm the estimate", lambda e: e.point_commands.confirm(),
+          lambda e: (e.scheme_commands.shape.states == PointState.ESTIMATED).any()),
+    _edit("pin", "Pin here", lambda e: e.point_commands.pin(), lambda e: _proposal(e) and _selected(e), ("Shift+U",)),
     _edit("unpin", "&Unpin", lambda e: e.document.unpin(e.document.selection or None),
           lambda e: e.document.shown and e.document.shown.pins, ("U",), "pin-off-outline"),
-    Command("snap", "Snap to the nearest &edge", lambda w: w.canvas.editor.positions.snap(w.canvas.viewport.zoom),
+    Command("snap", "Snap to the nearest &edge", lambda w: w.canvas.editor.point_commands.snap(w.canvas.viewport.zoom),
             ("E",), "magnet", enabled=_can(_selected)),
-    _edit("even_out", "Even out the spacing", lambda e: e.positions.even_out(),
-          lambda e: any(each.spaced for each in e.structure.shape.scheme.landmarks), ("Shift+E",)),
+    _edit("even_out", "Even out the spacing", lambda e: e.point_commands.even_out(),
+          lambda e: any(each.spaced for each in e.scheme_commands.shape.scheme.landmarks), ("Shift+E",)),
 ]
 
 _NAME = _dialog("name", "&Name…", lambda w: dialogs.ask_for_name(w, w.canvas.editor), _one_path, "F2")
 _COLOUR = _dialog("colour", "Co&lour…", lambda w: dialogs.ask_for_colour(w, w.canvas.editor), _selected)
 _DELETE = _edit("delete", "&Delete", lambda e: e.delete(), lambda e: _selected(e) or e.path_tool.drawing,
                 ("Del", "Backspace"), "delete-outline")
-_PASTE = _edit("paste", "&Paste", lambda e: e.positions.paste(), lambda e: e.positions.copied, ("Ctrl+V",),
+_PASTE = _edit("paste", "&Paste", lambda e: e.point_commands.paste(), lambda e: e.point_commands.copied, ("Ctrl+V",),
                "content-paste")
-_COPY = Command("copy", "&Copy", lambda w: w.canvas.editor.positions.copy(), ("Ctrl+C",), "content-copy",
+_COPY = Command("copy", "&Copy", lambda w: w.canvas.editor.point_commands.copy(), ("Ctrl+C",), "content-copy",
                 enabled=lambda w: w.document.shown)
 
 _PATH = Menu("Pa&th", [
-    _edit("path_smooth", "&Smooth curve", lambda e: e.structure.toggle_smooth(), lambda e: e.structure.lines, ("S",),
-          "vector-curve", lambda e: e.structure.lines and all(path.smooth for path in e.structure.lines)),
-    _edit("path_closed", "&Closed path", lambda e: e.structure.toggle_closed(), _line, ("Shift+C",), checked=_closed),
+    _edit("path_smooth", "&Smooth curve", lambda e: e.scheme_commands.toggle_smooth(),
+          lambda e: e.scheme_commands.lines, ("S",),
+          "vector-curve", lambda e: e.scheme_commands.lines and all(path.smooth for path in e.scheme_commands.lines)),
+    _edit("path_closed", "&Closed path", lambda e: e.scheme_commands.toggle_closed(), _line, ("Shift+C",),
+          checked=_closed),
     _dialog("space_evenly", "Space points &evenly…", lambda w: dialogs.SpacingDialog(w, w.canvas.editor).open(), _line,
             "Shift+S"),
     None,
-    _edit("insert", "&Insert a point after this one", lambda e: e.structure.insert_after(), _on_a_line, ("Ins",)),
-    _edit("path_split", "S&plit the path after this point", lambda e: e.structure.split(),
+    _edit("insert", "&Insert a point after this one", lambda e: e.scheme_commands.insert_after(), _on_a_line, ("Ins",)),
+    _edit("path_split", "S&plit the path after this point", lambda e: e.scheme_commands.split(),
           lambda e: _line(e) and _selected(e) <= 2),
-    _edit("path_join", "&Join paths or points", lambda e: e.structure.join(), lambda e: _selected(e) > 1, ("Ctrl+J",)),
+    _edit("path_join", "&Join paths or points", lambda e: e.scheme_commands.join(), lambda e: _selected(e) > 1,
+          ("Ctrl+J",)),
     None,
-    _edit("path_reverse", "&Reverse the path's numbering", lambda e: e.structure.reverse(), _line),
-    _edit("path_start", "Number the path from this point", lambda e: e.structure.start_here(),
+    _edit("path_reverse", "&Reverse the path's numbering", lambda e: e.scheme_commands.reverse(), _line),
+    _edit("path_start", "Number the path from this point", lambda e: e.scheme_commands.start_here(),
           lambda e: _closed(e) and _selected(e) == 1),
-    _edit("path_earlier", "Move the path earlier", lambda e: e.structure.reorder(-1), _one_path),
-    _edit("path_later", "Move the path later", lambda e: e.structure.reorder(1), _one_path),
+    _edit("path_earlier", "Move the path earlier", lambda e: e.scheme_commands.reorder(-1), _one_path),
+    _edit("path_later", "Move the path later", lambda e: e.scheme_commands.reorder(1), _one_path),
     None,
     _role("path_outer", "&Outer edge", inside=False, hole=False),
     _role("path_inside", "Insi&de path", inside=True, hole=False),
@@ -179,18 +180,18 @@ _PATH = Menu("Pa&th", [
 ])
 
 _MEND = Menu("Mend on this &frame only", [
-    _edit("reverse_here", "&Reverse a path that was traced backwards", lambda e: e.positions.reverse(), _line),
-    _edit("swap", "&Swap the two selected points", lambda e: e.positions.swap(), lambda e: _selected(e) == 2),
-    _edit("swap_sides", "Swap &left and right", lambda e: e.positions.swap_sides(),
-          lambda e: e.structure.shape.scheme.mirror_pairs),
+    _edit("reverse_here", "&Reverse a path that was traced backwards", lambda e: e.point_commands.reverse(), _line),
+    _edit("swap", "&Swap the two selected points", lambda e: e.point_commands.swap(), lambda e: _selected(e) == 2),
+    _edit("swap_sides", "Swap &left and right", lambda e: e.point_commands.swap_sides(),
+          lambda e: e.scheme_commands.shape.scheme.mirror_pairs),
 ])
 
 SHAPE = Menu("&Shape", [
-    Command("tool_select", "Select and mo&ve", lambda w: w.canvas.editor.use(Mode.SELECT), ("V",),
-            "cursor-default-outline", checked=lambda w: w.canvas.editor.mode is Mode.SELECT),
-    _tool("tool_draw", "Dra&w paths", Mode.PATH, "P", "vector-polyline"),
-    _tool("tool_point", "Add &isolated points", Mode.POINT, "Shift+P", "dots-triangle"),
-    _tool("tool_place", "Place the shape point &by point", Mode.PLACE, "L", "map-marker-outline",
+    Command("tool_select", "Select and mo&ve", lambda w: w.canvas.editor.use(ToolMode.SELECT), ("V",),
+            "cursor-default-outline", checked=lambda w: w.canvas.editor.mode is ToolMode.SELECT),
+    _tool("tool_draw", "Dra&w paths", ToolMode.PATH, "P", "vector-polyline"),
+    _tool("tool_point", "Add &isolated points", ToolMode.POINT, "Shift+P", "dots-triangle"),
+    _tool("tool_place", "Place the shape point &by point", ToolMode.PLACE, "L", "map-marker-outline",
           lambda e: _shape(e) or e.document.scheme),
     None,
     Menu("&Select", [
@@ -203,7 +204,7 @@ SHAPE = Menu("&Shape", [
     ]),
     _COPY,
     _PASTE,
-    _edit("copy_previous", "Copy from the previous frame", lambda e: e.positions.copy_previous(),
+    _edit("copy_previous", "Copy from the previous frame", lambda e: e.point_commands.copy_previous(),
           lambda e: e.document.index, ("Ctrl+D",)),
     _DELETE,
     None,

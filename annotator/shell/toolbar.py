@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from annotator import theme
 from annotator.qt import Qt, QtWidgets
-from annotator.shell.command import View
+from annotator.shell.command import Tab
 from annotator.shell.keymap import Keymap
 
 TOOLS = (
@@ -24,9 +24,9 @@ class Toolbar(QtWidgets.QToolBar):
         self.tabs.setDrawBase(False)
         self.tabs.setUsesScrollButtons(False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        for view in View:
+        for view in Tab:
             self.tabs.addTab(view.value)
-        self.tabs.tabBarClicked.connect(lambda place: keymap[f"view_{list(View)[place].name.lower()}"].trigger())
+        self.tabs.tabBarClicked.connect(lambda place: keymap[f"view_{list(Tab)[place].name.lower()}"].trigger())
 
         self.buttons = {
             name: keymap.button(name) for names in (*TOOLS, MODEL_COMMANDS, ["accept", "keys"]) for name in names
@@ -44,8 +44,8 @@ class Toolbar(QtWidgets.QToolBar):
         whole.setLayout(layout)
         self.addWidget(whole)
 
-    def show_view(self, shown: View, has_set: bool) -> None:
-        for place, view in enumerate(View):
-            self.tabs.setTabEnabled(place, has_set or view is View.START)
-        self.tabs.setCurrentIndex(list(View).index(shown))
-        self._labelling.setVisible(shown is View.LABEL)
+    def show_view(self, shown: Tab, has_set: bool) -> None:
+        for place, view in enumerate(Tab):
+            self.tabs.setTabEnabled(place, has_set or view is Tab.START)
+        self.tabs.setCurrentIndex(list(Tab).index(shown))
+        self._labelling.setVisible(shown is Tab.LABEL)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import sample_sets
@@ -15,16 +15,14 @@ from annotator.document import Document
 from annotator.jobs import JobRunner
 from annotator.qt import QtCore, QtGui, QtWidgets
 from annotator.settings import Setting
-from annotator.shell.actions import MENUS
 from annotator.shell.banner import Banner
-from annotator.shell.command import View
+from annotator.shell.command import Command, Menu, Needs, Tab
 from annotator.shell.keymap import Keymap, TypingGuard
 from annotator.shell.label_view import LabelView
-from annotator.shell.shape_actions import CONTEXT
+from annotator.shell.open_set import OpenSet
 from annotator.shell.start import StartView, add_recent
 from annotator.shell.status_bar import StatusBar
 from annotator.shell.toolbar import Toolbar
-from annotator.shell.workspace import Workspace
 from annotator.workflows import Workflows
 
 GEOMETRY = Setting("window_geometry", "")
@@ -33,12 +31,12 @@ _TITLE_BAR = 32
 
 
 class MainWindow(QtWidgets.QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, menus: Sequence[Menu[MainWindow]], context_menu: Menu[MainWindow]) -> None:
         super().__init__()
         self.jobs = JobRunner(self)
-        self.workspace: Workspace | None = None
-        self.view: View = View.START
-        self.keymap: Keymap = Keymap(self, MENUS)
+        self.current_set: OpenSet | None = None
+        self.view: Tab = Tab.START
+        self.keymap: Keymap = Keymap(self, menus, self._needs_met)
         self.toolbar = Toolbar(self.keymap)
         self.status = StatusBar(self.jobs, self.keymap.button("stop"))
         self.banner = Banner("alert-circle-outline", "lost")
@@ -59,20 +57,20 @@ class MainWindow(QtWidgets.QMainWindow):
             self.resize(QtCore.QSize(1440, 900).boundedTo(room))
 
         self.context_menu = QtWidgets.QMenu(self)
-        self.keymap.fill(self.context_menu, CONTEXT.entries)
+        self.keymap.fill(self.context_menu, context_menu.entries)
         self.start.path_chosen.connect(self.open)
         self.start.sample_chosen.connect(self.open_sample)
         self.keymap.ran.connect(self._show_state)
         self.jobs.failed.connect(self._report_failure)
         TypingGuard(self).finished.connect(self._take_keyboard_back)
-        self.show_view(View.START)
+        self.show_view(Tab.START)
 
     # The commands that need an open set reach its parts through these.
 
     @property
-    def open_set(self) -> Workspace:
-        assert self.workspace is not None
-        return self.workspace
+    def open_set(self) -> OpenSet:
+        assert self.current_set is not None
+        return self.current_set
 
     @property
     def document(self) -> Document:
@@ -92,7 +90,7 @@ class MainWindow(QtWidgets.QMainWindow):
 
     @property
     def labelling(self) -> bool:
-        return self.view is View.LABEL
+        return self.view is Tab.LABEL
 
     def open(self, path: Path) -> None:
         self._open(path.absolute().name, lambda: path)
@@ -107,27 +105,27 @@ class MainWindow(QtWidgets.QMainWindow):
 
     def close_set(self) -> bool:
         """False if the user would rather keep it open, because some edits could not be saved."""
-        if workspace := self.workspace:
-            workspace.finish_edits()
-            if not dialogs.confirm_close(self, workspace.document):
+        if current_set := self.current_set:
+            current_set.finish_edits()
+            if not dialogs.confirm_close(self, current_set.document):
                 return False
-            self.workspace, self.view = None, View.START
+            self.current_set, self.view = None, Tab.START
             for dialog in self.findChildren(QtWidgets.QDialog):
                 dialog.reject()
-            self.show_view(View.START)
-            workspace.release()
+            self.show_view(Tab.START)
+            current_set.release()
         return True
 
-    def show_view(self, view: View) -> None:
-        if self.workspace and view is not View.START:
-            self.workspace.show_view(view)
-            self._pages.setCurrentWidget(self.workspace)
-            self.workspace.setFocus()
+    def show_view(self, view: Tab) -> None:
+        if self.current_set and view is not Tab.START:
+            self.current_set.show_view(view)
+            self._pages.setCurrentWidget(self.current_set)
+            self.current_set.setFocus()
         else:
             self._pages.setCurrentWidget(self.start)
         self.view = view
-        self.toolbar.show_view(view, self.workspace is not None)
-        title = f"{self.document.title} – {desktop.APP_NAME}" if self.workspace else desktop.APP_NAME
+        self.toolbar.show_view(view, self.current_set is not None)
+        title = f"{self.document.title} – {desktop.APP_NAME}" if self.current_set else desktop.APP_NAME
         self.setWindowTitle(title.replace("[*]", "[*][*]"))
         self._show_saving()
         self._show_state()
@@ -141,7 +139,7 @@ class MainWindow(QtWidgets.QMainWindow):
         elif job := self.jobs.stop_newest():
             self.status.say(f"Stopped: {job.title}.")
         elif not self.banner.dismiss() and self.labelling:
-            self.open_set.back_out()
+            self.open_set.cancel_innermost()
 
     def report_bug(self, summary: str, details: str) -> None:
         def show_details() -> None:
@@ -149,7 +147,7 @@ class MainWindow(QtWidgets.QMainWindow):
             box.setDetailedText(details)
             box.open()
 
-        unsaved = self.workspace and self.document.save_error
+        unsaved = self.current_set and self.document.save_error
         text = "Something went wrong" + ("." if unsaved else ", but your finished edits are saved.")
         self.banner.say(f"{text} {summary}", "Details", show_details)
 
@@ -162,7 +160,7 @@ class MainWindow(QtWidgets.QMainWindow):
 
         def take(labels: LabelSet) -> None:
             # The set that is open stays so until another has been read. If it is this very one, it holds the lock.
-            again = self.workspace is not None and labels.access is Access.LOCKED
+            again = self.current_set is not None and labels.access is Access.LOCKED
             if not self.close_set():
                 labels.close()
             elif again:
@@ -172,37 +170,46 @@ class MainWindow(QtWidgets.QMainWindow):
                 self._adopt(labels)
 
         def end() -> None:
-            if self.workspace is None and not self.jobs.find("open"):
-                self.show_view(View.START)
+            if self.current_set is None and not self.jobs.find("open"):
+                self.show_view(Tab.START)
 
         self.banner.hide()
         self.jobs.run(f"Opening {name}", work, take, on_end=end, key="open")
-        if self.workspace is None:
+        if self.current_set is None:
             self._opening.say(f"Opening {name}…", "")
             self._pages.setCurrentWidget(self._opening)
 
     def _adopt(self, labels: LabelSet) -> None:
-        self.workspace = workspace = Workspace(labels, self.jobs, self.keymap)
-        self._pages.addWidget(workspace)
-        workspace.changed.connect(self._show_state)
-        workspace.label_view_wanted.connect(self.keymap["view_label"].trigger)
+        self.current_set = current_set = OpenSet(labels, self.jobs, self.keymap)
+        self._pages.addWidget(current_set)
+        current_set.changed.connect(self._show_state)
+        current_set.label_view_wanted.connect(self.keymap["view_label"].trigger)
         self.document.message.connect(self.status.say)
         self.document.frame_changed.connect(self.status.message.clear)
         self.document.failed.connect(self.banner.say)
         self.document.save_state_changed.connect(self._show_saving)
         self.canvas.context_menu_requested.connect(self.context_menu.popup)
         add_recent(labels.frames.path)
-        self.show_view(View.LABEL)
+        self.show_view(Tab.LABEL)
+
+    def _needs_met(self) -> dict[Needs, bool]:
+        return {
+            Needs.NOTHING: True,
+            Needs.SET: self.current_set is not None,
+            Needs.VIEW: self.view is not Tab.START,
+            Needs.FRAME: self.view in (Tab.LABEL, Tab.MODES),
+            Needs.LABEL_VIEW: self.labelling,
+        }
 
     def _show_state(self) -> None:
         self.keymap.refresh()
-        self.keymap.specify("undo", self.document.undo_stack.undoText() if self.workspace else "")
-        self.keymap.specify("redo", self.document.undo_stack.redoText() if self.workspace else "")
+        self.keymap.specify("undo", self.document.undo_stack.undoText() if self.current_set else "")
+        self.keymap.specify("redo", self.document.undo_stack.redoText() if self.current_set else "")
         if self.labelling:
             self.label.show_hint()
 
     def _show_saving(self) -> None:
-        if self.workspace is None:
+        if self.current_set is None:
             self.status.saving.clear()
         elif self.document.save_error:
             self.status.saving.setText("Not saved")
@@ -247,3 +254,7 @@ class MainWindow(QtWidgets.QMainWindow):
 def _dropped_paths(event: QtGui.QDropEvent) -> list[str]:
     data = event.mimeData()
     return [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []
+
+
+WindowCommand = Command[MainWindow]
+WindowMenu = Menu[MainWindow]

@@ -1,6 +1,7 @@
 """The timeline under the canvas, its player, and the glyphs that show a frame's status."""
 
 from annotator.timeline.bar import Timeline
+from annotator.timeline.frame_axis import frames_between
 from annotator.timeline.glyphs import (
     OFFERED,
     STATUS_GLYPHS,
@@ -12,7 +13,6 @@ from annotator.timeline.glyphs import (
 )
 from annotator.timeline.lanes import Curve
 from annotator.timeline.player import SPEEDS
-from annotator.timeline.scale import frames_between
 
 __all__ = [
     "OFFERED",

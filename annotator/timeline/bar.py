@@ -9,11 +9,11 @@ import numpy as np
 from aamcore.labelset import Status
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtWidgets
+from annotator.timeline.frame_axis import frames_between
 from annotator.timeline.glyphs import OFFERED, STATUS_GLYPHS, Glyph, GlyphLabel
 from annotator.timeline.lanes import Curve
-from annotator.timeline.player import Player
-from annotator.timeline.scale import frames_between
-from annotator.timeline.track import REPAINT_MS, Track
+from annotator.timeline.player import FramePlayer
+from annotator.timeline.scrubber import REPAINT_MS, Scrubber
 from annotator.workflows import Workflows
 
 COUNTED = Status.LABELLED, Status.ACCEPTED, Status.PROPOSED, Status.LOST, Status.DRAFT
@@ -26,9 +26,9 @@ class Timeline(QtWidgets.QWidget):
     def __init__(self, workflows: Workflows, button_for: Callable[[str], QtWidgets.QToolButton]) -> None:
         super().__init__()
         self._document = document = workflows.document
-        self._attention = workflows.attention
-        self.player = Player(workflows, self)
-        self.track = Track(workflows)
+        self._attention = workflows.frame_suggestions
+        self.player = FramePlayer(workflows, self)
+        self.scrubber = Scrubber(workflows)
 
         self.frame_box = QtWidgets.QSpinBox()
         self.frame_box.setRange(0, len(document.frames) - 1)
@@ -64,7 +64,7 @@ class Timeline(QtWidgets.QWidget):
         controls = theme.row(transport, self.frame_box, self._place, self._legend, self._range)
         controls.setStretchFactor(self._place, 1)
         controls.setContentsMargins(6, 3, theme.MARGIN, 0)
-        self.setLayout(theme.column(controls, self.track, gap=0))
+        self.setLayout(theme.column(controls, self.scrubber, gap=0))
         self.setSizePolicy(QtWidgets.QSizePolicy.Policy.Preferred, QtWidgets.QSizePolicy.Policy.Fixed)
 
         self._recount = QtCore.QTimer(self)
@@ -80,7 +80,7 @@ class Timeline(QtWidgets.QWidget):
         self._count()
 
     def set_curve(self, curve: Curve | None) -> None:
-        self.track.set_curve(curve)
+        self.scrubber.set_curve(curve)
         self._curve_name.setVisible(curve is not None)
         if curve:
             self._curve_name.say(Glyph(curve.name, "measure", CONFIDENCE.icon, "The second curve."), curve.name)

@@ -11,8 +11,8 @@ from aamcore.labelset import LabelSet, Status
 from aamcore.support.arrays import Floats
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, pg
+from annotator.timeline.frame_axis import FrameAxis, runs
 from annotator.timeline.glyphs import FLAG_GLYPHS, OFFERED, SIZE, STATUS_GLYPHS
-from annotator.timeline.scale import Scale, runs
 
 FLAGS_Y = 7
 CURVE_TOP, CURVE_BOTTOM = 15, 41
@@ -35,7 +35,7 @@ class Curve:
 
 
 def paint_lanes(
-    painter: QtGui.QPainter, scale: Scale, labels: LabelSet, offered: Sequence[int], curve: Curve | None
+    painter: QtGui.QPainter, scale: FrameAxis, labels: LabelSet, offered: Sequence[int], curve: Curve | None
 ) -> None:
     colours = theme.colours()
     painter.fillRect(0, CURVE_TOP - 1, scale.width, RULER_TOP - CURVE_TOP + 1, QtGui.QColor(colours.surface))
@@ -56,7 +56,7 @@ def paint_lanes(
             taken.add(x)
 
 
-def _ruler(painter: QtGui.QPainter, scale: Scale) -> None:
+def _ruler(painter: QtGui.QPainter, scale: FrameAxis) -> None:
     colours = theme.colours()
     for frame in scale.ticks(70):
         x = int(scale.centre(frame))
@@ -67,7 +67,7 @@ def _ruler(painter: QtGui.QPainter, scale: Scale) -> None:
             painter.drawText(x + 4, HEIGHT - 3, text)
 
 
-def _confidence(painter: QtGui.QPainter, scale: Scale, confidence: Floats) -> None:
+def _confidence(painter: QtGui.QPainter, scale: FrameAxis, confidence: Floats) -> None:
     colours = theme.colours()
     # Filling a jagged path is many times slower than drawing this mask.
     tops = (1 - scale.columns(confidence, np.fmin)) * (CURVE_BOTTOM - CURVE_TOP)
@@ -77,7 +77,7 @@ def _confidence(painter: QtGui.QPainter, scale: Scale, confidence: Floats) -> No
     _line(painter, scale, confidence, colours.accent)
 
 
-def _line(painter: QtGui.QPainter, scale: Scale, values: Floats, colour: str) -> None:
+def _line(painter: QtGui.QPainter, scale: FrameAxis, values: Floats, colour: str) -> None:
     """`values` run from 0 at the bottom to 1 at the top. A dip of one frame shows at any zoom."""
     heights = CURVE_BOTTOM - scale.columns(values, np.fmin) * (CURVE_BOTTOM - CURVE_TOP) + 0.5
     painter.setPen(QtGui.QPen(QtGui.QColor(colour), 0))
@@ -85,7 +85,7 @@ def _line(painter: QtGui.QPainter, scale: Scale, values: Floats, colour: str) ->
     painter.drawPath(pg.arrayToQPath(np.arange(scale.width) + 0.5, heights, connect="finite"))
 
 
-def _statuses(painter: QtGui.QPainter, scale: Scale, labels: LabelSet) -> None:
+def _statuses(painter: QtGui.QPainter, scale: FrameAxis, labels: LabelSet) -> None:
     if scale.cell >= SIZE - 2:
         for frame, value in enumerate(labels.status[scale.frames].tolist(), scale.first):
             STATUS_GLYPHS[Status(value)].draw(painter, scale.centre(frame), STATUS_Y)

@@ -9,7 +9,7 @@ FOLDER_FPS = 4.0
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0)
 
 
-class Player(QtCore.QObject):
+class FramePlayer(QtCore.QObject):
     changed = Signal()
 
     def __init__(self, workflows: Workflows, parent: QtCore.QObject) -> None:

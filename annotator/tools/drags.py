@@ -30,7 +30,7 @@ def move_together(gesture: Gesture, indices: list[int], points: Points) -> None:
         gesture.drag(as_moves(indices, points[indices]))
 
 
-def carried_by_pins(shown: Shown, moves: Mapping[int, tuple[float, float]]) -> Points:
+def warped_to_pins(shown: Shown, moves: Mapping[int, tuple[float, float]]) -> Points:
     """The shape shifted by one pin, turned and scaled by two, and bent by more. This needs no model."""
     pins = {**shown.pins, **moves}
     targets = np.full_like(shown.shape.points, np.nan)
@@ -79,7 +79,7 @@ class PointDrag(_EditDrag):
         self.focus = pointer.at + self._offset
         moves, start = as_moves([self._point], self.focus[None]), gesture.start
         unguided = start.kind is Kind.LOST or (start.kind is Kind.PROPOSAL and self._document.model is None)
-        gesture.drag(moves, rest=carried_by_pins(start, moves) if unguided else None)
+        gesture.drag(moves, rest=warped_to_pins(start, moves) if unguided else None)
 
 
 class HandleDrag(_EditDrag):

@@ -11,7 +11,7 @@ from aamcore.support.arrays import Floats
 from annotator.document import Document
 from annotator.tools.drags import PointDrag
 from annotator.tools.pointer import POINT_REACH, Drag, Pointer, Tool, line_at, point_at
-from annotator.tools.structure import Structure
+from annotator.tools.scheme_commands import SchemeCommands
 
 
 @dataclass
@@ -48,7 +48,7 @@ class _Stroke:
 
 
 class PathTool(Tool):
-    def __init__(self, document: Document, structure: Structure) -> None:
+    def __init__(self, document: Document, structure: SchemeCommands) -> None:
         self._document, self._structure = document, structure
         self._stroke: _Stroke | None = None
 
@@ -110,7 +110,7 @@ class PathTool(Tool):
         stroke, self._stroke = self._live_stroke(), None
         return stroke is not None
 
-    def take_back(self) -> bool:
+    def undo_last_point(self) -> bool:
         """Drop the last point that is not stored yet. False if there is none."""
         stroke = self._live_stroke()
         if not (stroke and stroke.waiting):
@@ -162,7 +162,7 @@ class PathTool(Tool):
 class PointTool(Tool):
     """Each click adds an isolated point."""
 
-    def __init__(self, document: Document, structure: Structure) -> None:
+    def __init__(self, document: Document, structure: SchemeCommands) -> None:
         self._document, self._structure = document, structure
 
     def press(self, pointer: Pointer) -> Drag | None:

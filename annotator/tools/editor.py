@@ -9,13 +9,13 @@ from annotator.document import Document
 from annotator.qt import QtCore, QtWidgets, Signal
 from annotator.tools.draw import PathTool, PointTool
 from annotator.tools.place import PlaceTool
+from annotator.tools.point_commands import PointCommands
 from annotator.tools.pointer import Pointer, Tool
-from annotator.tools.positions import Positions
+from annotator.tools.scheme_commands import SchemeCommands
 from annotator.tools.select import SelectTool
-from annotator.tools.structure import Structure
 
 
-class Mode(Enum):
+class ToolMode(Enum):
     SELECT = auto()
     PATH = auto()
     POINT = auto()
@@ -30,71 +30,71 @@ class Editor(QtCore.QObject):
         """Questions open over `window`."""
         super().__init__(window)
         self.document = document
-        self.structure = Structure(document, window)
-        self.positions = Positions(document)
-        self.select_tool = SelectTool(document, self.structure)
-        self.path_tool = PathTool(document, self.structure)
+        self.scheme_commands = SchemeCommands(document, window)
+        self.point_commands = PointCommands(document)
+        self.select_tool = SelectTool(document, self.scheme_commands)
+        self.path_tool = PathTool(document, self.scheme_commands)
         self.place_tool = PlaceTool(document)
-        self._tools: dict[Mode, Tool] = {
-            Mode.SELECT: self.select_tool,
-            Mode.PATH: self.path_tool,
-            Mode.POINT: PointTool(document, self.structure),
-            Mode.PLACE: self.place_tool,
+        self._tools: dict[ToolMode, Tool] = {
+            ToolMode.SELECT: self.select_tool,
+            ToolMode.PATH: self.path_tool,
+            ToolMode.POINT: PointTool(document, self.scheme_commands),
+            ToolMode.PLACE: self.place_tool,
         }
-        self.mode = Mode.SELECT
+        self.mode = ToolMode.SELECT
         document.frame_changed.connect(self._leave_frame)
 
     @property
     def tool(self) -> Tool:
         return self._tools[self.mode]
 
-    def use(self, mode: Mode) -> None:
+    def use(self, mode: ToolMode) -> None:
         self.path_tool.finish()
-        if mode is self.mode is Mode.PLACE:
+        if mode is self.mode is ToolMode.PLACE:
             self.place_tool.skip()
-        elif mode is Mode.PLACE:
+        elif mode is ToolMode.PLACE:
             self.place_tool.begin()
-        self.mode = Mode.SELECT if mode is Mode.PLACE and self.place_tool.wanted is None else mode
+        self.mode = ToolMode.SELECT if mode is ToolMode.PLACE and self.place_tool.wanted is None else mode
         self.changed.emit()
 
     def click(self, pointer: Pointer) -> None:
         self.tool.click(pointer)
-        if self.mode is Mode.PLACE and self.place_tool.wanted is None:
-            self.mode = Mode.SELECT
+        if self.mode is ToolMode.PLACE and self.place_tool.wanted is None:
+            self.mode = ToolMode.SELECT
         self.changed.emit()
 
     def finish(self) -> bool:
         """Enter: finish the path that is being drawn. False if there is none."""
         return self._announce(self.path_tool.finish())
 
-    def take_back(self) -> bool:
+    def undo_last_point(self) -> bool:
         """Undo, for a point that is not stored yet. False if there is none."""
-        return self._announce(self.path_tool.take_back())
+        return self._announce(self.path_tool.undo_last_point())
 
     def cancel(self) -> bool:
         """Esc: stop drawing, or else put the tool down and deselect. False if there was nothing to do."""
         if self.path_tool.cancel():
             return self._announce(True)
-        busy = self.mode is not Mode.SELECT or bool(self.document.selection)
+        busy = self.mode is not ToolMode.SELECT or bool(self.document.selection)
         self.document.select([])
-        self.use(Mode.SELECT)
+        self.use(ToolMode.SELECT)
         return busy
 
     def use_layout(self, layout: Shape) -> None:
-        self.use(Mode.SELECT)
-        self.structure.use_layout(layout)
+        self.use(ToolMode.SELECT)
+        self.scheme_commands.use_layout(layout)
 
     def select_all(self) -> None:
-        self.use(Mode.SELECT)
-        self.document.select(range(self.structure.shape.scheme.size))
+        self.use(ToolMode.SELECT)
+        self.document.select(range(self.scheme_commands.shape.scheme.size))
 
     def select_paths(self) -> None:
-        spans = self.structure.shape.scheme.spans
-        self.use(Mode.SELECT)
-        self.document.select([index for number in self.structure.paths for index in spans[number]])
+        spans = self.scheme_commands.shape.scheme.spans
+        self.use(ToolMode.SELECT)
+        self.document.select([index for number in self.scheme_commands.paths for index in spans[number]])
 
     def select_next(self, step: int) -> None:
-        size, selection = self.structure.shape.scheme.size, self.document.selection
+        size, selection = self.scheme_commands.shape.scheme.size, self.document.selection
         if size:
             self.document.select([(selection[-1] + step) % size if selection else min(step, 0) % size])
 
@@ -105,12 +105,12 @@ class Editor(QtCore.QObject):
         """
         tip = self.path_tool.tip
         selection = self.document.selection if tip is None else [tip]
-        if self.take_back() or not selection:
+        if self.undo_last_point() or not selection:
             return
-        if len(selection) == self.structure.shape.scheme.size:
+        if len(selection) == self.scheme_commands.shape.scheme.size:
             self.document.set_shape(None, "Delete shape")
             return
-        self.structure.attempt(editing.delete_points, selection)
+        self.scheme_commands.attempt(editing.delete_points, selection)
         if (tip := self.path_tool.tip) is not None:
             self.document.select([tip])
 
@@ -119,10 +119,10 @@ class Editor(QtCore.QObject):
 
         A selection of every point ends too, or dragging one point of the next proposal would move them all.
         """
-        if 1 < len(self.document.selection) == self.structure.shape.scheme.size:
+        if 1 < len(self.document.selection) == self.scheme_commands.shape.scheme.size:
             self.document.select([])
-        if self.mode is not Mode.SELECT:
-            self.use(Mode.SELECT)
+        if self.mode is not ToolMode.SELECT:
+            self.use(ToolMode.SELECT)
 
     def _announce(self, happened: bool) -> bool:
         if happened:

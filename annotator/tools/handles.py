@@ -29,7 +29,7 @@ class Handle(Enum):
 
 @dataclass(frozen=True, eq=False)
 class SelectionBox:
-    """In the image's coordinates."""
+    """The box round the selected points, in the image's coordinates."""
 
     centre: Floats
     half: Floats

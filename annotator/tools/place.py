@@ -6,7 +6,7 @@ import numpy as np
 
 from aamcore.shapes import Landmark, Shape
 from annotator.document import Document, Shown
-from annotator.tools.drags import as_moves, carried_by_pins
+from annotator.tools.drags import as_moves, warped_to_pins
 from annotator.tools.pointer import Pointer, Tool
 from annotator.tools.selection import blank
 
@@ -14,7 +14,10 @@ MOST_PINS = 3
 
 
 class PlaceTool(Tool):
-    """The point that is asked for is the selected one, so the inset shows it and the list can choose another."""
+    """Places one named point with each click.
+
+    The point that is asked for is the selected one, so the inset shows it and the list can choose another.
+    """
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -37,7 +40,7 @@ class PlaceTool(Tool):
         if point is None or gesture is None:
             return
         moves, start = as_moves([point], pointer.at[None]), gesture.start
-        gesture.drag(moves, rest=carried_by_pins(start, moves) if start.kind.is_proposal else None)
+        gesture.drag(moves, rest=warped_to_pins(start, moves) if start.kind.is_proposal else None)
         gesture.finish("Place point")
         if document.shown and not self._ask(document.shown, point):
             document.select([])

@@ -9,12 +9,12 @@ from annotator.document import Document
 from annotator.tools.drags import BoxDrag, HandleDrag, PointDrag, as_moves
 from annotator.tools.handles import Handle, SelectionBox
 from annotator.tools.pointer import Drag, Pointer, Tool, line_at, point_at
+from annotator.tools.scheme_commands import SchemeCommands
 from annotator.tools.selection import positioned, shown_shape
-from annotator.tools.structure import Structure
 
 
 class SelectTool(Tool):
-    def __init__(self, document: Document, structure: Structure) -> None:
+    def __init__(self, document: Document, structure: SchemeCommands) -> None:
         self._document, self._structure = document, structure
 
     def box(self, zoom: float) -> SelectionBox | None:

@@ -12,19 +12,19 @@ from aamcore.support.wording import counted
 from annotator.document import Document, Kind, Shown
 from annotator.jobs import JobRunner
 from annotator.qt import Signal
-from annotator.workflows.attention import Attention
+from annotator.workflows.frame_suggestions import FrameSuggestions
 from annotator.workflows.workflow import Workflow
 
 _COMPARED = 24
 """How many other labels say which way a path should run."""
 
 
-class Accepting(Workflow):
+class AcceptWorkflow(Workflow):
     corrected = Signal(int)
     """A frame has a label that the frames around it have not been tracked from."""
     review_changed = Signal()
 
-    def __init__(self, document: Document, jobs: JobRunner, attention: Attention) -> None:
+    def __init__(self, document: Document, jobs: JobRunner, attention: FrameSuggestions) -> None:
         super().__init__(document, jobs)
         self.reviewed_point: int | None = None
         self._attention = attention

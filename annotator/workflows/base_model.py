@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class BaseModel:
-    """Nothing is read until a job asks for `model`."""
+    """A model file that the set's labels extend. Nothing is read until a job asks for `model`."""
 
     def __init__(self, labels: LabelSet, name: str, copy: str) -> None:
         self.name = name

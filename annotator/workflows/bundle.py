@@ -6,11 +6,11 @@ from aamcore.labelset import Flag
 from aamcore.support.arrays import Image
 from annotator.document import Document
 from annotator.jobs import FrameLoader, JobRunner
-from annotator.workflows.accepting import Accepting
-from annotator.workflows.attention import Attention
-from annotator.workflows.footage import Footage
+from annotator.workflows.accepting import AcceptWorkflow
+from annotator.workflows.frame_suggestions import FrameSuggestions
 from annotator.workflows.propagation import Propagation
-from annotator.workflows.proposals import Proposals
+from annotator.workflows.proposals import ProposalWorkflow
+from annotator.workflows.study_frames import StudyFrames
 from annotator.workflows.training import Training
 from annotator.workflows.view_study import ViewStudy
 from annotator.workflows.workflow import Workflow
@@ -25,12 +25,12 @@ class Workflows(Workflow):
         super().__init__(document, jobs)
         self.images = FrameLoader(document.frames)
         self.training = Training(document, jobs)
-        self.attention = Attention(document, jobs)
-        self.proposals = Proposals(document, jobs, self.images, self.attention)
+        self.frame_suggestions = FrameSuggestions(document, jobs)
+        self.proposals = ProposalWorkflow(document, jobs, self.images, self.frame_suggestions)
         self.propagation = Propagation(document, jobs, self.training, self.proposals)
-        self.footage = Footage(document.frames)
+        self.footage = StudyFrames(document.frames)
         self.views = ViewStudy(document, jobs, self.propagation, self.footage)
-        self.accepting = Accepting(document, jobs, self.attention)
+        self.accepting = AcceptWorkflow(document, jobs, self.frame_suggestions)
         self.accepting.corrected.connect(self.propagation.redo_around)
         self.images.loaded.connect(self._show)
         self.images.failed.connect(self._show_unreadable)
@@ -53,7 +53,13 @@ class Workflows(Workflow):
             self.document.finish_gesture()
             self.propagation.stop()
             self.document.frame_changed.disconnect(self.images.request)
-            parts: list[Workflow] = [self.accepting, self.attention, self.propagation, self.proposals, self.training]
+            parts: list[Workflow] = [
+                self.accepting,
+                self.frame_suggestions,
+                self.propagation,
+                self.proposals,
+                self.training,
+            ]
             for part in self.views, *parts:
                 part.close()
             super().close()

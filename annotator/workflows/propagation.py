@@ -15,7 +15,7 @@ from aamcore.support.progress import Progress
 from aamcore.support.wording import counted
 from annotator.document import Document, Step
 from annotator.jobs import JobRunner
-from annotator.workflows.proposals import Proposals, as_proposal
+from annotator.workflows.proposals import ProposalWorkflow, as_proposal
 from annotator.workflows.training import Training
 from annotator.workflows.workflow import Workflow
 
@@ -38,7 +38,7 @@ class _Run:
 
 
 class Propagation(Workflow):
-    def __init__(self, document: Document, jobs: JobRunner, training: Training, proposals: Proposals) -> None:
+    def __init__(self, document: Document, jobs: JobRunner, training: Training, proposals: ProposalWorkflow) -> None:
         super().__init__(document, jobs)
         self.stop_at_failure = False
         self.tracker: Tracker | None = None

@@ -17,17 +17,17 @@ from aamcore.support.progress import Progress
 from annotator.document import Document, Kind, Shown, Step
 from annotator.jobs import FrameLoader, JobRunner
 from annotator.qt import Signal
-from annotator.workflows.attention import Attention
+from annotator.workflows.frame_suggestions import FrameSuggestions
 from annotator.workflows.workflow import Workflow
 
 if TYPE_CHECKING:
     from aamcore.fitting import Fit, Search
 
 
-class Proposals(Workflow):
+class ProposalWorkflow(Workflow):
     search_changed = Signal()
 
-    def __init__(self, document: Document, jobs: JobRunner, images: FrameLoader, attention: Attention) -> None:
+    def __init__(self, document: Document, jobs: JobRunner, images: FrameLoader, attention: FrameSuggestions) -> None:
         super().__init__(document, jobs)
         self.search: Search | None = None
         """None is the default patch search."""

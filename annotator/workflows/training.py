@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -25,12 +24,12 @@ from annotator.workflows.workflow import Workflow
 if TYPE_CHECKING:
     from aamcore.model import Model, Settings
 
-_HEAD_START = 0.03
-"""Seconds for the window to paint the next frame, before training competes with it for the interpreter."""
+_DELAY_MS = 30
+"""Time for the window to paint the next frame, before training competes with it for the interpreter."""
 
 
 @dataclass(frozen=True)
-class Staleness:
+class LabelChanges:
     """Frame names: what the model learnt from, and how the labels differ from that now."""
 
     trained: list[str]
@@ -45,11 +44,14 @@ class Staleness:
 class _Outcome(NamedTuple):
     model: Model | None
     base: Model | None
-    trouble: str | None
+    warning: str | None
 
 
 class Training(Workflow):
-    """One training runs at a time. Labels that change meanwhile are learnt by the next, which follows at once."""
+    """Retrains the model in the background.
+
+    One training runs at a time. Labels that change meanwhile are learnt by the next, which follows at once.
+    """
 
     def __init__(self, document: Document, jobs: JobRunner) -> None:
         super().__init__(document, jobs)
@@ -57,7 +59,7 @@ class Training(Workflow):
         self.error: str | None = None
         self._base = BaseModel.recall(self.labels)
         self._again = False
-        self._staleness: Staleness | None = None
+        self._staleness: LabelChanges | None = None
         document.examples_changed.connect(self._labels_changed)
         document.renumbered.connect(self._restart)
         document.model_changed.connect(self._forget_staleness)
@@ -88,11 +90,11 @@ class Training(Workflow):
     def retrain(self) -> None:
         self._start(asked=True)
 
-    def staleness(self) -> Staleness:
+    def staleness(self) -> LabelChanges:
         model = self.document.model
         if model is None:  # the labels may not have been read yet, and that is a job's work
             labelled = np.flatnonzero(self.labels.status == Status.LABELLED).tolist()
-            return Staleness([], [self.labels.name_of(index) for index in labelled], [], [])
+            return LabelChanges([], [self.labels.name_of(index) for index in labelled], [], [])
         if self._staleness is None:
             self._staleness = _compare(model, self.labels)
         return self._staleness
@@ -171,24 +173,31 @@ class Training(Workflow):
         current, current_base, scheme = document.model, document.base_model, labels.scheme
 
         def work(progress: Progress) -> _Outcome:
-            if current and not asked:
-                time.sleep(_HEAD_START)
-            start, trouble = None, None
+            start, warning = None, None
             try:
                 start = base.model() if base else None
             except AamError as error:
-                trouble = f"The loaded model is left out. {error}"
+                warning = f"The loaded model is left out. {error}"
             settings = self._chosen_settings() or (start.settings if start else aamcore.Settings())
             is_alike = current and (current.scheme, current.settings, current_base) == (scheme, settings, start)
             if current and is_alike and not asked and not _compare(current, labels):
-                return _Outcome(current, start, trouble)
-            return _Outcome(_train(labels, start, settings, current, progress), start, trouble)
+                return _Outcome(current, start, warning)
+            return _Outcome(_train(labels, start, settings, current, progress), start, warning)
 
-        self.run("train", "Training", work, self._trained, on_error=self._failed, on_end=self._ended, quiet=not asked)
+        self.run(
+            "train",
+            "Training",
+            work,
+            self._trained,
+            on_error=self._failed,
+            on_end=self._ended,
+            quiet=not asked,
+            delay_ms=_DELAY_MS if current and not asked else 0,
+        )
         self.changed.emit()
 
     def _trained(self, outcome: _Outcome) -> None:
-        document, self.error = self.document, outcome.trouble
+        document, self.error = self.document, outcome.warning
         if outcome.model is not document.model:
             document.set_models(outcome.model, document.model or document.previous_model, outcome.base)
         if unreadable := self.labels.unreadable:
@@ -222,10 +231,10 @@ def _train(
     return None
 
 
-def _compare(model: Model, label_set: LabelSet) -> Staleness:
+def _compare(model: Model, label_set: LabelSet) -> LabelChanges:
     labels = {label_set.name_of(index): shape for index, shape in label_set.keyframes().items()}
     learnt = {exemplar.name: exemplar.shape for exemplar in model.exemplars if not exemplar.inherited}
-    return Staleness(
+    return LabelChanges(
         trained=list(learnt),
         added=[name for name in labels if name not in learnt],
         changed=[name for name, shape in labels.items() if name in learnt and not _alike(shape, learnt[name])],

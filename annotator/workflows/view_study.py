@@ -19,8 +19,8 @@ from aamcore.support.wording import counted
 from annotator.document import Document
 from annotator.jobs import FrameLoader, JobRunner
 from annotator.qt import QtCore, Signal
-from annotator.workflows.footage import Footage
 from annotator.workflows.propagation import Propagation
+from annotator.workflows.study_frames import StudyFrames
 from annotator.workflows.workflow import Workflow
 
 _MEASURE_AFTER_MS = 150
@@ -31,7 +31,7 @@ class ViewStudy(Workflow):
 
     angles_changed = Signal()
 
-    def __init__(self, document: Document, jobs: JobRunner, propagation: Propagation, footage: Footage) -> None:
+    def __init__(self, document: Document, jobs: JobRunner, propagation: Propagation, footage: StudyFrames) -> None:
         super().__init__(document, jobs)
         self.models: views.Views | None = None
         self.origin = ""

@@ -14,7 +14,7 @@ Result = TypeVar("Result")
 
 
 class Workflow(QtCore.QObject):
-    """Its jobs end when it is closed, so that no late result reaches another set."""
+    """The base of the workflows. Its jobs end when it is closed, so that no late result reaches another set."""
 
     changed = Signal()
 

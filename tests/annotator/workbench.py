@@ -6,7 +6,7 @@ import numpy as np
 from PyQt5.QtTest import QTest
 
 from annotator.qt import QtCore, QtWidgets
-from annotator.shell.window import MainWindow
+from annotator.shell.actions import main_window
 from tests.annotator import events
 
 
@@ -23,7 +23,7 @@ def wait_until(condition, timeout=60):
 
 class Person:
     def __init__(self, size=(1280, 720)):
-        self.window = MainWindow()
+        self.window = main_window()
         self.window.resize(*size)
         self.window.show()
         self.come_back()
@@ -55,8 +55,8 @@ class Person:
 
     def look(self):
         """Wait until the frame is on the screen, and the labels are in their files."""
-        wait_until(lambda: not self.window.workspace or not self.window.workflows.images.waiting)
-        wait_until(lambda: not self.window.workspace or self.document.save_error or not self.labels.unwritten)
+        wait_until(lambda: not self.window.current_set or not self.window.workflows.images.waiting)
+        wait_until(lambda: not self.window.current_set or self.document.save_error or not self.labels.unwritten)
         QtWidgets.QApplication.processEvents()
         return self
 
@@ -105,7 +105,7 @@ class Person:
         return self
 
     def select_frames(self, first, last):
-        track = self.window.label.timeline.track
+        track = self.window.label.timeline.scrubber
         events.drag(track, (track.x_of(first), 30), (track.x_of(last), 30), modifiers=events.SHIFT)
         return self.look()
 

@@ -76,7 +76,7 @@ def audit(person, scratch):
 
 def views(person, scratch):
     person.open(sample_sets.copy("turn", scratch / "turn")).press("Alt+5").wait()
-    page = person.window.workspace.viewers[person.window.view].pages["Views"]
+    page = person.window.current_set.viewers[person.window.view].pages["Views"]
     page.choice.buttons["track"].click()
     person.window.workflows.views.build_sample()
     wait_until(lambda: page.track.playback.playing)
@@ -87,7 +87,7 @@ def views(person, scratch):
 
 def behaviour(person, scratch):
     person.open(sample_sets.copy("heart", scratch / "heart")).press("Alt+5").wait()
-    view = person.window.workspace.viewers[person.window.view]
+    view = person.window.current_set.viewers[person.window.view]
     view.tabs.setCurrentIndex(list(view.pages).index("Behaviour"))
     view.page.learn_sample()
     wait_until(lambda: view.page.motion)
@@ -99,7 +99,7 @@ def behaviour(person, scratch):
 
 def wavelets(person, scratch):
     person.open(sample_sets.copy("talking", scratch / "talking")).press("Alt+5").wait()
-    view = person.window.workspace.viewers[person.window.view]
+    view = person.window.current_set.viewers[person.window.view]
     view.tabs.setCurrentIndex(list(view.pages).index("Wavelets"))
     view.page.source.buttons["sample clip"].click()
     person.wait().press("Space")

@@ -46,12 +46,12 @@ def _console(scratch):
 
 def _window(scratch, names):
     from annotator.qt import QtWidgets
-    from annotator.shell.command import View
+    from annotator.shell.command import Tab
     from tests.annotator.workbench import Person, wait_until
 
     application = QtWidgets.QApplication.instance() or QtWidgets.QApplication([])
     person = Person().open(sample_sets.copy("heart", scratch / "behaviour-heart")).press("Alt+5").wait()
-    view = person.window.workspace.viewers[View.STUDIES]
+    view = person.window.current_set.viewers[Tab.STUDIES]
     view.tabs.setCurrentIndex(list(view.pages).index("Behaviour"))
     page = view.page
     took = seconds(lambda: (page.learn_sample(), wait_until(lambda: page.motion)))

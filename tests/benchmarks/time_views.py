@@ -62,12 +62,12 @@ def _console(scratch):
 
 def _window(scratch):
     from annotator.qt import QtWidgets
-    from annotator.shell.command import View
+    from annotator.shell.command import Tab
     from tests.annotator.workbench import Person, wait_until
 
     application = QtWidgets.QApplication.instance() or QtWidgets.QApplication([])
     person = Person().open(sample_sets.copy("heads", scratch / "views-heads")).press("Alt+5").wait()
-    page, study = person.window.workspace.viewers[View.STUDIES].pages["Views"], person.window.workflows.views
+    page, study = person.window.current_set.viewers[Tab.STUDIES].pages["Views"], person.window.workflows.views
     took = seconds(lambda: (study.build_sample(), wait_until(lambda: page.predict.predictor)))
     yield Timing("from the click to a predicted view", "window", "172 heads", took, 5)
     person.wait()

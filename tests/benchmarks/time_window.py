@@ -16,7 +16,7 @@ from aamcore.labelset import Edit, LabelSet, Proposal
 from aamcore.shapes import Origin
 from annotator import app
 from annotator.qt import QtWidgets
-from annotator.shell.command import View
+from annotator.shell.command import Tab
 from tests.annotator import events
 from tests.annotator.workbench import Person, wait_until
 from tests.benchmarks.time_storage import FACE, make_set
@@ -96,7 +96,7 @@ def dragged(person, start, button):
 def while_propagating(person, path, what):
     """The job is the real one, with its results stored and the timeline filling, and starts again when it ends."""
     window = person.open(path).go_to(20).window
-    propagation, track = window.workflows.propagation, window.label.timeline.track
+    propagation, track = window.workflows.propagation, window.label.timeline.scrubber
 
     def go_on():
         if not propagation.running:
@@ -122,7 +122,7 @@ def while_propagating(person, path, what):
     lap = painted(person, lambda count: events.click(track, (track.x_of(int(places[count])), 30)), 0.15, len(places))
     yield Timing("Jump anywhere", "window", what, lap, 0.1, BUSY)
 
-    sweep = person.press("Alt+3").window.open_set.viewers[View.MODES].explore
+    sweep = person.press("Alt+3").window.open_set.viewers[Tab.MODES].explore
     wait_until(lambda: sweep.has_content and not sweep.computing)
     lap = painted(person, lambda count: sweep.playback.slider.setValue(count + 1), FRAME)
     yield Timing("One frame of a mode sweep", "window", what, lap, FRAME, BUSY)

@@ -11,7 +11,7 @@ import numpy as np
 
 from aamcore.formats import write_table
 from aamcore.media import draw_shape
-from aamcore.model import AppearanceModel, Instance, Model
+from aamcore.model import AppearanceInstance, AppearanceModel, Model
 from aamcore.shapes import Shape
 from aamcore.support.arrays import Floats, Image, Indices
 
@@ -61,7 +61,7 @@ class Modes:
         """(exemplars, modes): where each of `model.exemplars` lies."""
         return self.appearance.scores(self.kind)[:, self.order]
 
-    def instance(self, sigmas: Floats) -> Instance:
+    def instance(self, sigmas: Floats) -> AppearanceInstance:
         """`sigmas` has a value for every mode."""
         return self.appearance.instance(self.kind, sigmas[np.argsort(self.order)])
 

@@ -9,13 +9,13 @@ from itertools import product
 import cv2
 import numpy as np
 
-from aamcore.fitting.classic.descent import descend
-from aamcore.fitting.classic.learning import Stage
-from aamcore.fitting.classic.level import Level, views_of
+from aamcore.fitting.classic.iteration import descend
+from aamcore.fitting.classic.learning import TrainedLevel
+from aamcore.fitting.classic.level import Level, level_images
 from aamcore.formats import Aof
 from aamcore.geometry import Similarity
-from aamcore.imaging import Pyramid, excerpt, to_grey
-from aamcore.model import Instance, Model
+from aamcore.imaging import Pyramid, crop_scaled, to_grey
+from aamcore.model import AppearanceInstance, Model
 from aamcore.support.arrays import Array, Image, Points
 
 _TEMPLATE_PIXELS = 250
@@ -46,11 +46,11 @@ def _covering(values: Array, beyond: float, step: float) -> Array:
     return np.arange(first, last + 1) * step
 
 
-def locate(stages: Sequence[Stage], image: Image, grid: Aof, measure: str) -> Points:
+def locate(stages: Sequence[TrainedLevel], image: Image, grid: Aof, measure: str) -> Points:
     """The start from which a short search ends with the lowest error."""
     levels = [stage.level.model for stage in stages[: _ROUNDS[-1][1]]]
     scale = levels[-1].warp.scale / (levels[-1].size * min(grid.sizes))
-    image, into = excerpt(image, np.zeros(2), np.array(image.shape[1::-1]), scale)
+    image, into = crop_scaled(image, np.zeros(2), np.array(image.shape[1::-1]), scale)
     found = sorted(_scan(stages[0].level, image, into.scale, grid), key=lambda place: -place[0])
     starts = [points for _, points in found]
     for count, depth, iterations in _ROUNDS:
@@ -58,9 +58,9 @@ def locate(stages: Sequence[Stage], image: Image, grid: Aof, measure: str) -> Po
     return into.inverse(starts[0])
 
 
-def _tried(stages: Sequence[Stage], image: Image, measure: str, iterations: int, points: Points) -> float:
+def _tried(stages: Sequence[TrainedLevel], image: Image, measure: str, iterations: int, points: Points) -> float:
     levels = [stage.level for stage in stages]
-    for stage, view in zip(stages, views_of(levels, image, levels[0].model.shape.pose(points)), strict=True):
+    for stage, view in zip(stages, level_images(levels, image, levels[0].model.shape.pose(points)), strict=True):
         *_, match = descend(stage, view, points, measure, {}, iterations)
         points = match.points
     return match.error
@@ -91,7 +91,7 @@ def _scan(level: Level, image: Image, reduced_to: float, grid: Aof) -> Iterator[
                 cv2.circle(likeness, (x, y), pad // 2, [-1], cv2.FILLED)
 
 
-def _template(instance: Instance, turn: Similarity) -> tuple[Array, Array, Points]:
+def _template(instance: AppearanceInstance, turn: Similarity) -> tuple[Array, Array, Points]:
     """The instance in grey with mean 0 and length 1, the pixels that count, and its points there."""
     vertices = turn(instance.model.mesh.carried(instance.points))
     points = turn(instance.points) - vertices.min(axis=0)

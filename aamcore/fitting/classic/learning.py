@@ -9,7 +9,7 @@ from itertools import cycle
 import cv2
 import numpy as np
 
-from aamcore.fitting.classic.level import Level, View, views_of
+from aamcore.fitting.classic.level import Level, LevelImage, level_images
 from aamcore.imaging import Warp, has_colour
 from aamcore.model import AppearanceModel, Exemplar, Model, Parameters
 from aamcore.stats import ridge
@@ -27,25 +27,29 @@ _JACOBIAN_DAMPING = 6.0
 _CHANNELS_AT_ONCE = 128
 """The most that OpenCV resizes in one call."""
 
-Case = tuple[View, Parameters]
+Case = tuple[LevelImage, Parameters]
 """An example at one level, with its true parameters."""
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class TrainedLevel:
+    """One pyramid level, with its learnt update matrix."""
+
     level: Level
     update: Array
     """A, as (step, values): the displacement that explains a residual."""
 
 
-def stages_of(model: Model, *, colour: bool) -> list[Stage]:
+def trained_levels(model: Model, *, colour: bool) -> list[TrainedLevel]:
     """The pyramid for a grey or a colour image, coarsest first. It is learnt on first use."""
-    coloured = model.part("coloured teachers", lambda: [e for e in model.teachers if has_colour(e.image)])
-    colour = colour and model.settings.appearance.colour and 2 * len(coloured) > len(model.teachers)
-    return model.part(("classic", colour), lambda: _learn(model, coloured if colour else model.teachers, colour))
+    coloured = model.part("coloured teachers", lambda: [e for e in model.training_exemplars if has_colour(e.image)])
+    colour = colour and model.settings.appearance.colour and 2 * len(coloured) > len(model.training_exemplars)
+    return model.part(
+        ("classic", colour), lambda: _learn(model, coloured if colour else model.training_exemplars, colour)
+    )
 
 
-def _learn(model: Model, exemplars: Sequence[Exemplar], colour: bool) -> list[Stage]:
+def _learn(model: Model, exemplars: Sequence[Exemplar], colour: bool) -> list[TrainedLevel]:
     settings = model.settings.appearance
     settings = replace(settings, colour=colour, pixels=min(settings.pixels, _FINEST_PIXELS))
     finest = AppearanceModel.build(exemplars, model.scheme, settings, settings.band)
@@ -54,12 +58,12 @@ def _learn(model: Model, exemplars: Sequence[Exemplar], colour: bool) -> list[St
         warp = Warp(finest.mesh, levels[0].model.warp.scale / 2)
         levels.insert(0, Level(AppearanceModel.over(exemplars, finest.shape, warp, finest.size, settings)))
     taught = _spread(exemplars[:: settings.subsampling], _MOST_EXAMPLES[settings.learning])
-    seen = [views_of(levels, e.image, finest.shape.pose(e.points)) for e in taught]
+    seen = [level_images(levels, e.image, finest.shape.pose(e.points)) for e in taught]
     method = _by_regression if settings.learning == "regression" else _by_jacobian
     stages = []
     for level, views in zip(levels, zip(*seen, strict=True), strict=True):
         cases = [(view, level.start(view, e.points)) for view, e in zip(views, taught, strict=True)]
-        stages.append(Stage(level, np.ascontiguousarray(method(level, cases), np.float32)))
+        stages.append(TrainedLevel(level, np.ascontiguousarray(method(level, cases), np.float32)))
     return stages
 
 

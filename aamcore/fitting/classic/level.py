@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aamcore.geometry import Similarity
-from aamcore.imaging import excerpt, shrink, to_grey
+from aamcore.imaging import crop_scaled, shrink, to_grey
 from aamcore.model import AppearanceModel, Parameters
 from aamcore.support.arrays import Array, Floats, Image, Points
 
@@ -27,7 +27,7 @@ _SHAPE_FIRST = 30.0
 """How much more than the texture the given shape counts at the start of a level."""
 
 
-class View(NamedTuple):
+class LevelImage(NamedTuple):
     """The image round a search, at one level's resolution."""
 
     image: Array
@@ -35,6 +35,8 @@ class View(NamedTuple):
 
 
 class Level:
+    """The appearance model at one resolution."""
+
     def __init__(self, model: AppearanceModel) -> None:
         self.model = model
         self.deviations = model.combined.deviations
@@ -49,7 +51,7 @@ class Level:
     def points(self, at: Parameters) -> Points:
         return at.pose((self.model.shape.pca.mean + at.c @ self.shape_basis).reshape(-1, 2))
 
-    def residual(self, view: View, at: Parameters) -> Array:
+    def residual(self, view: LevelImage, at: Parameters) -> Array:
         """δg: the image's texture, with the gain and offset taken out, less the model's."""
         points = view.into(self.points(at))
         seen = self.model.warp.sample(view.image, points).ravel()
@@ -76,7 +78,7 @@ class Level:
         bound = LIMIT * self.deviations
         return Parameters(np.minimum(np.maximum(at.c, -bound), bound), *at[1:])
 
-    def start(self, view: View, points: Points) -> Parameters:
+    def start(self, view: LevelImage, points: Points) -> Parameters:
         """The parameters that keep to these points, and within that freedom match the texture under them."""
         shape_scores, pose = self.model.shape.project(points)
         texture, gain, offset = self.model.texture.normalise(self.model.warp.sample(view.image, view.into(points)))
@@ -91,16 +93,16 @@ class Level:
         return np.linalg.solve(weighted @ effect.T, weighted)
 
 
-def views_of(levels: Sequence[Level], image: Image, pose: Similarity) -> list[View]:
+def level_images(levels: Sequence[Level], image: Image, pose: Similarity) -> list[LevelImage]:
     """For each level, coarsest first, the image round a shape at this pose."""
     finest = levels[-1].model
     centre = np.array([pose.shift.real, pose.shift.imag])
     radius = pose.scale * (np.abs(finest.mesh.vertices).max() + _REACH)
-    part, into = excerpt(image, centre - radius, centre + radius, finest.warp.scale / pose.scale)
+    part, into = crop_scaled(image, centre - radius, centre + radius, finest.warp.scale / pose.scale)
     views = []
     for level in reversed(levels):
         if level is not levels[-1]:
             part, into_smaller = shrink(part, level.model.warp.scale / (pose.scale * into.scale))
             into = into_smaller @ into
-        views.append(View(part if level.model.texture.colour else to_grey(part), into))
+        views.append(LevelImage(part if level.model.texture.colour else to_grey(part), into))
     return views[::-1]

@@ -13,8 +13,8 @@ SIMILARITY_MEASURES = ("l2", "mahalanobis", "lorentzian")
 """In the order of the thesis's numbers."""
 
 
-class Appraisal(NamedTuple):
-    """What the appearance model makes of a shape in an image."""
+class AppearanceMeasures(NamedTuple):
+    """A shape's parameters and errors under the appearance model."""
 
     c: Floats
     shape_scores: Floats
@@ -37,7 +37,7 @@ def dissimilarity(model: AppearanceModel, residual: Array, measure: str) -> floa
     return float(np.log1p(residual**2 / (2 * np.sqrt(variances))).mean())
 
 
-def appraise(model: AppearanceModel, image: Image, points: Points, measure: str = "l2") -> Appraisal:
+def measure_appearance(model: AppearanceModel, image: Image, points: Points, measure: str = "l2") -> AppearanceMeasures:
     shape_scores, _ = model.shape.project(points)
     texture, *_ = model.sample(image, points)
     texture_scores = model.texture.pca.project(texture).astype(np.float64)
@@ -46,4 +46,4 @@ def appraise(model: AppearanceModel, image: Image, points: Points, measure: str 
     centred = texture - model.texture.pca.mean
     unexplained = max(float(centred @ centred) - float(texture_scores @ texture_scores), 0)
     mahalanobis = float((c**2 / model.combined.variances).sum())
-    return Appraisal(c, shape_scores, texture_scores, mahalanobis, error, (unexplained / len(texture)) ** 0.5)
+    return AppearanceMeasures(c, shape_scores, texture_scores, mahalanobis, error, (unexplained / len(texture)) ** 0.5)

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from aamcore.fitting import Pins, Search, follow, search_steps
-from aamcore.fitting.classic.descent import Match, Objective, descend
 from aamcore.fitting.classic.initialisation import locate, usual_grid
-from aamcore.fitting.classic.learning import stages_of
-from aamcore.fitting.classic.level import views_of
+from aamcore.fitting.classic.iteration import Objective, SearchState, descend
+from aamcore.fitting.classic.learning import trained_levels
+from aamcore.fitting.classic.level import level_images
 from aamcore.fitting.classic.measures import SIMILARITY_MEASURES
 from aamcore.fitting.classic.tuning import TUNINGS, fine_tune
 from aamcore.formats import Aof
@@ -24,6 +24,8 @@ from aamcore.support.errors import ModelError
 
 @dataclass(frozen=True)
 class ClassicSearch:
+    """The search of Cootes, Edwards and Taylor (1998), for `fit(..., search=)`."""
+
     measure: str = "l2"
     """One of `SIMILARITY_MEASURES`."""
     tuning: int = 0
@@ -45,12 +47,12 @@ class ClassicSearch:
 
     def matches(
         self, model: Model, image: Image, start: Points | None = None, pins: Pins | None = None
-    ) -> Iterator[Match]:
+    ) -> Iterator[SearchState]:
         """At each level, the start as that level has it and then each iteration. Errors compare within a level."""
-        stages, pins = stages_of(model, colour=has_colour(image)), pins or {}
+        stages, pins = trained_levels(model, colour=has_colour(image)), pins or {}
         levels = [stage.level for stage in stages]
         points = _brought_to(self.locate(model, image) if start is None else np.asarray(start, np.float64), pins)
-        views = views_of(levels, image, levels[0].model.shape.pose(points))
+        views = level_images(levels, image, levels[0].model.shape.pose(points))
         for stage, view in zip(stages, views, strict=True):
             for match in descend(stage, view, points, self.measure, pins):
                 yield match
@@ -60,7 +62,7 @@ class ClassicSearch:
 
     def locate(self, model: Model, image: Image) -> Points:
         """A start, found unaided."""
-        stages = stages_of(model, colour=has_colour(image))
+        stages = trained_levels(model, colour=has_colour(image))
         grid = self.grid or model.part("classic grid", lambda: usual_grid(model, stages[0].level))
         return locate(stages, image, grid, self.measure)
 
@@ -84,8 +86,8 @@ def measure_of(search: Search | None) -> str:
 
 def predicted_moves(model: Model, image: Image, points: Points, moves: Sequence[Similarity]) -> list[list[Similarity]]:
     """For each level, coarsest first: its one guess at each move, made in the model's frame, away from the points."""
-    stages = stages_of(model, colour=has_colour(image))
-    views = views_of([stage.level for stage in stages], image, stages[0].level.model.shape.pose(points))
+    stages = trained_levels(model, colour=has_colour(image))
+    views = level_images([stage.level for stage in stages], image, stages[0].level.model.shape.pose(points))
     guesses = []
     for stage, view in zip(stages, views, strict=True):
         level = stage.level

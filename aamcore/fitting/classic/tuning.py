@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from aamcore.fitting.classic.descent import Match, Objective
+from aamcore.fitting.classic.iteration import Objective, SearchState
 from aamcore.fitting.classic.learning import usual_step
 from aamcore.support.arrays import Floats
 
@@ -20,7 +20,7 @@ _DIFFERENCE = 0.02
 Cost = Callable[[Floats], float]
 
 
-def fine_tune(objective: Objective, found: Match, tuning: int) -> Match:
+def fine_tune(objective: Objective, found: SearchState, tuning: int) -> SearchState:
     """A match that is no worse. The optimisers work in units of the level's usual step, on a cost that starts at 1."""
     from scipy import optimize
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aamcore.support.wording import counted
 from annotator import theme
-from annotator.panels.model.progress import Corrections, HeldOut
+from annotator.panels.model.progress import CorrectionsPanel, HeldOutPanel
 from annotator.panels.model.search import SearchChoice
 from annotator.panels.model.settings import SettingsDialog
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
@@ -49,7 +49,7 @@ class ModelPanel(QtWidgets.QScrollArea):
         self.labels.itemClicked.connect(self._go_to)
         self.base = theme.ElidedLabel(role="muted")
         self.drop_base = theme.icon_button("close", "Stop using the loaded model", self._training.drop_base)
-        self.held_out, self.corrections = HeldOut(workflows), Corrections(self._document)
+        self.held_out, self.corrections = HeldOutPanel(workflows), CorrectionsPanel(self._document)
         self.search = SearchChoice(workflows)
         self._lay_out()
         self._timer = QtCore.QTimer(self)

@@ -15,7 +15,7 @@ _CHART_HEIGHT = 104
 _AVERAGED = 10
 
 
-class HeldOut(QtWidgets.QWidget):
+class HeldOutPanel(QtWidgets.QWidget):
     def __init__(self, workflows: Workflows) -> None:
         super().__init__()
         self._document = workflows.document
@@ -56,7 +56,7 @@ class HeldOut(QtWidgets.QWidget):
         self.key.setText(key)
 
 
-class Corrections(QtWidgets.QWidget):
+class CorrectionsPanel(QtWidgets.QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document

@@ -12,7 +12,7 @@ from aamcore.geometry import Similarity, as_complex, as_points
 from aamcore.shapes import Shape
 from aamcore.support.arrays import Floats, Image, Points
 from annotator import theme
-from annotator.canvas import Picture, Tone, framing, paint_ghost, paint_shape, paint_texts
+from annotator.canvas import ScreenImage, Tone, framing, paint_ghost, paint_shape, paint_texts
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
 
 _GHOST_COLOUR, _PLAIN_COLOUR = "#ff5ce1", theme.PATH_COLOURS[0]  # Both show on skin and on grey.
@@ -67,8 +67,8 @@ class Scene:
         painter.restore()
 
     @cached_property
-    def _picture(self) -> Picture:
-        return Picture(self.image)
+    def _picture(self) -> ScreenImage:
+        return ScreenImage(self.image)
 
     def _paint_image(self, painter: QtGui.QPainter, area: QtCore.QRectF, view: Similarity) -> None:
         painter.setOpacity(0.35 if self.diagram else 1)

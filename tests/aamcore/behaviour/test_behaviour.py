@@ -118,13 +118,13 @@ def test_a_file_gives_the_same_motion_and_replaces_no_other_kind(learnt, tmp_pat
         behaviour.load_behaviour(tmp_path / "notes")
 
 
-@pytest.mark.parametrize("change", [{"version": 2}, {"fps": 0}, {"actors": []}, {"contexts": [[]]}, {"contexts": 3}])
+@pytest.mark.parametrize("change", [{"version": 99}, {"fps": 0}, {"actors": []}, {"contexts": [[]]}, {"contexts": 3}])
 def test_a_damaged_or_later_file_is_refused(learnt, tmp_path, change):
     behaviour.save_behaviour(learnt, tmp_path / "good")
     with zipfile.ZipFile(tmp_path / "good") as good, zipfile.ZipFile(tmp_path / "bad", "w") as bad:
         for name in good.namelist():
             bad.writestr(name, json.dumps(json.loads(good.read(name)) | change) if "json" in name else good.read(name))
-    with pytest.raises(AamError, match=r"damaged|version 2"):
+    with pytest.raises(AamError, match=r"damaged|version 99"):
         behaviour.load_behaviour(tmp_path / "bad")
 
 

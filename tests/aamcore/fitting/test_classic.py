@@ -7,8 +7,8 @@ import pytest
 import aamcore
 from aamcore import Example, Scheme, Shape
 from aamcore.evaluation import point_to_point
-from aamcore.fitting import SIMILARITY_MEASURES, TUNINGS, ClassicSearch, GridStart, stages_of
-from aamcore.fitting.classic.level import GAIN, OFFSET, X, views_of
+from aamcore.fitting import SIMILARITY_MEASURES, TUNINGS, ClassicSearch, GridStart, trained_levels
+from aamcore.fitting.classic.level import GAIN, OFFSET, X, level_images
 from aamcore.fitting.classic.measures import dissimilarity
 from aamcore.formats import Aof
 from aamcore.geometry import Similarity
@@ -50,9 +50,9 @@ def test_it_converges_on_an_unseen_object(either, measure):
 
 @pytest.mark.parametrize("part", [0, X, GAIN, OFFSET])
 def test_the_matrix_predicts_a_displacement(either, part):
-    stage = stages_of(either, colour=False)[-1]
+    stage = trained_levels(either, colour=False)[-1]
     level = stage.level
-    (view,) = views_of([level], IMAGE, level.model.shape.pose(TRUTH.points))
+    (view,) = level_images([level], IMAGE, level.model.shape.pose(TRUTH.points))
     truth, step = level.start(view, TRUTH.points), np.zeros(level.size)
     step[part] = {0: 0.3, X: 0.01}.get(part, 0.1)
     change = level.residual(view, level.moved(truth, step)) - level.residual(view, truth)
@@ -60,7 +60,7 @@ def test_the_matrix_predicts_a_displacement(either, part):
 
 
 def test_the_error_falls_at_every_step_within_a_level(model):
-    levels = len(stages_of(model, colour=False))
+    levels = len(trained_levels(model, colour=False))
     errors = [match.error for match in ClassicSearch().matches(model, IMAGE, START)]
     assert levels > 1 and len(errors) > 2 * levels
     assert sum(later >= earlier for earlier, later in pairwise(errors)) < levels

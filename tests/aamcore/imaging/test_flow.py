@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 
-from aamcore.imaging import DenseFlow, likeness, match_patches, read_at
+from aamcore.imaging import DenseFlow, match_patches, patch_similarity, read_at
 from tests.aamcore.tracking.puppet import texture
 
 POINTS = np.array([[60.0, 50], [100.5, 75.25], [140, 100]])
@@ -23,6 +23,6 @@ def test_patches_are_matched_exactly_and_an_edge_or_blank_is_not_trusted():
     assert match_patches(edge, POINTS, edge, POINTS)[1].min() > 100
 
 
-def test_likeness_ignores_brightness_and_tells_other_texture_apart():
-    assert likeness(FIRST, POINTS, cv2.add(SECOND, 10), POINTS + SHIFT).min() > 0.95
-    assert likeness(FIRST, POINTS, texture(2).astype(np.uint8), POINTS).mean() < 0.4
+def test_patch_similarity_ignores_brightness_and_tells_other_texture_apart():
+    assert patch_similarity(FIRST, POINTS, cv2.add(SECOND, 10), POINTS + SHIFT).min() > 0.95
+    assert patch_similarity(FIRST, POINTS, texture(2).astype(np.uint8), POINTS).mean() < 0.4

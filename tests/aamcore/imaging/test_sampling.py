@@ -3,7 +3,7 @@ import pytest
 
 from aamcore.geometry import Similarity
 from aamcore.imaging import Features, Pyramid, shrink
-from aamcore.model.scene import GRID, mirrored_values
+from aamcore.model.feature_pyramid import GRID, mirrored_values
 
 SPOT = np.array([[151.3, 88.6]])
 

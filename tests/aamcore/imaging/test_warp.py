@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from aamcore.geometry import Mesh
-from aamcore.imaging import Warp, excerpt
+from aamcore.imaging import Warp, crop_scaled
 
 CORNERS = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1], [0.5, 0.5]])
 BENT = np.array([[20.3, 10], [70, 18.6], [80, 75], [12, 60], [55, 35]])
@@ -28,6 +28,6 @@ def test_painting_undoes_sampling():
 def test_an_excerpt_keeps_positions_and_drops_nan():
     image = RAMPS.astype(np.float64)
     image[50, 50, 2] = np.nan
-    part, into = excerpt(image, np.array([11, 21]), np.array([90, 80]), 0.25)
+    part, into = crop_scaled(image, np.array([11, 21]), np.array([90, 80]), 0.25)
     assert part[4, 7, :2] == pytest.approx(into.inverse(np.array([7.0, 4])))
     assert np.isfinite(part).all()

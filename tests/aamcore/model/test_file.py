@@ -35,8 +35,8 @@ def test_a_loaded_model_fits_as_the_saved_one_did_and_can_be_extended(saved):
 
 
 def test_a_later_version_asks_for_an_update(saved):
-    rewrite(saved, "index.json", lambda text: json.dumps(json.loads(text) | {"version": 2}))
-    with pytest.raises(FormatError, match=r"version 2\. Update"):
+    rewrite(saved, "index.json", lambda text: json.dumps(json.loads(text) | {"version": 99}))
+    with pytest.raises(FormatError, match=r"version 99.*Upgrade"):
         aamcore.load_model(saved)
 
 

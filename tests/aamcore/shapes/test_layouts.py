@@ -54,7 +54,7 @@ def test_a_saved_scheme_comes_back_with_names_pairs_and_missing_points(tmp_path,
     ("damage", "cause"),
     [
         (lambda fields: [], "not a saved scheme"),
-        (lambda fields: fields | {"version": 2}, "version 2"),
+        (lambda fields: fields | {"version": 99}, "version 99"),
         (lambda fields: fields | {"points": [[1, 2]]}, "damaged"),
         (lambda fields: fields | {"points": [["a", 2]] * 58}, "damaged"),
         (lambda fields: fields | {"scheme": {"paths": 3}}, "damaged"),

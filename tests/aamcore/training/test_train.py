@@ -88,7 +88,7 @@ def test_near_duplicates_do_not_swamp_the_model():
         for _ in range(40)
     ]
     swamped = aamcore.train([*faces()[:10], *copies])
-    assert len(swamped.exemplars) == 50 and len(swamped.teachers) <= 11
+    assert len(swamped.exemplars) == 50 and len(swamped.training_exemplars) <= 11
     assert mean_error(swamped) < 1.1 * mean_error(model())
 
 

@@ -126,7 +126,7 @@ def test_models_come_back_from_their_file(saved):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda index: index.update(version=2), "version 2"),
+        (lambda index: index.update(version=99), "version 99"),
         (lambda index: index.update(models=[]), "damaged"),
         (lambda index: index["models"][0].update(shown=[1, 999]), "damaged"),
         (lambda index: index["models"][0].update(angles=[1]), "damaged"),

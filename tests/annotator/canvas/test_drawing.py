@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from aamcore.shapes import PointState, Shape, editing, save_layout
 from annotator.document import Kind
 from annotator.qt import QtWidgets
-from annotator.tools import Mode
+from annotator.tools import ToolMode
 from tests.annotator import events
 from tests.annotator.canvas.scenes import BAR, RING, SCHEME, answer, drag, on_disk, paths, run, select, truth
 
@@ -18,7 +18,7 @@ def test_two_paths_and_an_isolated_point_become_the_first_label(newcomer):
     assert paths(label) == [(6, True), (3, False), (1, False)]
     assert_allclose(label.points, [*truth(0), (20, 20)], atol=1e-3)
     assert newcomer.document.index == 1
-    assert newcomer.window.canvas.editor.mode is Mode.SELECT
+    assert newcomer.window.canvas.editor.mode is ToolMode.SELECT
 
 
 def test_each_click_is_stored_and_can_be_taken_back_while_drawing_goes_on(newcomer):
@@ -165,7 +165,7 @@ def test_a_face_layout_is_brought_home_by_three_clicks_and_keeps_its_names(newco
     newcomer.press("L")
     for _ in range(3):
         newcomer.click(target[newcomer.document.selection[0]])
-    assert newcomer.window.canvas.editor.mode is Mode.SELECT
+    assert newcomer.window.canvas.editor.mode is ToolMode.SELECT
     newcomer.press("Return").wait()
     assert_allclose(on_disk(newcomer, 0).points, target, atol=0.01)
     assert newcomer.document.scheme.point_name(30) == "nose tip"

@@ -9,7 +9,7 @@ from aamcore.geometry import Similarity
 from aamcore.labelset import Edit, Proposal
 from aamcore.media import write_image
 from aamcore.shapes import Origin, Shape
-from annotator.canvas import Picture, Tone, paint_shape, readout
+from annotator.canvas import ScreenImage, Tone, paint_shape, readout
 from annotator.canvas.viewport import Viewport
 from annotator.panels import DisplayPanel, ReferenceInset
 from annotator.qt import Qt, QtCore, QtGui
@@ -56,7 +56,9 @@ def test_a_point_is_drawn_on_its_pixel_at_any_zoom_and_scale_factor(ratio, zoom,
     image, point = np.zeros((701, 803), np.uint8), np.array([310.0, 420.0])
     image[420 - spot // 2 : 421 + spot // 2, 310 - spot // 2 : 311 + spot // 2] = 255
     view, place = Similarity(zoom, 100.3 + 90.6j - zoom * complex(*point)), (100.3, 90.6)
-    pixels = painted(ratio, lambda painter: Picture(image).paint(painter, view, QtCore.QRectF(0, 0, 200, 200), Tone()))
+    pixels = painted(
+        ratio, lambda painter: ScreenImage(image).paint(painter, view, QtCore.QRectF(0, 0, 200, 200), Tone())
+    )
     assert_allclose(centroid(pixels, ratio), place, atol=0.5 / ratio if zoom == 32 else 0.08)
     shape = blank(SCHEME).with_points([point, *[(np.nan, np.nan)] * 8])
     mark = painted(ratio, lambda painter: paint_shape(painter, shape, view))
@@ -95,7 +97,7 @@ def test_a_point_on_a_turned_jpeg_is_on_the_dot_in_all_eight_orientations(person
 def test_an_odd_width_in_colour_is_neither_sheared_nor_swapped():
     image = np.random.default_rng(0).integers(0, 255, (21, 33, 3), np.uint8)
     view, area = Similarity(1, 0.5 + 0.5j), QtCore.QRectF(0, 0, 200, 200)
-    pixels = painted(1, lambda painter: Picture(image).paint(painter, view, area, Tone()))
+    pixels = painted(1, lambda painter: ScreenImage(image).paint(painter, view, area, Tone()))
     assert (pixels[:21, :33, ::-1] == image).all()
 
 

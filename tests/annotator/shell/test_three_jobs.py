@@ -10,7 +10,7 @@ import sample_sets
 from aamcore.labelset import Flag, Status
 from aamcore.shapes import PointState
 from annotator.qt import QtWidgets
-from annotator.shell.command import View
+from annotator.shell.command import Tab
 from tests.annotator import events
 from tests.annotator.workbench import wait_until
 
@@ -146,18 +146,18 @@ def test_auditing_a_model(person, tmp_path):
     before = person.document.model.held_out.mean()
 
     person.press("Alt+3").wait()
-    sweep = window.open_set.viewers[View.MODES].explore
+    sweep = window.open_set.viewers[Tab.MODES].explore
     mean = sweep.stage.grab().toImage()
     person.press("Space")
     wait_until(lambda: np.abs(sweep.sigmas).max() > 0.5)
     assert person.press("Space").wait() and sweep.stage.grab().toImage() != mean
 
     person.press("Alt+4").wait()
-    suspects = window.open_set.viewers[View.REVIEW].suspects
+    suspects = window.open_set.viewers[Tab.REVIEW].suspects
     assert suspects.finding.name == "face09.jpg"
     assert "reversed" in suspects.title.text()
     person.press("Return")
-    assert (window.view, person.document.index) == (View.LABEL, 8)
+    assert (window.view, person.document.index) == (Tab.LABEL, 8)
 
     person.press("Alt+4").wait()
     events.click(suspects.adopt)

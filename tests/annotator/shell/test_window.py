@@ -13,7 +13,7 @@ from aamcore.support.errors import ModelError, StorageError
 from annotator import theme
 from annotator.app import exception_hook
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
-from annotator.shell.command import View
+from annotator.shell.command import Tab
 from tests.annotator import events
 from tests.annotator.workbench import Person, wait_until
 
@@ -33,12 +33,12 @@ def test_dropped_files_open_their_folder_and_are_never_moved(person, blank_set):
     assert drop(person.window, blank_set / "f1.png", blank_set / "f2.png") == Qt.CopyAction
     person.wait()
     assert len(person.document.frames) == 30
-    assert person.window.view is View.LABEL
+    assert person.window.view is Tab.LABEL
 
 
 def test_a_recent_set_reopens_on_the_same_image(person, blank_set):
     person.open(blank_set).press("Ctrl+Right", "D", "Ctrl+W")
-    assert person.window.view is View.START
+    assert person.window.view is Tab.START
     [tile] = person.window.start.recent_tiles
     events.click(tile)
     assert person.wait().document.frames.name(person.document.index) == "f11.png"
@@ -186,7 +186,7 @@ def test_a_folder_whose_name_is_not_utf_8_opens_and_is_remembered(person, blank_
 
 def test_every_view_fits_a_small_screen_and_survives_a_change_of_theme(person, blank_set):
     person.open(blank_set)
-    for number, view in enumerate(View, 1):
+    for number, view in enumerate(Tab, 1):
         person.press(f"Alt+{number}").wait()
         assert person.window.view is view
         assert person.window.size() == QtCore.QSize(1280, 720)

@@ -2,10 +2,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.timeline.scale import Scale, runs
+from annotator.timeline.frame_axis import FrameAxis, runs
 
 whole_sets = st.builds(
-    lambda total, width: Scale(total, width, 0, total), st.integers(1, 200_000), st.integers(50, 2000)
+    lambda total, width: FrameAxis(total, width, 0, total), st.integers(1, 200_000), st.integers(50, 2000)
 )
 shares = st.floats(0, 0.999)
 
@@ -34,4 +34,4 @@ def test_one_bad_frame_shows_however_long_the_set(scale, frame):
 
 
 def test_ticks_are_round_numbers():
-    assert list(Scale(5000, 700, 130, 300).ticks(70)) == [150, 200, 250, 300, 350, 400]
+    assert list(FrameAxis(5000, 700, 130, 300).ticks(70)) == [150, 200, 250, 300, 350, 400]

@@ -28,20 +28,22 @@ def timeline(person, blank_set):
 
 
 def test_dragging_scrubs_and_the_keys_jump_between_labels(person, timeline):
-    track = timeline.track
-    events.drag(track, (track.x_of(2), 30), (track.x_of(15), 30))
+    scrubber = timeline.scrubber
+    events.drag(scrubber, (scrubber.x_of(2), 30), (scrubber.x_of(15), 30))
     assert person.document.index == timeline.frame_box.value() == 15
     assert [person.press(key).document.index for key in ("PgDown", "PgDown", "PgUp")] == [20, 20, 3]
 
 
 def test_scrubbing_through_slow_frames_keeps_showing_some(person, timeline, monkeypatch):
-    frames, track, shown = person.document.frames, timeline.track, []
+    frames, scrubber, shown = person.document.frames, timeline.scrubber, []
     monkeypatch.setattr(frames, "_read", lambda index, read=frames._read: time.sleep(0.03) or read(index))
     person.document.image_changed.connect(lambda: shown.append(person.document.index))
     places = itertools.cycle(range(10, 30))
-    events.press(track, (track.x_of(9), 30))
-    wait_until(lambda: events.move(track, (track.x_of(next(places)), 30), events.LEFT) or len(shown) > 2, timeout=5)
-    events.release(track)
+    events.press(scrubber, (scrubber.x_of(9), 30))
+    wait_until(
+        lambda: events.move(scrubber, (scrubber.x_of(next(places)), 30), events.LEFT) or len(shown) > 2, timeout=5
+    )
+    events.release(scrubber)
 
 
 def test_a_range_is_accepted_without_its_lost_frames_and_cleared_without_its_labels(person, timeline):
@@ -81,7 +83,7 @@ def test_playback_passes_an_unreadable_image_and_ends_with_the_set(person, timel
 
 def test_each_status_has_a_shape_of_its_own(person, timeline, qtbot):
     def outline(frame):
-        x, picture = round(timeline.track.x_of(frame)), timeline.track.grab().toImage()
+        x, picture = round(timeline.scrubber.x_of(frame)), timeline.scrubber.grab().toImage()
         box = [(x + across, STATUS_Y + down) for across in range(-6, 6) for down in range(-6, 6)]
         return tuple(picture.pixelColor(*at).name() != theme.colours().surface for at in box)
 
@@ -93,8 +95,8 @@ def test_each_status_has_a_shape_of_its_own(person, timeline, qtbot):
 
 def test_a_second_curve_is_drawn_and_taken_away(timeline):
     timeline.set_curve(None)
-    plain = timeline.track.grab().toImage()
+    plain = timeline.scrubber.grab().toImage()
     timeline.set_curve(Curve("Angle", np.linspace(-90, 90, 30)))
-    assert timeline.track.grab().toImage() != plain
+    assert timeline.scrubber.grab().toImage() != plain
     timeline.set_curve(None)
-    assert timeline.track.grab().toImage() == plain
+    assert timeline.scrubber.grab().toImage() == plain

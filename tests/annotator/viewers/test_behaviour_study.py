@@ -3,7 +3,7 @@ import numpy as np
 import aamcore
 import sample_sets
 from annotator.qt import QtWidgets
-from annotator.shell.command import View
+from annotator.shell.command import Tab
 from tests.aamcore.behaviour.clips import film, mouth, syllables
 from tests.annotator import events
 from tests.annotator.viewers.looking import answer, words_on
@@ -11,7 +11,7 @@ from tests.annotator.viewers.looking import answer, words_on
 
 def open_page(person, path):
     person.open(path).press("Alt+5").wait()
-    view = person.window.workspace.viewers[View.STUDIES]
+    view = person.window.current_set.viewers[Tab.STUDIES]
     events.click(view.tabs, view.tabs.tabRect(list(view.pages).index("Behaviour")).center())
     return view.page
 

@@ -7,7 +7,7 @@ import sample_sets
 from aamcore import formats
 from aamcore.labelset import Status
 from annotator.qt import QtWidgets
-from annotator.shell.command import View
+from annotator.shell.command import Tab
 from annotator.viewers.studies.views.table import ANGLE, PERSON
 from tests.annotator import events
 from tests.annotator.workbench import wait_until
@@ -25,7 +25,7 @@ def heads(tmp_path):
 
 def open_page(person, path):
     person.open(path).press("Alt+5").wait()
-    return person.window.workspace.viewers[View.STUDIES].pages["Views"]
+    return person.window.current_set.viewers[Tab.STUDIES].pages["Views"]
 
 
 def push(person, page, text):
@@ -72,10 +72,10 @@ def test_one_click_predicts_tracks_and_then_propagates(person, tmp_path):
     person.wait()
     assert (person.labels.status == Status.PROPOSED).sum() == 89
     assert point_error(person.labels.proposal(90).shape.points, truth[90]) < FAR_OFF
-    assert np.abs(person.window.label.timeline.track.curve.values - sample_sets.angles("turn")).mean() < 4
+    assert np.abs(person.window.label.timeline.scrubber.curve.values - sample_sets.angles("turn")).mean() < 4
 
     person.press("Ctrl+Z").wait()
-    wait_until(lambda: np.isnan(person.window.label.timeline.track.curve.values[90]))
+    wait_until(lambda: np.isnan(person.window.label.timeline.scrubber.curve.values[90]))
 
 
 def test_people_and_angles_are_typed_kept_and_undone(person, heads):

@@ -5,7 +5,7 @@ import sample_sets
 from aamcore import media, wavelets
 from aamcore.labelset import Status
 from annotator.qt import QtWidgets
-from annotator.shell.command import View
+from annotator.shell.command import Tab
 from tests.aamcore.wavelets.clips import affine_clip, sample_face
 from tests.annotator import events
 from tests.annotator.viewers.test_views_study import push
@@ -14,7 +14,7 @@ from tests.annotator.workbench import wait_until
 
 def open_page(person, path):
     person.open(path).press("Alt+5").wait()
-    studies = person.window.workspace.viewers[View.STUDIES]
+    studies = person.window.current_set.viewers[Tab.STUDIES]
     middle = studies.tabs.tabRect(list(studies.pages).index("Wavelets")).center()
     events.click(studies.tabs, (middle.x(), middle.y()))
     return studies.page

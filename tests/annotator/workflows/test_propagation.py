@@ -144,20 +144,20 @@ def test_n_goes_to_one_frame_of_each_bad_stretch_worst_first(clip):
     lost = {5, 6, *range(26, 35)}
     proposals = {i: proposed(i, Origin.LOST if i in lost else Origin.PROPOSAL) for i in range(1, 40) if i != 20}
     clip.document.apply(Edit(proposals=proposals), "Propagate")
-    clip.workflows.attention.next()
+    clip.workflows.frame_suggestions.next()
     assert clip.document.index in range(26, 35)
-    clip.workflows.attention.next()
+    clip.workflows.frame_suggestions.next()
     assert clip.document.index in (5, 6)
 
 
 def test_a_new_video_is_offered_varied_frames_which_enter_walks(open_bench, tmp_path):
     path = make_clip(tmp_path / "clip", labelled=[])
     clip = open_bench(path).wait()
-    offered = clip.workflows.attention.suggested
+    offered = clip.workflows.frame_suggestions.suggested
     assert (len(offered), clip.document.index) == (10, 0)
     clip.look_at(offered[3])
     clip.document.set_draft(truth(offered[3]), "Draw")
     clip.enter()
     assert clip.document.index == offered[4]
     clip.close()
-    assert open_bench(path).workflows.attention.suggested == offered[:3] + offered[4:]
+    assert open_bench(path).workflows.frame_suggestions.suggested == offered[:3] + offered[4:]

@@ -151,7 +151,7 @@ def test_n_walks_the_images_that_are_not_finished(bench):
     bench.document.set_marks(4, excluded=True)
     visited = []
     for _ in range(4):
-        bench.workflows.attention.next()
+        bench.workflows.frame_suggestions.next()
         visited.append(bench.document.index)
-    bench.workflows.attention.previous()
+    bench.workflows.frame_suggestions.previous()
     assert (visited, bench.document.index) == ([1, 3, 5, 1], 5)

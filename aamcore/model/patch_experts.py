@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from aamcore.model.feature_pyramid import EDGE_VALUES, PATCH_VALUES, mirrored_values
 from aamcore.model.moments import SLOPE_SHARE, Moments
-from aamcore.model.scene import EDGE_VALUES, PATCH_VALUES, mirrored_values
 from aamcore.stats import solve_positive
 from aamcore.support.arrays import Array, Floats, Indices, Mask
 
@@ -23,12 +23,12 @@ _ASSUMED_VARIANCE = 0.01
 _POOLED_SHARE = 0.8
 _INDEPENDENCE = 0.13
 """Patches overlap and their values are not Gaussian, so at ten labels they tell this share of what they claim to."""
-_MIRROR_LIKENESS = 0.75
+_MIRROR_NCC = 0.75
 
 
 @dataclass(frozen=True, eq=False)
-class Patches:
-    """One level of the search. Displacements are in the pixels of that level."""
+class PatchExperts:
+    """Each point's mean patch and filter at one level. Displacements are in the pixels of that level."""
 
     mean: Array
     """(n, d)"""
@@ -42,7 +42,7 @@ class Patches:
     """(n,): the points that some label shows."""
 
     @classmethod
-    def build(cls, moments: Moments, mirror: Indices | None, colour: bool) -> Patches:
+    def build(cls, moments: Moments, mirror: Indices | None, colour: bool) -> PatchExperts:
         values = PATCH_VALUES if colour else EDGE_VALUES
         counts, sums, products = moments.counts, moments.sums[..., :values], moments.products[:, :values, :values]
         total, flip = products.sum(axis=0), _MIRRORED[:values]
@@ -69,7 +69,7 @@ class Patches:
         information = (information + information.transpose(0, 2, 1)) / 2
         return cls(means[:, 0], filters, information, pattern_of(means[:, 0]), counts > 0)
 
-    def likeness(self, patches: Array) -> Floats:
+    def ncc(self, patches: Array) -> Floats:
         """(n,): the correlation of each patch with its mean."""
         return np.asarray(np.einsum("ij,ij->i", pattern_of(patches), self.pattern), float)
 
@@ -86,9 +86,9 @@ def looks_symmetric(moments: Moments, mirror: Indices) -> bool:
     if not usable.any():
         return False
     patterns = pattern_of(moments.sums[:, 0] / np.maximum(moments.counts, 1)[:, None])
-    likeness = np.einsum("ij,ij->i", patterns, patterns[mirror][:, _MIRRORED[:EDGE_VALUES]])[usable].mean()
+    ncc = np.einsum("ij,ij->i", patterns, patterns[mirror][:, _MIRRORED[:EDGE_VALUES]])[usable].mean()
     # The means of few labels are noisy, and would differ somewhat even if the object were symmetric.
-    return bool(likeness > _MIRROR_LIKENESS - 0.2 / moments.counts[usable].mean() ** 0.5)
+    return bool(ncc > _MIRROR_NCC - 0.2 / moments.counts[usable].mean() ** 0.5)
 
 
 def _reflected(sums: Array, mirror: Indices) -> Array:

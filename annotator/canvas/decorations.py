@@ -6,7 +6,7 @@ import numpy as np
 
 from aamcore.geometry import Similarity
 from aamcore.support.arrays import Floats, Points
-from annotator.canvas.marks import INK, WHITE, pen
+from annotator.canvas.markers import INK, WHITE, pen
 from annotator.canvas.overlay import stroke
 from annotator.qt import Qt, QtCore, QtGui
 from annotator.theme import GAP, tint

@@ -9,8 +9,8 @@ from annotator.jobs import FrameLoader
 _CACHE_BYTES = 96 * 2**20
 
 
-class Footage:
-    """What it opens is closed with the set."""
+class StudyFrames:
+    """Opens frames for the Studies view, and closes them with the set."""
 
     def __init__(self, own: media.Frames) -> None:
         self._own = own

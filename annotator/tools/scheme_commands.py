@@ -21,7 +21,7 @@ from annotator.tools.selection import blank, selected_paths, shown_shape
 _NOTHING = blank(Scheme())
 
 
-class Structure:
+class SchemeCommands:
     def __init__(self, document: Document, window: QtWidgets.QWidget) -> None:
         self._document, self._window = document, window
 

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from aamcore.fitting.descent import oddness
-from aamcore.fitting.pins import Pinned
+from aamcore.fitting.gauss_newton import pose_penalty
+from aamcore.fitting.pins import CheckedPins
 from aamcore.geometry import Similarity, as_complex
 from aamcore.imaging import ORIENTATIONS, Features, Pyramid
-from aamcore.model import Model, Scene
+from aamcore.model import FeaturePyramid, Model
 from aamcore.support.arrays import Array, Floats
 
 _SIZE = 30
@@ -22,26 +22,28 @@ _SMALLEST_SHARE = 0.13
 """Of the image's diagonal. Smaller objects are sought only down to a little below the labels' own sizes."""
 _QUICK_PIXELS = 60_000
 _MOST_PIXELS = 1_000_000
-_MOST_TEACHERS = 24
+_MOST_EXEMPLARS = 24
 _PEAKS_PER_SIZE = 12
 _PIN_TOLERANCE = 0.15
 
 
-def likely_poses(model: Model, scene: Scene, sizes: Floats, pins: Pinned, count: int) -> list[Similarity]:
+def likely_poses(
+    model: Model, features: FeaturePyramid, sizes: Floats, pins: CheckedPins, count: int
+) -> list[Similarity]:
     """Placements of the model's frame on the image, likeliest first."""
     templates = model.part("templates", lambda: _templates(model))
     found: list[tuple[float, Similarity]] = []
     for size in sizes:
         turns, scale = size * np.exp(1j * _ANGLES), _SIZE / size
-        width, height = np.maximum(scene.extent * scale, 1).astype(int) + 1
-        scores = _correlations(_cells(scene.pyramid, Similarity(scale), (width, height)), templates)
+        width, height = np.maximum(features.extent * scale, 1).astype(int) + 1
+        scores = _correlations(_cells(features.pyramid, Similarity(scale), (width, height)), templates)
         rows, columns = np.indices(scores.shape[:2])
         centres = (columns + 1j * rows) * (_STRIDE / scale)
-        scores -= oddness(model, turns).astype(np.float32)
+        scores -= pose_penalty(model, turns).astype(np.float32)
         if pins:
             wanted = as_complex(pins.places)[:, None] - as_complex(model.prior.mean)[pins.indices, None] * turns
-            misses = np.abs(centres[..., None] - wanted.mean(axis=0)) ** 2 + wanted.var(axis=0)
-            scores -= 0.1 * misses / (_PIN_TOLERANCE * size) ** 2
+            errors = np.abs(centres[..., None] - wanted.mean(axis=0)) ** 2 + wanted.var(axis=0)
+            scores -= 0.1 * errors / (_PIN_TOLERANCE * size) ** 2
         best = scores.max(axis=2)
         peaks = np.argwhere(best == cv2.dilate(best, np.ones((3, 3))))
         for row, column in peaks[np.argsort(-best[tuple(peaks.T)])[:_PEAKS_PER_SIZE]]:
@@ -51,14 +53,14 @@ def likely_poses(model: Model, scene: Scene, sizes: Floats, pins: Pinned, count:
     return [pose for _, pose in sorted(found, key=lambda entry: -entry[0])[:count]]
 
 
-def sizes_to_try(model: Model, scene: Scene) -> list[Floats]:
+def sizes_to_try(model: Model, features: FeaturePyramid) -> list[Floats]:
     """The object's sizes in pixels: those that are quick to scan for, then any so small that they are slow."""
-    across = float(np.hypot(*scene.extent))
+    across = float(np.hypot(*features.extent))
     smallest = min(0.6 * model.prior.sizes.min(), max(_SMALLEST_SHARE * across, _SIZE))
-    smallest = max(smallest, _SIZE * (scene.extent.prod() / _MOST_PIXELS) ** 0.5, _SIZE / 3)
+    smallest = max(smallest, _SIZE * (features.extent.prod() / _MOST_PIXELS) ** 0.5, _SIZE / 3)
     largest = max(1.1 * across, smallest)
     sizes = smallest * _SIZE_STEP ** np.arange(int(np.log(largest / smallest) / np.log(_SIZE_STEP)) + 1)
-    quick = scene.extent.prod() * (_SIZE / sizes) ** 2 < _QUICK_PIXELS
+    quick = features.extent.prod() * (_SIZE / sizes) ** 2 < _QUICK_PIXELS
     return [part for part in (sizes[quick], sizes[~quick]) if len(part)]
 
 
@@ -72,11 +74,11 @@ def _templates(model: Model) -> Array:
     """(side, side * ORIENTATIONS, angles): the mean features near the points, centred on the shape."""
     mean = as_complex(model.prior.mean) * _SIZE
     half = int(min(np.abs(mean).max(), _SIZE) + 4) // _STRIDE
-    teachers = model.teachers[:: -max(1, len(model.teachers) // _MOST_TEACHERS)]
+    exemplars = model.training_exemplars[:: -max(1, len(model.training_exemplars) // _MOST_EXEMPLARS)]
     quarter = np.exp(1j * _ANGLES[: len(_ANGLES) // 4])
     cells = np.zeros((len(quarter), 2 * half + 1, 2 * half + 1, ORIENTATIONS), np.float32)
-    for teacher in teachers:
-        pyramid, upright = Pyramid(teacher.image), model.frame.pose_of(teacher.points).inverse
+    for exemplar in exemplars:
+        pyramid, upright = Pyramid(exemplar.image), model.reference_shape.pose_of(exemplar.points).inverse
         for total, turn in zip(cells, quarter, strict=True):
             into = Similarity(turn * _SIZE, half * _STRIDE * (1 + 1j)) @ upright
             total += _cells(pyramid, into, (2 * half * _STRIDE + 1,) * 2)

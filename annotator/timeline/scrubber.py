@@ -9,9 +9,9 @@ import numpy as np
 from aamcore.labelset import Status
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
+from annotator.timeline.frame_axis import FrameAxis, frames_between
 from annotator.timeline.glyphs import describe_frame
 from annotator.timeline.lanes import CURVE_TOP, HEIGHT, RULER_TOP, Curve, paint_lanes
-from annotator.timeline.scale import Scale, frames_between
 from annotator.workflows import Workflows
 
 INSET = theme.MARGIN
@@ -20,12 +20,12 @@ REPAINT_MS = 120
 """While a job fills the timeline, its lanes are painted again no more often than this."""
 
 
-class Track(QtWidgets.QWidget):
+class Scrubber(QtWidgets.QWidget):
     def __init__(self, workflows: Workflows) -> None:
         super().__init__()
-        self._document, self._attention = workflows.document, workflows.attention
+        self._document, self._attention = workflows.document, workflows.frame_suggestions
         total = len(self._document.frames)
-        self.scale = Scale(total, 1, 0, total)
+        self.scale = FrameAxis(total, 1, 0, total)
         self.curve: Curve | None = None
         self._lanes: QtGui.QPixmap | None = None
         self._range_anchor: int | None = None
@@ -59,7 +59,7 @@ class Track(QtWidgets.QWidget):
     def _frame_at(self, x: float) -> int:
         return self.scale.frame_at(x - INSET)
 
-    def _set_scale(self, scale: Scale) -> None:
+    def _set_scale(self, scale: FrameAxis) -> None:
         if scale != self.scale:
             self.scale = scale
             self._redraw()

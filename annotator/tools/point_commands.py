@@ -21,8 +21,8 @@ _FINEST_REACH = 2.5
 """In image pixels."""
 
 
-class Positions:
-    """With nothing selected, `even_out` and `confirm` act on the whole shape."""
+class PointCommands:
+    """Edits of the selected points. With none selected, `even_out` and `confirm` act on the whole shape."""
 
     def __init__(self, document: Document) -> None:
         self._document = document

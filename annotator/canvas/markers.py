@@ -1,4 +1,4 @@
-"""The sign for each kind of point. Each differs in form, and not only in colour."""
+"""The marker for each kind of point. Each differs in form, and not only in colour."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ INK = QtGui.QColor(8, 10, 14, 215)
 WHITE = "#ffffff"
 
 
-class Mark(Enum):
-    """Each value says what the mark means."""
+class Marker(Enum):
+    """The symbols that points are drawn with. Each value says what its symbol means."""
 
     PLACED = "placed"
     SPACED = "evenly spaced"
@@ -31,19 +31,20 @@ class Mark(Enum):
 
 
 _OF_STATE = {
-    int(PointState.OCCLUDED): Mark.OCCLUDED,
-    int(PointState.ESTIMATED): Mark.ESTIMATED,
-    int(PointState.MISSING): Mark.MISSING,
+    int(PointState.OCCLUDED): Marker.OCCLUDED,
+    int(PointState.ESTIMATED): Marker.ESTIMATED,
+    int(PointState.MISSING): Marker.MISSING,
 }
 
 
-def marks_of(shape: Shape, pins: Collection[int] = ()) -> list[Mark]:
+def markers_of(shape: Shape, pins: Collection[int] = ()) -> list[Marker]:
     proposed = shape.origin.is_machine_output
     plain = [
-        Mark.PROPOSED if proposed else Mark.SPACED if each.spaced else Mark.PLACED for each in shape.scheme.landmarks
+        Marker.PROPOSED if proposed else Marker.SPACED if each.spaced else Marker.PLACED
+        for each in shape.scheme.landmarks
     ]
     for index in pins:
-        plain[index] = Mark.PINNED
+        plain[index] = Marker.PINNED
     return [_OF_STATE.get(state, mark) for state, mark in zip(shape.states.tolist(), plain, strict=True)]
 
 
@@ -58,7 +59,7 @@ def point_colour(scheme: Scheme, index: int) -> str:
 
 
 @lru_cache(maxsize=512)
-def mark_image(mark: Mark, colour: str, ratio: float, scale: float = 1.0) -> QtGui.QImage:
+def marker_image(mark: Marker, colour: str, ratio: float, scale: float = 1.0) -> QtGui.QImage:
     """A square picture with the mark at its centre. Copying it is many times quicker than drawing the mark."""
     side = round(MARK_SIZE * ratio) | 1
     image = QtGui.QImage(side, side, QtGui.QImage.Format.Format_ARGB32_Premultiplied)
@@ -72,7 +73,7 @@ def mark_image(mark: Mark, colour: str, ratio: float, scale: float = 1.0) -> QtG
         if filled:
             painter.fillPath(outline, QtGui.QColor(colour))
         if width:
-            painter.strokePath(outline, pen(WHITE if mark is Mark.PINNED else colour, width))
+            painter.strokePath(outline, pen(WHITE if mark is Marker.PINNED else colour, width))
     image.setDevicePixelRatio(ratio)
     return image
 
@@ -81,36 +82,36 @@ def pen(colour: str | QtGui.QColor, width: float = 1.0, style: Qt.PenStyle = Qt.
     return QtGui.QPen(QtGui.QColor(colour), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
-def _outline(mark: Mark) -> tuple[QtGui.QPainterPath, float, bool]:
+def _outline(mark: Marker) -> tuple[QtGui.QPainterPath, float, bool]:
     """The mark's form, the width of its line, and whether it is filled."""
     path = QtGui.QPainterPath()
-    if mark is Mark.PINNED:
+    if mark is Marker.PINNED:
         path.addRect(-3.7, -3.7, 7.4, 7.4)
         return path, 1.4, True
-    if mark is Mark.ESTIMATED:
+    if mark is Marker.ESTIMATED:
         path.addPolygon(QtGui.QPolygonF(QtCore.QPointF(x, y) for x, y in ((0, -6), (6, 0), (0, 6), (-6, 0), (0, -6))))
         return path, 1.6, False
-    if mark in (Mark.OCCLUDED, Mark.MISSING):
-        for rise in (-3.4, 3.4) if mark is Mark.OCCLUDED else (0,):
+    if mark in (Marker.OCCLUDED, Marker.MISSING):
+        for rise in (-3.4, 3.4) if mark is Marker.OCCLUDED else (0,):
             path.moveTo(-3.4, -rise)
             path.lineTo(3.4, rise)
         return path, 1.8, False
     radius, width = {
-        Mark.PLACED: (3.2, 0),
-        Mark.SPACED: (2.3, 0),
-        Mark.PROPOSED: (2.9, 1.4),
-        Mark.SELECTED: (7.2, 1.4),
+        Marker.PLACED: (3.2, 0),
+        Marker.SPACED: (2.3, 0),
+        Marker.PROPOSED: (2.9, 1.4),
+        Marker.SELECTED: (7.2, 1.4),
     }[mark]
     path.addEllipse(QtCore.QPointF(), radius, radius)
     return path, width, not width
 
 
 @lru_cache(maxsize=128)
-def mark_icon(mark: Mark, colour: str) -> QtGui.QIcon:
+def marker_icon(mark: Marker, colour: str) -> QtGui.QIcon:
     """For lists and legends."""
     icon = QtGui.QIcon()
     for ratio in 1.0, 2.0:
-        pixmap = QtGui.QPixmap.fromImage(mark_image(mark, colour, ratio))
+        pixmap = QtGui.QPixmap.fromImage(marker_image(mark, colour, ratio))
         for mode in QtGui.QIcon.Mode.Normal, QtGui.QIcon.Mode.Selected:
             icon.addPixmap(pixmap, mode)
     return icon

@@ -25,7 +25,10 @@ _NATIVE = (np.uint8, np.uint16, np.float32)
 
 @dataclass(frozen=True)
 class Tone:
-    """Window and level are shares of the image's own range, so that they carry over between 8, 12 and 16 bits."""
+    """Contrast settings.
+
+    Window and level are shares of the image's own range, so that they carry over between 8, 12 and 16 bits.
+    """
 
     window: float = 1.0
     level: float = 0.5
@@ -50,7 +53,7 @@ class Tone:
         return cv2.bitwise_not(pixels) if self.inverted else pixels
 
 
-class Picture:
+class ScreenImage:
     def __init__(self, image: Image) -> None:
         self.image = image
         self.size = image.shape[1], image.shape[0]

@@ -1,4 +1,4 @@
-"""The pose in which a model sees every shape and patch."""
+"""The reference shape, which defines the model's frame: the coordinates of its shapes and patches."""
 
 from __future__ import annotations
 
@@ -15,14 +15,16 @@ _MOST_MISFIT = 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class ReferenceShape:
+    """The mean shape in a fixed pose, to which every label is aligned."""
+
     reference: Points
     """Centred, with unit diagonal. With a `mirror`, it is symmetric about the y axis."""
     mirror: Indices | None
     """Each point's counterpart, where the shape is symmetric. Whether the pictures are is another question."""
 
     @classmethod
-    def of(cls, mean: Points, scheme: Scheme) -> Frame:
+    def of(cls, mean: Points, scheme: Scheme) -> ReferenceShape:
         mirror = find_mirror_order(mean, scheme)
         if mirror is None:
             return cls(mean, None)
@@ -31,7 +33,7 @@ class Frame:
         symmetric = upright + (upright * [-1, 1])[mirror]
         return cls(symmetric / diagonal(symmetric), mirror)
 
-    def still_suits(self, mean: Points, scheme: Scheme) -> bool:
+    def is_valid_for(self, mean: Points, scheme: Scheme) -> bool:
         """Whether what was learnt in this frame can be kept for a model with this mean."""
         if len(mean) != len(self.reference):
             return False

@@ -14,7 +14,7 @@ WIDEST_CELL = 28.0
 
 
 @dataclass(frozen=True)
-class Scale:
+class FrameAxis:
     """Frames `first` to `first + shown` of `total` fill `width` pixels, in cells of equal width."""
 
     total: int
@@ -40,16 +40,16 @@ class Scale:
     def frame_at(self, x: float) -> int:
         return min(max(self.first + math.floor(x / self.cell), 0), self.total - 1)
 
-    def moved_to(self, first: int) -> Scale:
+    def moved_to(self, first: int) -> FrameAxis:
         return replace(self, first=min(max(first, 0), self.total - self.shown))
 
-    def zoomed(self, factor: float, x: float) -> Scale:
+    def zoomed(self, factor: float, x: float) -> FrameAxis:
         """The frame under x stays there."""
         fewest = min(self.total, max(1, round(self.width / WIDEST_CELL)))
         shown = min(max(round(self.shown / factor), fewest), self.total)
         return replace(self, shown=shown).moved_to(round(self.first + x / self.width * (self.shown - shown)))
 
-    def revealing(self, frame: int) -> Scale:
+    def revealing(self, frame: int) -> FrameAxis:
         if frame < self.first:
             return self.moved_to(frame - self.shown * 9 // 10)
         if frame >= self.first + self.shown:

@@ -12,7 +12,7 @@ from annotator.document import Document, Kind
 from annotator.jobs import JobRunner
 from annotator.qt import QtCore, QtWidgets, Signal
 from annotator.shell.banner import Banner
-from annotator.shell.command import View
+from annotator.shell.command import Tab
 from annotator.shell.keymap import Keymap
 from annotator.shell.label_view import LabelView
 from annotator.timeline import Curve
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from annotator.viewers import PagedView
 
 
-class Workspace(QtWidgets.QWidget):
+class OpenSet(QtWidgets.QWidget):
+    """The widget that holds one set's document, workflows and views."""
+
     changed = Signal()
     """Something that the commands depend on."""
     label_view_wanted = Signal()
@@ -35,7 +37,7 @@ class Workspace(QtWidgets.QWidget):
         for part in document, workflows:  # Their connections, and so their memory, then go with this widget.
             part.setParent(self)
         self.label = LabelView(workflows, keymap)
-        self.viewers: dict[View, PagedView] = {}
+        self.viewers: dict[Tab, PagedView] = {}
         """Each is built when it is first shown."""
         self.storage_banner = Banner("content-save-alert-outline", "proposed", closable=False)
         self._pages = QtWidgets.QStackedWidget()
@@ -52,7 +54,7 @@ class Workspace(QtWidgets.QWidget):
             document.undo_stack.indexChanged,
             workflows.training.changed,
             workflows.propagation.changed,
-            workflows.attention.changed,
+            workflows.frame_suggestions.changed,
             workflows.views.changed,
             workflows.accepting.review_changed,
             self.label.canvas.state_changed,
@@ -63,15 +65,15 @@ class Workspace(QtWidgets.QWidget):
         document.undone.connect(lambda step: document.message.emit(f"Undone: {step.text}."))
         self._show_storage()
 
-    def show_view(self, view: View) -> None:
-        if view is not View.LABEL and view not in self.viewers:
+    def show_view(self, view: Tab) -> None:
+        if view is not Tab.LABEL and view not in self.viewers:
             self.viewers[view] = self._build(view)
             self._pages.addWidget(self.viewers[view])
         page = self.viewers.get(view, self.label)
         self._pages.setCurrentWidget(page)
         self.setFocusProxy(page)
 
-    def toggle_playing(self, view: View) -> None:
+    def toggle_playing(self, view: Tab) -> None:
         if view in self.viewers:
             self.viewers[view].toggle_playing()
         else:
@@ -92,10 +94,10 @@ class Workspace(QtWidgets.QWidget):
         return self.document.undo_stack.canUndo() or self.label.canvas.editor.path_tool.drawing
 
     def undo(self) -> None:
-        if not self.label.canvas.editor.take_back():
+        if not self.label.canvas.editor.undo_last_point():
             self.document.undo()
 
-    def back_out(self) -> None:
+    def cancel_innermost(self) -> None:
         """Esc in the Label view, with no job to stop: each press undoes the innermost of these."""
         document = self.document
         if self.label.timeline.player.pause() or self.workflows.stop() or self.label.canvas.cancel():
@@ -125,13 +127,13 @@ class Workspace(QtWidgets.QWidget):
         if not (self.document.gesture or self._keymap.running):  # Each is followed by one refresh when it ends.
             self.changed.emit()
 
-    def _build(self, view: View) -> PagedView:
+    def _build(self, view: Tab) -> PagedView:
         from annotator import viewers  # Start-up does not wait for their plots.
 
-        kinds: dict[View, Callable[[Workflows], PagedView]] = {
-            View.MODES: viewers.ModesView,
-            View.REVIEW: viewers.ReviewView,
-            View.STUDIES: viewers.StudiesView,
+        kinds: dict[Tab, Callable[[Workflows], PagedView]] = {
+            Tab.MODES: viewers.ModesView,
+            Tab.REVIEW: viewers.ReviewView,
+            Tab.STUDIES: viewers.StudiesView,
         }
         built = kinds[view](self.workflows)
         built.open_requested.connect(self.label_view_wanted)

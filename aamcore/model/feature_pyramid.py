@@ -1,4 +1,4 @@
-"""The features around a shape, seen in a model's frame."""
+"""Image features around a shape at several sizes, resampled into the model's frame."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _BORDER = 12
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class FeatureLevel:
     """Features of the image around one pose, at one size."""
 
     features: Features
@@ -31,8 +31,8 @@ class View:
         return self.features.sample(points, GRID)
 
 
-class Scene:
-    """One image, or its part around some points. Colour is used only if it is wanted and the image has any."""
+class FeaturePyramid:
+    """The features of one image, or of its part around some points. Colour is used if wanted and present."""
 
     def __init__(self, image: Image, around: Points | None = None, *, colour: bool = True) -> None:
         self.extent = np.array(image.shape[1::-1])
@@ -43,14 +43,14 @@ class Scene:
         self.colour = colour and has_colour(image)
         self.pyramid = Pyramid(image, placement)
 
-    def view(self, points: Points, pose: Similarity, size: float) -> View:
+    def view(self, points: Points, pose: Similarity, size: float) -> FeatureLevel:
         """Around the points, with the frame that `pose` places on the image upright and `size` pixels across."""
         into = Similarity(size) @ pose.inverse
         at = into(points).clip(-2 * size, 2 * size)
         low = at.min(axis=0) - _BORDER
         width, height = (at.max(axis=0) + _BORDER - low).astype(int) + 1
         into = Similarity(1, -complex(*low)) @ into
-        return View(Features(self.pyramid.view(into, (width, height)), colour=self.colour), into)
+        return FeatureLevel(Features(self.pyramid.view(into, (width, height)), colour=self.colour), into)
 
     def shows(self, points: Points) -> Mask:
         """(n,): the points that lie on the image."""

@@ -6,36 +6,40 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aamcore.fitting.descent import Descent, oddness
+from aamcore.fitting.gauss_newton import GaussNewtonFitter, pose_penalty
 from aamcore.fitting.held_out import calibrated
-from aamcore.fitting.pins import Pinned
-from aamcore.fitting.scan import likely_poses, sizes_to_try
+from aamcore.fitting.pins import CheckedPins
+from aamcore.fitting.template_scan import likely_poses, sizes_to_try
 from aamcore.geometry import Similarity, diagonal
-from aamcore.model import SIZES, Model, Scene
+from aamcore.model import SIZES, FeaturePyramid, Model
 from aamcore.support.arrays import Points
 
 _SCANNED_STARTS = 36
 _FRAMED_STARTS = 4
 _SURVIVORS = (8, 3, 1)
 """After each level."""
-_CONVINCING = 0.75
+_SKIP_SCAN_SHARE = 0.75
 """With this share of the usual score, the slow scan for a smaller object is not needed."""
 _SAME_PLACE = 0.04
 _PIN_COST = 1.0
 
 
-def best_anywhere(model: Model, scene: Scene, pins: Pinned, guesses: Sequence[Points] = ()) -> tuple[Points, float]:
+def best_anywhere(
+    model: Model, features: FeaturePyramid, pins: CheckedPins, guesses: Sequence[Points] = ()
+) -> tuple[Points, float]:
     """`best_start` over the whole image and these guesses."""
     mean = model.prior.mean
     # Pictures of one set are often framed alike.
-    poses = [model.frame.pose_of(e.placement.inverse(e.points)) for e in model.teachers[-_FRAMED_STARTS:]]
+    poses = [
+        model.reference_shape.pose_of(e.placement.inverse(e.points)) for e in model.training_exemplars[-_FRAMED_STARTS:]
+    ]
     if len(pins) > 1 and diagonal(pins.places) > 0 and diagonal(mean[pins.indices]) > 1e-3:
         poses.append(Similarity.between(mean[pins.indices], pins.places))
     starts, reached = [*guesses, *(pose(mean) for pose in poses)], -np.inf
-    for sizes in sizes_to_try(model, scene):
-        if reached < _CONVINCING * calibrated(model).usual_score:
-            scanned = [pose(mean) for pose in likely_poses(model, scene, sizes, pins, _SCANNED_STARTS)]
-            best, reached = best_start(model, scene, starts + scanned, pins)
+    for sizes in sizes_to_try(model, features):
+        if reached < _SKIP_SCAN_SHARE * calibrated(model).usual_score:
+            scanned = [pose(mean) for pose in likely_poses(model, features, sizes, pins, _SCANNED_STARTS)]
+            best, reached = best_start(model, features, starts + scanned, pins)
             starts = [best]
     return starts[0], reached
 
@@ -48,29 +52,31 @@ def starts_around(start: Points) -> list[Points]:
     return turned + [start + 0.13 * size * np.array(step) for step in ((1, 0), (-1, 0), (0, 1), (0, -1))]
 
 
-def best_start(model: Model, scene: Scene, starts: Sequence[Points], pins: Pinned) -> tuple[Points, float]:
+def best_start(
+    model: Model, features: FeaturePyramid, starts: Sequence[Points], pins: CheckedPins
+) -> tuple[Points, float]:
     """The start from which the search does best, and the score that it reaches."""
-    field = [(start, Descent(model, scene, start, pins)) for start in starts]
-    for _, search in field:
+    candidates = [(start, GaussNewtonFitter(model, features, start, pins)) for start in starts]
+    for _, search in candidates:
         search.expect_usual_angle()
     for level, most in enumerate(_SURVIVORS, 1):
-        merits = [merit(search.run(SIZES[level - 1 : level], 4), SIZES[:level]) for _, search in field]
-        ranked, field = [field[place] for place in np.argsort(merits)[::-1]], []
+        scores = [penalised_score(search.run(SIZES[level - 1 : level], 4), SIZES[:level]) for _, search in candidates]
+        ranked, candidates = [candidates[place] for place in np.argsort(scores)[::-1]], []
         for start, search in ranked:
-            if len(field) < most and not any(_same_place(search, other) for _, other in field):
-                field.append((start, search))
-    return field[0][0], max(merits)
+            if len(candidates) < most and not any(_same_place(search, other) for _, other in candidates):
+                candidates.append((start, search))
+    return candidates[0][0], max(scores)
 
 
-def merit(search: Descent, sizes: tuple[int, ...] = SIZES) -> float:
+def penalised_score(search: GaussNewtonFitter, sizes: tuple[int, ...] = SIZES) -> float:
     """The score, less what an odd pose and straining against the pins take from it."""
     strain = search.pins.farthest(search.points) / search.pose.scale
     return (
-        search.score(search.likeness(sizes))
-        - float(oddness(search.model, np.array(search.pose.turn)))
+        search.score(search.ncc(sizes))
+        - float(pose_penalty(search.model, np.array(search.pose.turn)))
         - _PIN_COST * strain
     )
 
 
-def _same_place(one: Descent, other: Descent) -> bool:
+def _same_place(one: GaussNewtonFitter, other: GaussNewtonFitter) -> bool:
     return bool(np.linalg.norm(one.points - other.points, axis=1).mean() < _SAME_PLACE * one.pose.scale)

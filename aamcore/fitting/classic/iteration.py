@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aamcore.fitting.classic.learning import Stage
-from aamcore.fitting.classic.level import SCALE, Level, View
+from aamcore.fitting.classic.learning import TrainedLevel
+from aamcore.fitting.classic.level import SCALE, Level, LevelImage
 from aamcore.fitting.classic.measures import dissimilarity
 from aamcore.geometry import as_complex, as_points
 from aamcore.model import Parameters
@@ -24,7 +24,7 @@ _PIN_SLACK = 0.01
 _POSE_FREEDOM = 0.1
 
 
-class Match(NamedTuple):
+class SearchState(NamedTuple):
     """One state of a search."""
 
     points: Points
@@ -38,7 +38,7 @@ class Objective(NamedTuple):
     """What a search at one level lowers."""
 
     level: Level
-    view: View
+    view: LevelImage
     measure: str
     pins: Mapping[int, Any]
 
@@ -49,9 +49,9 @@ class Objective(NamedTuple):
     def error(self, at: Parameters) -> float:
         return dissimilarity(self.level.model, self.level.residual(self.view, at), self.measure)
 
-    def match(self, at: Parameters, error: float) -> Match:
+    def match(self, at: Parameters, error: float) -> SearchState:
         sigmas = at.c / self.level.deviations
-        return Match(self.level.points(at), at, error, float(sigmas @ sigmas))
+        return SearchState(self.level.points(at), at, error, float(sigmas @ sigmas))
 
     def _pull(self, at: Parameters) -> Floats:
         """The likeliest step that brings the pinned points to their pins."""
@@ -69,8 +69,13 @@ class Objective(NamedTuple):
 
 
 def descend(
-    stage: Stage, view: View, points: Points, measure: str, pins: Mapping[int, Any], most: int = MOST_ITERATIONS
-) -> Iterator[Match]:
+    stage: TrainedLevel,
+    view: LevelImage,
+    points: Points,
+    measure: str,
+    pins: Mapping[int, Any],
+    most: int = MOST_ITERATIONS,
+) -> Iterator[SearchState]:
     """The start as this level has it, then each improvement."""
     level = stage.level
     objective = Objective(level, view, measure, pins)

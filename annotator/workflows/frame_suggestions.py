@@ -15,8 +15,8 @@ OFFERED = 10
 _LEFT_OPEN = Flag.HALF_DONE | Flag.ESTIMATED | Flag.PROBLEM
 
 
-class Attention(Workflow):
-    """A video with no labels is offered its most varied frames unasked."""
+class FrameSuggestions(Workflow):
+    """Chooses the frames to label next. A video with no labels is offered its most varied frames unasked."""
 
     def __init__(self, document: Document, jobs: JobRunner) -> None:
         super().__init__(document, jobs)
