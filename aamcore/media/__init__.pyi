@@ -5,6 +5,7 @@ from .folder import IGNORE_MARK as IGNORE_MARK
 from .folder import list_files as list_files
 from .folder import natural_key as natural_key
 from .frames import Frames as Frames
+from .frames import Renumbering as Renumbering
 from .images import image_size as image_size
 from .images import is_plain as is_plain
 from .images import pixel_spacing as pixel_spacing

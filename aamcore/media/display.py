@@ -69,6 +69,7 @@ def _strokes(shape: Shape) -> Iterator[Points]:
             # A missing point breaks the line.
             runs = (run[~np.isnan(run[:, 0])] for run in np.split(line, np.flatnonzero(np.isnan(line[:, 0]))))
             yield from (run for run in runs if len(run) > 1)
+    yield from (shape.points[list(edge)] for edge in shape.scheme.edges if shape.present[list(edge)].all())
 
 
 def _fixed_point(points: Array) -> Array:

@@ -11,11 +11,12 @@ from functools import cached_property
 from itertools import accumulate, groupby
 from pathlib import Path
 
-from aamcore.media.frames import Frames
+from aamcore.media.frames import Frames, Renumbering
 from aamcore.media.images import image_size, pixel_spacing, read_image
 from aamcore.media.kinds import stem_of
 from aamcore.media.limits import check_length
-from aamcore.support.arrays import Image
+from aamcore.media.stack import Stack
+from aamcore.support.arrays import Image, Points
 from aamcore.support.errors import MediaError
 
 IGNORE_MARK = ".aam-ignore"
@@ -90,13 +91,25 @@ class Folder(Frames):
         sequence, number = self._within(index)
         return sequence.time(number) if sequence else super().time(index)
 
+    def is_timed(self, index: int) -> bool:
+        sequence, number = self._within(index)
+        return sequence is not None and sequence.is_timed(number)
+
     def size(self, index: int) -> tuple[int, int]:
         sequence, number = self._within(index)
         return self._turn_to(sequence).size(number) if sequence else image_size(self._still(index))
 
-    def spacing(self, index: int) -> tuple[float, float] | None:
+    def spacing(self, index: int, points: Points | None = None) -> tuple[float, float] | None:
         sequence, number = self._within(index)
-        return sequence.spacing(number) if sequence else pixel_spacing(self.host(index))
+        return self._turn_to(sequence).spacing(number, points) if sequence else pixel_spacing(self.host(index), points)
+
+    def imagej_scale(self, index: int) -> tuple[float, float] | None:
+        sequence, number = self._within(index)
+        return self._turn_to(sequence or Stack(self._still(index))).imagej_scale(number)
+
+    def renumbering(self, index: int) -> Renumbering | None:
+        sequence, number = self._within(index)
+        return self._turn_to(sequence or Stack(self._still(index))).renumbering(number)
 
     def stream(self, indices: range, grey: bool = False) -> Iterator[tuple[int, Image]]:
         for place, run in groupby(indices, self._place):

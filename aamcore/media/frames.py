@@ -7,15 +7,30 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Self, SupportsIndex
 
 from aamcore.media.kinds import IMAGE_SUFFIXES, VIDEO_SUFFIXES, stem_of, suffix_of
-from aamcore.support.arrays import Image
+from aamcore.support.arrays import Image, Indices, Points
 from aamcore.support.errors import MediaError
 
 DEFAULT_FPS = 25.0
+
+
+@dataclass(frozen=True, eq=False)
+class Renumbering:
+    """How release 0.1 numbered a file's frames, where that was not as they are numbered today."""
+
+    cause: str
+    """A clause about release 0.1: "it counted packets that give no picture"."""
+    today: Indices | None = None
+    """By that release's number, today's number of the picture that it showed, or -1. None if that was not steady."""
+
+    def number_today(self, number: int) -> int | None:
+        known = self.today is not None and number < len(self.today) and self.today[number] >= 0
+        return int(self.today[number]) if known and self.today is not None else None
 
 
 class Frames(ABC):
@@ -90,6 +105,10 @@ class Frames(ABC):
         """Seconds from the first frame of the host."""
         return index / self.fps
 
+    def is_timed(self, index: int) -> bool:
+        """Whether the file gives the frame's time. If not, `time` and `fps` are only a pace at which to play it."""
+        return False
+
     def stamp(self, index: int) -> str:
         """Changes when the host file does."""
         with suppress(OSError):
@@ -97,8 +116,20 @@ class Frames(ABC):
             return f"{status.st_size}-{status.st_mtime_ns}"
         return "missing"
 
-    def spacing(self, index: int) -> tuple[float, float] | None:
-        """A pixel's (width, height) in mm, where the file says."""
+    def spacing(self, index: int, points: Points | None = None) -> tuple[float, float] | None:
+        """A pixel's (width, height) in mm, where the file says.
+
+        An ultrasound image has regions, each with its own scale. This is the scale of the one that holds all the
+        (n, 2) `points`, or without them, the scale that the regions share.
+        """
+        return None
+
+    def imagej_scale(self, index: int) -> tuple[float, float] | None:
+        """A pixel's (width, height) in the unit, whatever it is, in which ImageJ measures on this file."""
+        return None
+
+    def renumbering(self, index: int) -> Renumbering | None:
+        """None if release 0.1 gave the frames of this frame's host the numbers that they have today."""
         return None
 
     def close(self) -> None:  # noqa: B027

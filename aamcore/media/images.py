@@ -5,23 +5,24 @@ from __future__ import annotations
 import os
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from aamcore.media.kinds import is_dicom
+from aamcore.media.image_file import ImageFile
+from aamcore.media.kinds import is_dicom, is_tiff
 from aamcore.media.pictures import PictureFile
-from aamcore.support.arrays import Image
-
-if TYPE_CHECKING:
-    from aamcore.media.dicom import DicomFile
+from aamcore.support.arrays import Image, Points
 
 
-def open_image(path: str | os.PathLike[str]) -> PictureFile | DicomFile:
-    if is_dicom(path):
+def open_image(path: str | os.PathLike[str]) -> ImageFile:
+    if is_dicom(path):  # first, since its preamble may be a TIFF header
         from aamcore.media.dicom import DicomFile
 
         return DicomFile(Path(path))
+    if is_tiff(path):
+        from aamcore.media.tiff import TiffFile
+
+        return TiffFile(Path(path))
     return PictureFile(Path(path))
 
 
@@ -37,9 +38,9 @@ def image_size(path: str | os.PathLike[str]) -> tuple[int, int]:
         return file.size(0)
 
 
-def pixel_spacing(path: str | os.PathLike[str]) -> tuple[float, float] | None:
+def pixel_spacing(path: str | os.PathLike[str], points: Points | None = None) -> tuple[float, float] | None:
     """A pixel's (width, height) in mm. Only DICOM has one: the dpi of other formats says nothing of the object."""
-    return open_image(path).spacing if is_dicom(path) else None
+    return open_image(path).spacing(0, points) if is_dicom(path) else None
 
 
 def is_plain(path: Path) -> bool:

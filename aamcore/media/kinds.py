@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 DICOM_SUFFIXES = frozenset({".dcm", ".dicom", ".ima"})
-TIFF_SUFFIXES = frozenset({".tif", ".tiff"})
+TIFF_SUFFIXES = frozenset({".tif", ".tiff", ".btf", ".tf8"})
 IMAGE_SUFFIXES = (
     frozenset({".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".pgm", ".ppm", ".pbm", ".pnm", ".webp"})
     | TIFF_SUFFIXES
@@ -42,6 +42,10 @@ def is_dicom(path: str | os.PathLike[str]) -> bool:
     return _holds(path, 128, b"DICM") or (suffix_of(os.fspath(path)) in DICOM_SUFFIXES and _holds(path, 0, b"\x08\x00"))
 
 
+def is_tiff(path: str | os.PathLike[str]) -> bool:
+    return _holds(path, 0, b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+
+
 def is_microsoft_video(path: str | os.PathLike[str]) -> bool:
     return _holds(path, 0, MICROSOFT_ASF_SIGNATURE)
 
@@ -53,7 +57,7 @@ def is_image(path: str | os.PathLike[str]) -> bool:
     return suffix in IMAGE_SUFFIXES or (not suffix[1:].isalpha() and name != "DICOMDIR" and is_dicom(path))
 
 
-def _holds(path: str | os.PathLike[str], offset: int, signature: bytes) -> bool:
+def _holds(path: str | os.PathLike[str], offset: int, *signatures: bytes) -> bool:
     with suppress(OSError), open(path, "rb", buffering=0) as file:  # noqa: PTH123
-        return file.read(offset + len(signature))[offset:] == signature
+        return file.read(offset + len(signatures[0]))[offset:] in signatures
     return False

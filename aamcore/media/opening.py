@@ -29,7 +29,7 @@ from aamcore.support.errors import FileError, MediaError
 
 _RESULT = re.compile(r"(.+?)((_exp\d+)?_(init|opt)|\.ann)\.bmp")
 _MODEL_PICTURE = re.compile(r"(.*/)?(modelvar|(eigen|Rc|Rt)_image\d+)\.bmp")
-_DICOM_HEAD = 12_000
+_HEAD = 12_000
 _NUMBER_OF_FRAMES, _ROWS = bytes.fromhex("28000800"), bytes.fromhex("28001000")
 """The tags, which DICOM keeps in this order."""
 _JUST_ONE = b"IS\x02\x001 ", b"\x02\x00\x00\x001 "
@@ -106,12 +106,14 @@ def _may_be_stack(path: str) -> bool:
     if suffix in IMAGE_SUFFIXES and suffix not in TIFF_SUFFIXES and suffix not in DICOM_SUFFIXES:
         return False
     with suppress(OSError, struct.error), open(path, "rb") as file:  # noqa: PTH123
+        head = file.read(_HEAD)
         if suffix not in TIFF_SUFFIXES:
-            head = file.read(_DICOM_HEAD)
             _, tag, value = head.partition(_NUMBER_OF_FRAMES)
             return not value.startswith(_JUST_ONE) if tag else _ROWS not in head
-        order = "<" if file.read(2) == b"II" else ">"
-        version, directory = struct.unpack(f"{order}HI", file.read(6))
+        if b"\nimages=" in head or b'"truncated"' in head:  # ImageJ and tifffile may give a stack one directory
+            return True
+        order = "<" if head.startswith(b"II") else ">"
+        version, directory = struct.unpack_from(f"{order}HI", head, 2)
         if version == 42:  # else BigTIFF
             file.seek(directory)
             file.seek(12 * struct.unpack(f"{order}H", file.read(2))[0], os.SEEK_CUR)

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import av
 import numpy as np
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-from aamcore.media.frames import DEFAULT_FPS, Frames
+from aamcore.media import video_colour
+from aamcore.media.frames import DEFAULT_FPS, Frames, Renumbering
 from aamcore.media.limits import CACHE_BYTES
 from aamcore.media.orientation import Orientation
 from aamcore.media.video_decoder import Decoder
@@ -37,14 +38,28 @@ class Look:
         is_grey = first.format.name.startswith(("gray", "ya", "mono"))
         self._grey = "gray" if bits <= 8 else f"gray{bits}le" if is_grey and bits in (10, 12) else "gray16le"
         self._full = self._grey if is_grey else "rgb24" if bits <= 8 else "rgb48le"
+        self._matrix, self._transfer = first.colorspace, first.color_trc
 
     def image(self, picture: av.VideoFrame, converter: VideoReformatter, grey: bool) -> Image:
         layout = self._grey if grey else self._full
+        if self._matrix not in video_colour.CONVERTED_BY_FFMPEG:
+            picture.colorspace = Colorspace.BT2020  # the nearest, and the brightness is the same in all
+            if "rgb" in layout and self._matrix in video_colour.CONVERTED_HERE:
+                return self._orientation.upright(self._rgb(picture, converter))
         converted = converter.reformat(picture, self._width, self._height, layout, threads=1)
         plane, dtype = converted.planes[0], np.dtype("u1" if layout in ("gray", "rgb24") else "<u2")
         rows = np.frombuffer(memoryview(plane), dtype).reshape(self._height, -1)
         pixels = rows[:, : 3 * self._width].reshape(self._height, -1, 3) if "rgb" in layout else rows[:, : self._width]
         return self._orientation.upright(pixels)
+
+    def _rgb(self, picture: av.VideoFrame, converter: VideoReformatter) -> Image:
+        size = self._width, self._height
+        full = converter.reformat(picture, *size, "yuv444p16le", dst_color_range=ColorRange.JPEG, threads=1)
+        planes = [np.frombuffer(memoryview(plane), "<u2").reshape(self._height, -1) for plane in full.planes]
+        encoded = np.dstack(planes)[:, : self._width] / np.float32(65535) - np.array([0, 0.5, 0.5], np.float32)
+        white, dtype = (255, "u1") if self._full == "rgb24" else (65535, "u2")
+        rgb = video_colour.to_rgb(encoded, self._matrix, self._transfer)
+        return np.asarray(np.rint(rgb * white), dtype)
 
 
 class Reader:
@@ -101,6 +116,12 @@ class Video(Frames):
 
     def time(self, index: int) -> float:
         return float(self._index.times[index])
+
+    def is_timed(self, index: int) -> bool:
+        return True
+
+    def renumbering(self, index: int) -> Renumbering | None:
+        return self._index.renumbering
 
     def _read(self, index: int) -> Image:
         with self._lock, reading(self.path):

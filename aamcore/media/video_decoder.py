@@ -15,7 +15,7 @@ import av
 from aamcore.media.video_index import MOST_REORDERING, Keyframe, VideoIndex, decode, open_video, packets
 
 if TYPE_CHECKING:
-    from aamcore.media.video_index import Packet
+    from aamcore.media.video_packets import Packet
 
 Numbered = tuple[int, av.VideoFrame]
 

@@ -8,23 +8,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import av
 import numpy as np
 
-from aamcore.media.frames import DEFAULT_FPS
+from aamcore.media.frames import DEFAULT_FPS, Renumbering
 from aamcore.media.limits import MOST_FRAMES, MOST_PIXELS, check_length, check_size
+from aamcore.media.video_packets import is_never_shown, unpacked
 from aamcore.support.arrays import Floats, Indices
 from aamcore.support.errors import MediaError
 
 if TYPE_CHECKING:
     from av.container import InputContainer
 
-    Packet = av.Packet[av.VideoStream]
+    from aamcore.media.video_packets import Packet
 
 MOST_REORDERING = 32
 """No codec moves a frame further than this between file order and screen order."""
@@ -59,6 +60,7 @@ class VideoIndex:
     """The timestamps do not give the screen order (AVI, raw streams), so frames are counted as they are decoded."""
     keyframes: list[Keyframe]
     times: Floats
+    renumbering: Renumbering | None = None
 
 
 @contextmanager
@@ -89,7 +91,8 @@ def packets(container: InputContainer, stream: av.VideoStream) -> Iterator[Packe
     """From where the file stands, until it ends or breaks off."""
     # PyAV raises IndexError after the last packet of a file in which a new stream appeared.
     with suppress(av.InvalidDataError, av.EOFError, IndexError):
-        yield from (packet for packet in container.demux(stream) if packet.size)
+        stored = (packet for packet in container.demux(stream) if packet.size)
+        yield from unpacked(stored) if stream.codec_context.name == "mpeg4" else stored
 
 
 def decode(stream: av.VideoStream, labelled: Iterable[tuple[int, Packet]]) -> Iterator[av.VideoFrame]:
@@ -102,40 +105,97 @@ def decode(stream: av.VideoStream, labelled: Iterable[tuple[int, Packet]]) -> It
         yield from stream.decode(None)
 
 
+@dataclass(frozen=True)
+class _Packets:
+    """What one pass through a file learns. Packets are given by their ordinals."""
+
+    seconds: Floats
+    keys: list[Keyframe]
+    """Their frame numbers are still to be found."""
+    first: int
+    """The packet of the first picture that is decoded: a clip may begin in mid-sequence."""
+    discarded: list[int]
+    """Hidden by the container's edit list."""
+    halves: set[int]
+    """Second fields."""
+    never_shown: list[int]
+    was_packed: bool
+    reorders: bool
+    fps: float
+
+
 def build_index(path: Path, first: av.VideoFrame) -> VideoIndex:
-    """`first` is the first picture that `decode` gives: a clip may begin in mid-sequence."""
+    """`first` is the first picture that `decode` gives."""
+    found = _read_packets(path, first)
+    index, pictureless = _numbered(found, []), found.never_shown
+    if index.counted:  # timestamps, which would have shown the frames that a cut has orphaned, are of no use
+        pictureless = pictureless + _orphans(path)
+    pictureless = [ordinal for ordinal in pictureless if ordinal < len(index.numbers) and index.numbers[ordinal] >= 0]
+    if found.was_packed:
+        renumbering = Renumbering("it often showed the frame before or after, as this video packs its B-frames")
+        return replace(_numbered(found, pictureless), renumbering=renumbering)
+    if not pictureless:
+        return index
+    mended, shown = _numbered(found, pictureless), index.numbers >= 0
+    today = np.maximum.accumulate(mended.numbers[shown][np.argsort(index.numbers[shown])])
+    renumbering = Renumbering("it counted packets of this video that give no picture", None if index.counted else today)
+    return replace(mended, renumbering=renumbering)
+
+
+def _read_packets(path: Path, first: av.VideoFrame) -> _Packets:
     first_ordinal = first.pts or 0
     halves = _second_fields(path, first_ordinal) if first.interlaced_frame else set()
     container, stream = open_video(path)
     with container:
         stamps: list[float] = []
-        hidden, keys, cut_off = [], [], False
+        discarded, never_shown, keys, cut_off, was_packed = [], [], [], False, False
+        codec = stream.codec_context.name
         for ordinal, packet in enumerate(packets(container, stream)):
             if ordinal == MOST_FRAMES:
                 check_length(path, ordinal + 1)
             stamps.append(stamps[-1] + 0.5 if ordinal in halves else np.nan if packet.pts is None else packet.pts)
             cut_off = packet.is_corrupt
+            was_packed = was_packed or (codec == "mpeg4" and packet.time_base is None)  # made by `unpacked`
             if packet.is_discard:
-                hidden.append(ordinal)
-            if (packet.is_keyframe or not ordinal) and ordinal not in halves:
-                keys.append((ordinal, packet.pts, packet.dts, packet.pos, packet.size))
+                discarded.append(ordinal)
+            if is_never_shown(codec, packet):
+                never_shown.append(ordinal)
+            elif (packet.is_keyframe or not ordinal) and ordinal not in halves:
+                keys.append(Keyframe(ordinal, 0, packet.pts, packet.dts, packet.pos, packet.size))
         if cut_off and len(stamps) > first_ordinal + 1:
             stamps.pop()
         seconds = np.array(stamps, np.float64) * float(stream.time_base or 0)
-        reorders, fps = stream.codec_context.has_b_frames, float(stream.guessed_rate or DEFAULT_FPS)
+        reorders, fps = stream.codec_context.has_b_frames or was_packed, float(stream.guessed_rate or DEFAULT_FPS)
+    return _Packets(seconds, keys, first_ordinal, discarded, halves, never_shown, was_packed, reorders, fps)
 
-    ordinals = np.arange(len(seconds))
-    order = np.argsort(seconds, kind="stable")
-    steps = np.diff(seconds[order])
-    timed = bool((steps > 0 if reorders else steps >= 0).all() and np.abs(order - ordinals).max() <= MOST_REORDERING)
-    counted = bool(reorders and not hidden and (not timed or (order == ordinals).all()))
-    places = np.argsort(order) if timed else ordinals
-    shown = places >= (0 if counted else places[first_ordinal])
-    shown[[ordinal for ordinal in (*hidden, *halves) if ordinal < len(shown)]] = False
+
+def _numbered(found: _Packets, pictureless: list[int]) -> VideoIndex:
+    """The index, in which the `pictureless` packets and their timestamps count for nothing."""
+    kept = np.delete(np.arange(len(found.seconds)), pictureless)
+    order = kept[np.argsort(found.seconds[kept], kind="stable")]
+    steps = np.diff(found.seconds[order])
+    timed = bool((steps > 0 if found.reorders else steps >= 0).all() and np.abs(order - kept).max() <= MOST_REORDERING)
+    counted = bool(found.reorders and not found.discarded and (not timed or (order == kept).all()))
+    places = np.full(len(found.seconds), -1)
+    places[order if timed else kept] = np.arange(len(kept))
+    shown = places >= (0 if counted else max(places[found.first], 0))
+    shown[[ordinal for ordinal in (*found.discarded, *found.halves) if ordinal < len(shown)]] = False
     shown_before = np.searchsorted(np.sort(places[shown]), places)
-    times = np.sort(seconds[shown]) if timed else np.arange(shown.sum()) / fps
-    keyframes = [Keyframe(key[0], int(shown_before[key[0]]), *key[1:]) for key in keys if key[0] < len(shown)]
+    times = np.sort(found.seconds[shown]) if timed else np.arange(shown.sum()) / found.fps
+    keyframes = [replace(key, number=int(shown_before[key.ordinal])) for key in found.keys if key.ordinal < len(shown)]
     return VideoIndex(np.where(shown, shown_before, -1), counted, keyframes, times - times[0])
+
+
+def _orphans(path: Path) -> list[int]:
+    """The packets at the start that give no picture, because they were built from frames that were trimmed off."""
+    container, stream = open_video(path)
+    with container:
+        given: list[int | None] = []
+        opening = takewhile(lambda _: len(given) < 2, enumerate(packets(container, stream)))
+        for picture in decode(stream, opening):
+            given.append(picture.pts)
+    second = sorted(ordinal or 0 for ordinal in given)[:2][-1]
+    return [ordinal for ordinal in range(second) if ordinal not in given]
 
 
 def _second_fields(path: Path, first_ordinal: int) -> set[int]:

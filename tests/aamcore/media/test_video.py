@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 
 import av
 import numpy as np
@@ -81,7 +82,8 @@ def test_awkward_videos(real_data):
     assert paths
     for path in paths:
         frames = open_frames(path)
-        for index in np.random.default_rng(0).permutation(120):
+        assert (len(frames), bool(frames.renumbering(0))) == (120, path.stem in ("packed", "cut-hevc"))
+        for index in [*np.random.default_rng(0).permutation(120), *range(120)]:
             assert ((frames[index][32, 8::16, 0] > 127) << np.arange(8)).sum() == index
 
 
@@ -118,6 +120,76 @@ def test_a_stream_that_begins_in_mid_sequence(tmp_path, name):
     expected = [number_on(image) for image in open_frames(path)]
     assert 0 < expected[0] < COUNT - 20
     assert_exact(open_frames(path), range(expected[0], COUNT))
+
+
+def remuxed(source, path, change):
+    """`change` takes the packets, and gives (content, timestamp in frames, is a keyframe) of each new one."""
+    with av.open(str(source)) as old, av.open(str(path), "w") as new:
+        stream = new.add_stream_from_template(old.streams.video[0])
+        stream.time_base = Fraction(1, 25)
+        for place, (content, stamp, is_key) in enumerate(change([packet for packet in old.demux() if packet.size])):
+            packet = av.Packet(content)
+            packet.stream, packet.time_base, packet.is_keyframe = stream, Fraction(1, 25), is_key
+            packet.pts, packet.dts = (place, place) if stamp is None else (stamp, place - 9)
+            new.mux(packet)
+    return path
+
+
+def test_packed_b_frames(tmp_path):
+    def packed(packets):
+        runs = []
+        for packet in packets:
+            is_b_frame = bytes(packet).partition(b"\0\0\1\xb6")[2][0] >> 6 == 2
+            runs[-1].append(packet) if is_b_frame else runs.append([packet])
+        for run in runs:
+            contents = [b"".join(map(bytes, run[:2])), *map(bytes, run[2:])] + [b"\0\0\1\xb6\x50\x4f"] * (len(run) > 1)
+            yield from ((content, None, run[0].is_keyframe and not place) for place, content in enumerate(contents))
+
+    frames = open_frames(remuxed(clip(tmp_path, "xvid.avi"), tmp_path / "packed.avi", packed))
+    assert_exact(frames, range(COUNT))
+    assert frames.renumbering(0).number_today(5) is None
+
+
+@pytest.mark.parametrize(("source", "name"), [("hevc.mp4", "a.mkv"), ("open.mp4", "a.mkv"), ("xvid.avi", "a.avi")])
+def test_an_open_group_of_pictures_that_was_trimmed_without_encoding_again(tmp_path, source, name):
+    def trimmed(packets):
+        key = next(packet for packet in packets[1:] if packet.is_keyframe)
+        for packet in packets[packets.index(key) :]:
+            stamp = round((packet.pts - key.pts) * packet.time_base * 25)
+            yield bytes(packet), None if name == "a.avi" else max(stamp, 0), packet.is_keyframe
+
+    path = remuxed(clip(tmp_path, source), tmp_path / name, trimmed)
+    assert_exact(open_frames(path), decoded_in_order(path))
+
+
+def test_vp8s_hidden_reference_frames_are_not_counted(tmp_path):
+    def with_hidden(packets):
+        for number, packet in enumerate(packets):
+            if number in (5, 30):
+                yield bytes([bytes(packet)[0] & ~0x10]) + bytes(packet)[1:], number, False
+            yield bytes(packet), number, packet.is_keyframe
+
+    source = write_clip(tmp_path / "a.webm", map(numbered, range(COUNT)), "libvpx", options={"g": "20"})
+    frames = open_frames(path := remuxed(source, tmp_path / "b.webm", with_hidden))
+    assert_exact(frames, decoded_in_order(path))
+    assert (len(frames), [frames.renumbering(0).number_today(old) for old in (4, 5, 6, 40)]) == (COUNT, [4, 4, 5, 38])
+    assert open_frames(source).renumbering(0) is None
+
+
+@pytest.mark.parametrize(
+    ("matrix", "stored"),
+    # Of R'G'B' (200, 100, 50), by the forward equations of ITU-T H.273, and with no matrix, of grey.
+    [("YCgCo", (113, 117, 194)), ("bt2020c", (130, 91, 188)), ("ictcp", None), ("chroma-derived-nc", None)],
+)
+def test_colour_encodings_that_ffmpeg_does_not_convert(tmp_path, matrix, stored):
+    with av.open(str(tmp_path / "a.mp4"), "w") as container:
+        options = {"x264-params": f"colormatrix={matrix.replace('ictcp', 'ICtCp')}:qp=0"}
+        stream = container.add_stream("libx264", 25, options=options, width=32, height=32, pix_fmt="yuv444p")
+        planes = np.tile(np.array(stored or (126, 128, 128), np.uint8)[:, None, None], (1, 32, 32))
+        container.mux([*stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv444p")), *stream.encode(None)])
+    frames = open_frames(tmp_path / "a.mp4")
+    np.testing.assert_allclose(frames[0][9, 9], (200, 100, 50) if stored else 128, atol=3)
+    assert next(frames.stream(range(1), grey=True))[1].shape == (32, 32)
 
 
 def test_recordings_joined_end_to_end_repeat_their_timestamps(tmp_path):
