@@ -2,35 +2,47 @@
 
 from __future__ import annotations
 
-import math
+import codecs
 import os
 from pathlib import Path
 
+import chardetng_py
+
 from aamcore.support.errors import FormatError, LimitError
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
-"""The first that fits is taken, and the last fits all. The library's own ranking reads short UTF-8 as Windows-1252."""
+_MARKED = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_PYTHON_NAMES = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "cp950", "windows-874": "cp874"}
+"""The web's names stand for Windows' code pages, which have more characters than Python's codecs of those names."""
 
 
-def decoded(content: bytes) -> str:
+def encoding_of(content: bytes) -> str:
+    """What the byte-order mark says, or else the choice of Firefox's detector, which is made for short texts."""
+    name = _MARKED.get(content[:3]) or _MARKED.get(content[:2]) or chardetng_py.detect(content, allow_utf8=True)
+    return _PYTHON_NAMES.get(name, name)
+
+
+def decoded(content: bytes, encoding: str | None = None) -> str:
     """With one kind of line end."""
-    if content.isascii():  # as thousands of labels are when a set opens, which should not wait for the import below
-        text = content.decode()
-    else:
-        from charset_normalizer import from_bytes
+    return content.decode(encoding or encoding_of(content), "replace").replace("\r\n", "\n").replace("\r", "\n")
 
-        readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-        text = str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+def read_bytes(path: str | os.PathLike[str], most_megabytes: int) -> bytes:
+    check_file(path, most_megabytes)
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise FormatError(path, f"cannot be read: {error.strerror}.") from error
 
 
 def read_text(path: str | os.PathLike[str], most_megabytes: int) -> str:
-    file = Path(path)
+    return decoded(read_bytes(path, most_megabytes))
+
+
+def check_file(path: str | os.PathLike[str], most_megabytes: int) -> None:
     try:
-        if file.stat().st_size > most_megabytes * 2**20:
-            raise LimitError(path, f"is larger than the limit of {most_megabytes} MB for such a file.")
-        if not file.is_file():
-            raise FormatError(path, "is not an ordinary file.")
-        return decoded(file.read_bytes())
+        if Path(path).stat().st_size > most_megabytes * 2**20:
+            raise LimitError(path, f"is larger than the limit of {most_megabytes:,} MB for such a file.")
     except OSError as error:
         raise FormatError(path, f"cannot be read: {error.strerror}.") from error
+    if not Path(path).is_file():
+        raise FormatError(path, "is not an ordinary file.")

@@ -27,6 +27,24 @@ def test_a_short_utf_8_file_is_not_taken_for_windows_1252(read, name):
     assert read("a.tps", f"LM=1\n1 2\nIMAGE={name}\n")[0].image == name
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", ["čelo", "špička nosu", "żuchwa"]),
+        ("cp1251", ["кончик носа", "левый глаз", "хвост"]),
+        ("cp1252", ["lèvre", "œil", "Größe"]),
+        ("cp1253", ["μύτη", "αυτί", "ουρά"]),
+        ("cp932", ["鼻", "左耳", "しっぽ①"]),
+        ("cp949", ["코", "왼쪽 귀", "꼬리"]),
+        ("gbk", ["鼻尖", "左耳", "尾巴根部"]),
+        ("big5", ["鼻尖", "左耳", "尾巴根部"]),
+    ],
+)
+def test_names_in_a_windows_code_page(read, encoding, names):
+    text = "image,point,x,y\n" + "".join(f"{image}.png,{name},1,2\n" for image in "ab" for name in names)
+    assert [landmark.name for landmark in read("a.csv", text.encode(encoding))[0].shape.scheme.landmarks] == names
+
+
 def test_pts_counts_from_one_unless_told_otherwise(read):
     text = "version: 1\nn_points: 2\n{\n1 1\n3,5\t4,25\n}\n"
     assert read("a.pts", text)[0].shape.points.tolist() == [[0, 0], [2.5, 3.25]]
@@ -195,7 +213,7 @@ def test_every_real_file_is_read_or_refused_with_its_cause(real_data):
         "smileSummer__training.xml": "no landmarks",
         "menpo3d__bunny.ljson": "3-D",
     }
-    paths = [path for path in (real_data / "formats").glob("*/*") if path.parent.name != "asf"]
+    paths = [path for path in (real_data / "formats").glob("*/*") if path.parent.name not in ("asf", "sleap")]
     assert len(paths) == 26
     for path in paths:
         if path.name in refused:
