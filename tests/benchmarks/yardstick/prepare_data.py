@@ -1,6 +1,6 @@
-"""Convert public landmark data to the sets that the yardstick scores: prepare_data.py REPOS OUT
+"""Make the real data that the yardstick scores and the tests read: prepare_data.py REPOS OUT
 
-REPOS holds a git clone of each repository in SOURCES, in a folder named owner+name.
+REPOS holds a git clone of each repository in SOURCES and format_sources.csv, in a folder named owner+name.
 """
 
 import csv
@@ -10,6 +10,7 @@ import json
 import re
 import subprocess
 import sys
+from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -28,7 +29,7 @@ RULE = "#" * 70
 
 @functools.cache
 def git_dir(source):
-    return min((REPOS / SOURCES[source]).rglob("HEAD"), key=lambda p: len(p.parts)).parent
+    return min((REPOS / SOURCES.get(source, source)).rglob("HEAD"), key=lambda p: len(p.parts)).parent
 
 
 def git(source, *args):
@@ -190,7 +191,41 @@ def toy(name, count, image_path, label_path):
     (folder.parent / "protocol.json").write_text(json.dumps({"sizes": [1, 2]}) + "\n")
 
 
+def formats():
+    """Files as other tools wrote them, byte for byte."""
+    with Path(__file__).with_name("format_sources.csv").open(newline="") as table:
+        for row in csv.DictReader(table):
+            target = OUT / "formats" / row["file"]
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(blob(row["repository"].replace("/", "+"), row["path"]))
+
+
+def awkward_videos():
+    """Synthetic clips that defeat naive seeking. Frame i shows i in binary, as bars 16 px wide, lowest bit first."""
+    folder, numbers = OUT / "awkward-video", np.arange(120)
+    folder.mkdir(parents=True, exist_ok=True)
+    even, uneven = 40 * numbers, np.random.default_rng(0).integers(10, 120, len(numbers)).cumsum()
+    for name, codec, milliseconds in [
+        ("cfr_b.mp4", "libx264", even),
+        ("gap.mp4", "libx264", even + 3000 * (numbers >= 60)),
+        ("vfr.mp4", "libx264", uneven),
+        ("vfr.mkv", "libx264", uneven),
+        ("m2.mpg", "mpeg2video", even),
+    ]:
+        with av.open(folder / name, "w") as video:
+            stream = video.add_stream(codec, 25, width=128, height=64, options={"bf": "2", "g": "12"})
+            if codec == "libx264":
+                stream.codec_context.time_base = Fraction(1, 1000)
+            for number, stamp in zip(numbers, milliseconds.tolist(), strict=True):
+                bars = (255 * (number >> np.arange(8) & 1)).astype(np.uint8).repeat(16)
+                picture = av.VideoFrame.from_ndarray(np.tile(bars, (64, 1)), format="gray")
+                picture.pts, picture.time_base = stamp, Fraction(1, 1000)
+                video.mux(stream.encode(picture))
+            video.mux(stream.encode())
+
+
 if __name__ == "__main__":
+    formats(), awkward_videos()
     faces(), hands(), hearts()
     lips("002_cal 018_xaud 042_sil 048_aud 050_aud 053_aud 056_aud 058_aud 062_aud 065_aud 073_aud 077_aud 082_aud")
     tongue("Ultrax_TD_001 Ultrax_TD_003 ArticulateAnonymized_11")
