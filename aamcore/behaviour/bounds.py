@@ -1,4 +1,4 @@
-"""A Gaussian has tails that the object does not. These bounds tell a draw that strays into them."""
+"""Limits on the distances between landmarks, by which implausible generated motion is rejected."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class Bounds:
 
     def __init__(self, trajectory: Trajectory) -> None:
         self._trajectory = trajectory
-        sizes = (actor.model.scheme.size for actor in trajectory.actors)
+        sizes = (video_model.model.scheme.size for video_model in trajectory.video_models)
         watched = [np.linspace(0, size - 1, min(size, _MOST_POINTS)).astype(int) for size in sizes]
         self._pairs = [points[np.array(np.triu_indices(len(points), 1))] for points in watched]
         low, high, self._step = np.array(np.nan), np.array(np.nan), np.array(1e-6)
@@ -37,5 +37,5 @@ class Bounds:
         return float(far.max()) / _LEEWAY, float(fast.max()) / _LEEWAY
 
     def _lengths(self, rows: Floats) -> Floats:
-        shapes = (as_complex(actor.points(own)) for actor, own in self._trajectory.parts(rows))
+        shapes = (as_complex(video_model.points(own)) for video_model, own in self._trajectory.parts(rows))
         return np.hstack([np.abs(z[:, one] - z[:, other]) for z, (one, other) in zip(shapes, self._pairs, strict=True)])

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.behaviour.actor import POSE, Actor
 from aamcore.behaviour.learnt import MOST_DEPTH, MOST_GROUPS, Behaviour
 from aamcore.behaviour.markov import MarkovTree
 from aamcore.behaviour.nodes import LONGEST, SHORTEST
 from aamcore.behaviour.takes import MOST_FRAMES
 from aamcore.behaviour.trajectory import Trajectory
+from aamcore.behaviour.video_model import POSE, VideoModel
 from aamcore.model import model_contents, model_from, model_index_v2
 from aamcore.support.archive import ArchiveKind, ReadArray, require
 from aamcore.support.arrays import Array, Floats
@@ -42,18 +42,20 @@ def save_behaviour(behaviour: Behaviour, path: str | os.PathLike[str]) -> None:
         "symbols": behaviour.symbols,
         "counts": np.array(list(counts.values()), np.int32),
     }
-    actors = []
-    for number, (actor, rows) in enumerate(trajectory.parts(trajectory.rows)):
-        model, contents = model_contents(actor.model, f"{number}/model/")
-        actors.append({"name": actor.name, "size": actor.size, "model": model})
-        arrays |= contents | {f"{number}/rows": rows, f"{number}/exemplars": _exemplar_parameters(actor)}
-    _BEHAVIOUR.write(path, {"fps": behaviour.fps, "actors": actors, "contexts": list(counts)}, arrays)
+    video_models = []
+    for number, (video_model, rows) in enumerate(trajectory.parts(trajectory.rows)):
+        model, contents = model_contents(video_model.model, f"{number}/model/")
+        video_models.append({"name": video_model.name, "size": video_model.size, "model": model})
+        arrays |= contents | {f"{number}/rows": rows, f"{number}/exemplars": _exemplar_parameters(video_model)}
+    _BEHAVIOUR.write(path, {"fps": behaviour.fps, "actors": video_models, "contexts": list(counts)}, arrays)
 
 
 def load_behaviour(path: str | os.PathLike[str]) -> Behaviour:
     with _BEHAVIOUR.reading(path) as (index, array):
-        actors, parts = zip(*(_actor(entry, array, n) for n, entry in enumerate(index["actors"])), strict=True)
-        trajectory, fps = Trajectory(actors, np.hstack(parts)), float(index["fps"])
+        video_models, parts = zip(
+            *(_video_model(entry, array, n) for n, entry in enumerate(index["actors"])), strict=True
+        )
+        trajectory, fps = Trajectory(video_models, np.hstack(parts)), float(index["fps"])
         spans, symbols, counts = (
             array(name).astype(np.intp, casting="safe") for name in ("spans", "symbols", "counts")
         )
@@ -68,21 +70,21 @@ def load_behaviour(path: str | os.PathLike[str]) -> Behaviour:
         return Behaviour(trajectory, fps, spans, symbols, _tree(index["contexts"], counts))
 
 
-def _exemplar_parameters(actor: Actor) -> Floats:
-    appearance = actor.model.appearance
+def _exemplar_parameters(video_model: VideoModel) -> Floats:
+    appearance = video_model.model.appearance
     return appearance.scores("combined") * appearance.combined.deviations
 
 
-def _actor(entry: dict[str, Any], array: ReadArray, number: int) -> tuple[Actor, Floats]:
+def _video_model(entry: dict[str, Any], array: ReadArray, number: int) -> tuple[VideoModel, Floats]:
     """The model is built again, and its modes may turn out otherwise. The exemplars tell how to carry c across."""
     width, height = map(int, entry["size"])
     require(min(width, height) > 0 and width * height <= _MOST_PIXELS, "a video's size is out of range")
-    actor = Actor(str(entry["name"]), (width, height), model_from(entry["model"], array, f"{number}/model/"))
+    video_model = VideoModel(str(entry["name"]), (width, height), model_from(entry["model"], array, f"{number}/model/"))
     rows, stored = (array(f"{number}/{name}").astype(float, casting="safe") for name in ("rows", "exemplars"))
     require(len(rows) <= MOST_FRAMES and np.isfinite(stored).all(), "its parameters are out of range")
     require(not (np.abs(rows) > 1e9).any() and not (np.abs(rows[:, -POSE]) > 20).any(), "its path is out of range")
-    carried = np.linalg.lstsq(stored, _exemplar_parameters(actor))[0]
-    return actor, np.hstack([rows[:, :-POSE] @ carried, rows[:, -POSE:]])
+    carried = np.linalg.lstsq(stored, _exemplar_parameters(video_model))[0]
+    return video_model, np.hstack([rows[:, :-POSE] @ carried, rows[:, -POSE:]])
 
 
 def _tree(contexts: list[list[int]], counts: Array) -> MarkovTree:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aamcore.behaviour.learnt import Behaviour
-from aamcore.behaviour.pathlets import between
+from aamcore.behaviour.subtrajectories import between
 from aamcore.support.arrays import Floats, Indices
 from aamcore.support.errors import ModelError
 from aamcore.support.progress import Progress

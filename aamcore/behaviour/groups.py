@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.behaviour.pathlets import Pathlet
+from aamcore.behaviour.subtrajectories import SubTrajectory
 from aamcore.stats import Pca
 from aamcore.support.arrays import Floats, Indices
 
@@ -23,15 +23,15 @@ _STILL = 0.1
 _COMPARED_EVERY = 4
 
 
-def cluster(pathlets: Sequence[Pathlet], count: int) -> Indices:
+def cluster(subtrajectories: Sequence[SubTrajectory], count: int) -> Indices:
     """Each one's group, the largest being 0. All start alone, and the merge that adds least variance is made next."""
     from scipy.cluster.hierarchy import fcluster, ward
 
-    if len(pathlets) < 2:
-        return np.zeros(len(pathlets), np.intp)
-    places = np.array([pathlet.places[::_COMPARED_EVERY].ravel() for pathlet in pathlets])
-    timings = np.log([pathlet.times[_COMPARED_EVERY::_COMPARED_EVERY] for pathlet in pathlets])
-    paces = np.array([pathlet.pace for pathlet in pathlets])
+    if len(subtrajectories) < 2:
+        return np.zeros(len(subtrajectories), np.intp)
+    places = np.array([subtrajectory.places[::_COMPARED_EVERY].ravel() for subtrajectory in subtrajectories])
+    timings = np.log([subtrajectory.times[_COMPARED_EVERY::_COMPARED_EVERY] for subtrajectory in subtrajectories])
+    paces = np.array([subtrajectory.pace for subtrajectory in subtrajectories])
     log_paces = np.log(paces + _STILL * (paces.mean() or 1))
     features = np.column_stack([places, _TIMING_WEIGHT * timings, _PACE_WEIGHT * log_paces])
     found = fcluster(ward(features), count, "maxclust")
@@ -47,17 +47,17 @@ class Group:
     """Of their vectors."""
 
     @classmethod
-    def of(cls, members: Indices, pathlets: Sequence[Pathlet]) -> Group:
-        return cls(members, Pca.fit(np.array([pathlets[member].vector for member in members])))
+    def of(cls, members: Indices, subtrajectories: Sequence[SubTrajectory]) -> Group:
+        return cls(members, Pca.fit(np.array([subtrajectories[member].vector for member in members])))
 
     @property
-    def mean(self) -> Pathlet:
-        return Pathlet.of_vector(self.pca.mean)
+    def mean(self) -> SubTrajectory:
+        return SubTrajectory.of_vector(self.pca.mean)
 
-    def draw(self, latest: Floats, random: np.random.Generator) -> Pathlet:
+    def draw(self, latest: Floats, random: np.random.Generator) -> SubTrajectory:
         """Of a few draws, the one that begins most like the (2, d) `latest` two places: it needs least bending."""
         scores = random.standard_normal((_DRAWS, len(self.pca))).clip(-_FARTHEST, _FARTHEST) * self.pca.deviations
         beginning = slice(latest.size)
         entries, starts = np.split(self.pca.mean[beginning] + scores @ self.pca.components[:, beginning], 2, axis=1)
         gaps = (starts - latest[1]) ** 2 + (_AHEAD * (entries - (latest[1] - latest[0]))) ** 2
-        return Pathlet.of_vector(self.pca.reconstruct(scores[gaps.sum(axis=1).argmin()]))
+        return SubTrajectory.of_vector(self.pca.reconstruct(scores[gaps.sum(axis=1).argmin()]))

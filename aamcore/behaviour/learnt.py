@@ -8,15 +8,15 @@ from functools import cached_property
 
 import numpy as np
 
-from aamcore.behaviour.actor import Actor, observe
 from aamcore.behaviour.bounds import Bounds
 from aamcore.behaviour.groups import Group, cluster
 from aamcore.behaviour.joins import Joins
 from aamcore.behaviour.markov import DEPTH, MarkovTree
 from aamcore.behaviour.nodes import SHORTEST, cut_at_nodes
-from aamcore.behaviour.pathlets import Pathlet
-from aamcore.behaviour.takes import FEWEST_FRAMES, Take, check_footage
+from aamcore.behaviour.subtrajectories import SubTrajectory
+from aamcore.behaviour.takes import FEWEST_FRAMES, Take, check_video
 from aamcore.behaviour.trajectory import Trajectory
+from aamcore.behaviour.video_model import VideoModel, model_and_parameters
 from aamcore.support.arrays import Floats, Indices
 from aamcore.support.errors import ModelError
 from aamcore.support.progress import Progress
@@ -37,8 +37,8 @@ class Behaviour:
     tree: MarkovTree
 
     @property
-    def actors(self) -> tuple[Actor, ...]:
-        return self.trajectory.actors
+    def video_models(self) -> tuple[VideoModel, ...]:
+        return self.trajectory.video_models
 
     @property
     def nodes(self) -> Indices:
@@ -67,13 +67,13 @@ class Behaviour:
 
     @cached_property
     def _gaussians(self) -> tuple[tuple[Group, ...], Joins]:
-        pathlets = _pathlets(self.trajectory.places, self.spans)
+        subtrajectories = _pathlets(self.trajectory.places, self.spans)
         members = (np.flatnonzero(self.symbols == symbol) for symbol in range(self.symbols.max() + 1))
-        groups = tuple(Group.of(each, pathlets) for each in members)
+        groups = tuple(Group.of(each, subtrajectories) for each in members)
         means = [group.mean for group in groups]
         offsets = [
-            Pathlet(own.places - means[symbol].places, own.times, own.entry - means[symbol].entry).played()
-            for own, symbol in zip(pathlets, self.symbols, strict=True)
+            SubTrajectory(own.places - means[symbol].places, own.times, own.entry - means[symbol].entry).played()
+            for own, symbol in zip(subtrajectories, self.symbols, strict=True)
         ]
         return groups, Joins.learn(offsets)
 
@@ -84,16 +84,16 @@ def learn(*takes: Take, groups: int | None = None, depth: int = DEPTH, progress:
     For n sub-trajectories, `groups` defaults to 4√n, and at most n/3. `depth` bounds the tree's contexts.
     """
     check_options(groups, depth)
-    check_footage(*(take.frames for take in takes))
+    check_video(*(take.frames for take in takes))
     progress = progress or Progress()
     known = np.logical_and.reduce([take.known for take in takes])
     if known.sum() < FEWEST_FRAMES:
         raise ModelError(f"Behaviour needs {FEWEST_FRAMES} tracked frames, and there are {known.sum()}. Label more.")
-    actors, parts = zip(*(observe(take, known, progress) for take in takes), strict=True)
-    rows = np.full((len(known), sum(actor.width for actor in actors)), np.nan)
+    video_models, parts = zip(*(model_and_parameters(take, known, progress) for take in takes), strict=True)
+    rows = np.full((len(known), sum(video_model.width for video_model in video_models)), np.nan)
     rows[known] = np.hstack(parts)
     progress.update(0, 0, "Grouping the movements")
-    return regroup(Trajectory(actors, rows), takes[0].frames.fps, groups, depth)
+    return regroup(Trajectory(video_models, rows), takes[0].frames.fps, groups, depth)
 
 
 def regroup(trajectory: Trajectory, fps: float, groups: int | None = None, depth: int = DEPTH) -> Behaviour:
@@ -116,5 +116,5 @@ def check_options(groups: int | None, depth: int) -> None:
         raise ModelError(f"The tree's depth must be from 1 to {MOST_DEPTH}, not {depth}.")
 
 
-def _pathlets(places: Floats, spans: Indices) -> Sequence[Pathlet]:
-    return [Pathlet.through(places[first - 1 : last + 1]) for first, last in spans]
+def _pathlets(places: Floats, spans: Indices) -> Sequence[SubTrajectory]:
+    return [SubTrajectory.through(places[first - 1 : last + 1]) for first, last in spans]

@@ -21,7 +21,10 @@ from aamcore.support.progress import Progress
 def movie_paths(behaviour: Behaviour, path: str | os.PathLike[str]) -> list[Path]:
     """One for each video that was learnt from: `new.mp4`, then `new-2.mp4`."""
     first = Path(path)
-    return [first, *(first.parent / f"{first.stem}-{n}{first.suffix}" for n in range(2, len(behaviour.actors) + 1))]
+    return [
+        first,
+        *(first.parent / f"{first.stem}-{n}{first.suffix}" for n in range(2, len(behaviour.video_models) + 1)),
+    ]
 
 
 def write_movies(
@@ -42,22 +45,22 @@ def write_movies(
         if movie.exists() and not movies[0].exists():
             raise StorageError(movie, "is where the second movie would go, and is not replaced. Choose another name.")
     kept = []
-    for number, (movie, actor) in enumerate(zip(movies, behaviour.actors, strict=True)):
+    for number, (movie, video_model) in enumerate(zip(movies, behaviour.video_models, strict=True)):
         rows = progress.over(_rows(behaviour, number, frames, seed), "Rendering", frames)
-        media.write_video(movie, map(actor.render, rows), behaviour.fps)
+        media.write_video(movie, map(video_model.render, rows), behaviour.fps)
         if shapes_to is not None:
             rows = progress.over(_rows(behaviour, number, frames, seed), "Writing the shapes", frames)
-            shapes = (Shape(actor.points(row), actor.model.scheme, origin=Origin.PROPOSAL) for row in rows)
+            shapes = (Shape(video_model.points(row), video_model.model.scheme, origin=Origin.PROPOSAL) for row in rows)
             with media.open_frames(movie) as written:
                 kept += formats.write_results(shapes_to, written, enumerate(shapes))
             _drop_later_shapes(movie, frames, Path(shapes_to))
     return kept
 
 
-def _rows(behaviour: Behaviour, actor: int, frames: int, seed: int) -> Iterator[Floats]:
+def _rows(behaviour: Behaviour, video_model: int, frames: int, seed: int) -> Iterator[Floats]:
     trajectory = behaviour.trajectory
     for _, places in movements(behaviour, frames, seed):
-        yield from trajectory.parts(trajectory.rows_at(places))[actor][1]
+        yield from trajectory.parts(trajectory.rows_at(places))[video_model][1]
 
 
 def _check_replaceable(movie: Path, behaviour: Behaviour) -> None:
@@ -66,7 +69,7 @@ def _check_replaceable(movie: Path, behaviour: Behaviour) -> None:
         with suppress(MediaError), LabelSet.open(movie, read_only=True) as labels:
             if labels.labelled:
                 raise StorageError(movie, "has labels, and is not replaced. Choose another name.")
-            named = any(actor.name == movie.name for actor in behaviour.actors)
+            named = any(video_model.name == movie.name for video_model in behaviour.video_models)
             if named and len(labels) == len(behaviour.trajectory.rows):
                 raise StorageError(
                     movie, "is the video that was learnt from, and is not replaced. Choose another name."

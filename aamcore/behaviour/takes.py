@@ -22,6 +22,8 @@ MOST_FRAMES = 50_000
 
 @dataclass(frozen=True, eq=False)
 class Take:
+    """A tracked video: its frames, and the points in each."""
+
     frames: Frames
     scheme: Scheme
     points: Floats
@@ -30,7 +32,7 @@ class Take:
     @classmethod
     def of(cls, frames: Frames, shapes: Mapping[int, Shape]) -> Take:
         """Frames that have no shape, or a lost or incomplete one, are left out."""
-        check_footage(frames)
+        check_video(frames)
         if not shapes:
             raise ModelError(f"{frames.path.name} has no tracked frames.")
         scheme = next(iter(shapes.values())).scheme
@@ -46,7 +48,7 @@ class Take:
     def tracked(cls, labels: LabelSet, model: Model | None = None, progress: Progress | None = None) -> Take:
         """The set's labels, and between them its proposals if they cover it, or else what propagation finds."""
         frames, scheme = labels.frames, labels.scheme
-        check_footage(frames)
+        check_video(frames)
         keyframes = labels.keyframes()
         shapes = {index: found.shape for index in range(len(frames)) if (found := labels.proposal(index))}
         accepted = {
@@ -68,7 +70,7 @@ class Take:
         return np.asarray(np.isfinite(self.points).all(axis=(1, 2)) & np.ptp(self.points, axis=1).any(axis=1))
 
 
-def check_footage(*videos: Frames) -> None:
+def check_video(*videos: Frames) -> None:
     """Refuse what cannot be learnt from, before any time goes on tracking it."""
     for frames in videos:
         if len(frames) > MOST_FRAMES:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from aamcore.behaviour.actor import Actor
+from aamcore.behaviour.video_model import VideoModel
 from aamcore.stats import Pca
 from aamcore.support.arrays import Floats, Mask
 
@@ -16,7 +16,7 @@ from aamcore.support.arrays import Floats, Mask
 class Trajectory:
     """The path of one video, or of several side by side, through their models' parameters."""
 
-    actors: tuple[Actor, ...]
+    video_models: tuple[VideoModel, ...]
     rows: Floats
     """(frames, the actors' widths together): NaN on the frames that were left out."""
 
@@ -32,15 +32,15 @@ class Trajectory:
     def rows_at(self, places: Floats) -> Floats:
         return self._axes.reconstruct(places) / self._scales
 
-    def parts(self, rows: Floats) -> list[tuple[Actor, Floats]]:
+    def parts(self, rows: Floats) -> list[tuple[VideoModel, Floats]]:
         """Each actor with its own columns."""
-        ends = np.cumsum([actor.width for actor in self.actors])
-        return list(zip(self.actors, np.split(rows, ends[:-1], axis=-1), strict=True))
+        ends = np.cumsum([video_model.width for video_model in self.video_models])
+        return list(zip(self.video_models, np.split(rows, ends[:-1], axis=-1), strict=True))
 
     @cached_property
     def _scales(self) -> Floats:
-        scales = np.concatenate([actor.scales(rows) for actor, rows in self.parts(self.rows[self.known])])
-        return np.asarray(scales / len(self.actors) ** 0.5)
+        scales = np.concatenate([video_model.scales(rows) for video_model, rows in self.parts(self.rows[self.known])])
+        return np.asarray(scales / len(self.video_models) ** 0.5)
 
     @cached_property
     def _axes(self) -> Pca:

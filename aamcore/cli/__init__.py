@@ -1,5 +1,5 @@
 """The console, `aamc`: one module a command, listed in `commands.py` and imported only when it is run."""
 
-from aamcore.cli.frame import main
+from aamcore.cli.dispatch import main
 
 __all__ = ["main"]

@@ -26,7 +26,7 @@ def no_label(place: Path, has_matlab: bool, cause: str) -> FileError:
     return FormatError(place, f"{cause} {_MATLAB}" if has_matlab else cause)
 
 
-class Labelled:
+class LabelledImages:
     """A set's labels, less those of other image types. Each file that cannot be used is reported once."""
 
     def __init__(self, labels: aamcore.LabelSet, suffix: str | None, console: Console) -> None:
@@ -64,7 +64,7 @@ class Labelled:
 
 
 @contextmanager
-def open_labelled(path: Path, suffix: str | None, console: Console) -> Iterator[Labelled]:
+def open_labelled(path: Path, suffix: str | None, console: Console) -> Iterator[LabelledImages]:
     try:
         labels = aamcore.LabelSet.open(image_file(path), read_only=True)
     except MediaError as error:
@@ -75,4 +75,4 @@ def open_labelled(path: Path, suffix: str | None, console: Console) -> Iterator[
         for stray, why in labels.strays.items():
             if not _OLD_RESULT.fullmatch(stray.name):
                 console.fail(why)
-        yield Labelled(labels, suffix, console)
+        yield LabelledImages(labels, suffix, console)

@@ -14,7 +14,7 @@ import aamcore
 from aamcore import evaluation, formats, model
 from aamcore.cli.console import Console
 from aamcore.cli.inputs import take_extension
-from aamcore.cli.labelled import Labelled, open_labelled
+from aamcore.cli.labelled import LabelledImages, open_labelled
 from aamcore.cli.options import add_out, made_apart, positive
 from aamcore.cli.scoring import WORDS, Report, add_scoring, read_words, write_searches
 from aamcore.cli.searching import chosen_search
@@ -67,7 +67,7 @@ def run(args: Namespace, console: Console) -> None:
     report.write(pooled, notes)
 
 
-def _fold_name(fold: evaluation.Fold, number: int, labelled: Labelled) -> str:
+def _fold_name(fold: evaluation.Fold, number: int, labelled: LabelledImages) -> str:
     if len(fold.evaluation.bounds) > 1:
         return f"fold{number:02d}"
     return labelled.frames.stem(labelled.index(fold.evaluation.trials[0].example))

@@ -9,7 +9,7 @@ from pathlib import Path
 import aamcore
 from aamcore import evaluation, fitting, formats
 from aamcore.cli.console import Console, UsageError, table
-from aamcore.cli.labelled import Labelled
+from aamcore.cli.labelled import LabelledImages
 from aamcore.cli.options import add_json
 from aamcore.cli.search_pictures import SearchPictures
 from aamcore.cli.searching import add_search, numbered
@@ -55,7 +55,7 @@ def read_words(words: list[str], args: Namespace) -> None:
 
 
 def write_searches(
-    folder: Path, result: evaluation.Evaluation, labelled: Labelled, pictures: str | None, console: Console
+    folder: Path, result: evaluation.Evaluation, labelled: LabelledImages, pictures: str | None, console: Console
 ) -> None:
     def write(trial: evaluation.Trial) -> None:
         index, scheme, found = labelled.index(trial.example), trial.example.shape.scheme, trial.measures

@@ -9,7 +9,7 @@ import numpy as np
 from aamcore.evaluation.plots import Plot, Series
 from aamcore.geometry import as_complex, diagonal, procrustes
 from aamcore.model import KINDS, Model
-from aamcore.stats import Pca
+from aamcore.stats import Pca, grouped_folds
 from aamcore.support.arrays import Floats
 from aamcore.support.errors import ModelError
 from aamcore.support.progress import Progress
@@ -52,13 +52,11 @@ def model_quality(model: Model, *, progress: Progress | None = None) -> Quality:
     progress = progress or Progress()
     aligned, mean = procrustes(np.array([e.points for e in model.exemplars]), tangent=model.settings.appearance.tangent)
     rows = aligned.reshape(len(aligned), -1) * 100 / (diagonal(mean) or 1)
-    groups = [exemplar.group or exemplar.name or number for number, exemplar in enumerate(model.exemplars)]
-    order = {group: number for number, group in enumerate(dict.fromkeys(groups))}
-    if len(order) < 2:
+    folds = grouped_folds(model.exemplars, _MOST_FOLDS)
+    if not folds.any():
         raise ModelError(
             "A model's quality is measured by leaving labels out, so it needs at least two, or two groups."
         )
-    folds = np.array([order[group] % _MOST_FOLDS for group in groups])
     whole = Pca.fit(rows, most=_MOST_MODES)
 
     held_out = np.empty((len(rows), len(whole) + 1))

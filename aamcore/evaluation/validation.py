@@ -11,6 +11,7 @@ from aamcore.evaluation.trials import has_extent, scorable, score, warm_up
 from aamcore.fitting import Search
 from aamcore.model import Model, Settings
 from aamcore.shapes import Example
+from aamcore.stats import group_numbers
 from aamcore.support.errors import AamError, ModelError
 from aamcore.support.parallel import in_parallel
 from aamcore.support.progress import Progress
@@ -50,10 +51,16 @@ def each_fold(
     search: Search | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Fold]:
-    """Leave out each group in turn, or the groups dealt into `folds` parts. A label with no group is its own."""
+    """Leave out each group in turn, or the groups dealt into `folds` parts. Labels of one image stay together."""
     progress = progress or Progress()
-    named = [replace(example, name=example.name or f"label {number}") for number, example in enumerate(examples, 1)]
-    groups = list(dict.fromkeys(_group(example) for example in named if has_extent(example.shape)))
+    named = [
+        replace(example, name=example.name or f"label {number}", source=example.source or example.name)
+        for number, example in enumerate(examples, 1)
+    ]
+    # Those that can be scored come first, so that their groups have the lowest numbers and every fold gets one.
+    ordered = sorted(named, key=lambda example: not has_extent(example.shape))
+    group_of = dict(zip(ordered, group_numbers(ordered).tolist(), strict=True))
+    groups = {group_of[e]: e.group or e.name for e in reversed(ordered) if has_extent(e.shape)}
     if len(groups) < 2 or (folds is not None and folds < 2):
         raise ModelError("Cross-validation needs at least two labels or groups, and at least two folds.")
     whole = train(named, base=base, settings=settings, progress=progress)
@@ -64,13 +71,13 @@ def each_fold(
     base = whole.retrained(inherited) if inherited else None
 
     def run(number: int) -> Fold:
-        held = set(groups[number::count])
-        model = train([e for e in named if _group(e) not in held], base=base, settings=whole.settings, reuse=whole)
+        held = range(number, len(groups), count)
+        model = train([e for e in named if group_of[e] not in held], base=base, settings=whole.settings, reuse=whole)
         warm_up(model, search)
         evaluation = Evaluation()
         for example in named:
             progress.check()
-            if _group(example) in held:
+            if group_of[example] in held:
                 evaluation.add(score(model, starts, search, example))
         return Fold(groups[number] if count == len(groups) else f"fold {number + 1}", model, evaluation)
 
@@ -97,7 +104,3 @@ def cross_validate(
     ):
         pooled.add(fold.evaluation)
     return pooled
-
-
-def _group(example: Example) -> str:
-    return example.group or example.name

@@ -60,7 +60,10 @@ def offloaded(function: Callable[Arguments, Result], searches: int) -> Iterator[
 
 @contextmanager
 def _workers(function: Callable[..., Any], count: int) -> Iterator[Executor]:
-    """The arrays go through a file that every worker maps, so a large model is in memory once for them all."""
+    """The arrays go through a file that every worker maps, so a large model is in memory once for them all.
+
+    joblib would copy each array under 1 MB to every worker, or else hold a file open for each of some thousands.
+    """
     import cloudpickle
     import loky  # unlike multiprocessing, it does not run the user's script again in each worker
 

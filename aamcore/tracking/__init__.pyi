@@ -1,11 +1,11 @@
-from .advice import next_to_label as next_to_label
-from .advice import varied_frames as varied_frames
-from .footage import shows_motion as shows_motion
-from .footage import stream as stream
+from .frame_selection import next_to_label as next_to_label
+from .frame_selection import varied_frames as varied_frames
+from .frame_source import shows_motion as shows_motion
+from .frame_source import stream as stream
 from .propagation import propagate as propagate
 from .spans import span_between as span_between
 from .spans import stretches as stretches
-from .stepwise import Searched as Searched
+from .stepwise import FitWithSteps as FitWithSteps
 from .stepwise import SearchTracker as SearchTracker
 from .stepwise import StepwiseSearch as StepwiseSearch
 from .stepwise import search_from as search_from

@@ -15,8 +15,8 @@ from aamcore.fitting import refine
 from aamcore.geometry import as_complex
 from aamcore.model import Model
 from aamcore.support.arrays import Floats, Points
-from aamcore.tracking.lens import Lens, View
-from aamcore.tracking.trail import Step, interpolated
+from aamcore.tracking.roi import Roi, RoiCropper
+from aamcore.tracking.smoothing import FlowStep, interpolated
 
 _USUAL_RESPONSE = 0.85
 _ASSUMED_DEFORMATION = 0.005
@@ -32,22 +32,22 @@ _LONGEST_SILENCE = 5
 _REVIEW_AT = 16, 64, 256
 
 
-class _Opinion(NamedTuple):
-    step: Step
+class _ModelEstimate(NamedTuple):
+    step: FlowStep
     points: Points
     uncertainty: Floats
 
 
 class Fusion:
-    """Holds the model's opinion of the frames in hand. It is asked only when the shape has changed enough to matter."""
+    """Fuses the model's fits with the flow. The model is fitted only when the shape has changed enough to matter."""
 
-    def __init__(self, lens: Lens) -> None:
-        self._lens = lens
+    def __init__(self, cropper: RoiCropper) -> None:
+        self._lens = cropper
         self._response = _USUAL_RESPONSE
-        self._opinions: dict[int, _Opinion] = {}
-        self._latest: _Opinion | None = None
+        self._opinions: dict[int, _ModelEstimate] = {}
+        self._latest: _ModelEstimate | None = None
 
-    def consult(self, model: Model, step: Step, view: View) -> None:
+    def consult(self, model: Model, step: FlowStep, view: Roi) -> None:
         points, latest = step.points, self._latest
         if latest and latest.step.node is step.node and abs(step.index - latest.step.index) < _LONGEST_SILENCE:
             change = points - latest.step.points
@@ -57,7 +57,7 @@ class Fusion:
         into = self._lens.zoom @ view.placement
         found = refine(model, view.fine, into(points))
         assert found.uncertainty is not None
-        self._latest = _Opinion(step, into.inverse(found.points), found.uncertainty / into.scale)
+        self._latest = _ModelEstimate(step, into.inverse(found.points), found.uncertainty / into.scale)
         self._opinions[step.index] = self._latest
         if len(self._opinions) in _REVIEW_AT:
             self.review()
@@ -68,13 +68,13 @@ class Fusion:
             flowed = np.array([opinion.step.points for opinion in opinions])
             self._response = _response(flowed, np.array([opinion.points for opinion in opinions]))
 
-    def quick(self, step: Step) -> tuple[Points, Floats]:
+    def quick(self, step: FlowStep) -> tuple[Points, Floats]:
         """The points of the newest frame, and how far each is expected to be from its place."""
         if (latest := self._latest) is None or latest.step.node is not step.node:
             return step.points, _FLOW_ERROR * np.sqrt(step.variance)
         return self._fused(step.points, step.variance, latest.points - latest.step.points, latest.uncertainty)
 
-    def track(self, steps: Sequence[Step]) -> tuple[Floats, Floats]:
+    def track(self, steps: Sequence[FlowStep]) -> tuple[Floats, Floats]:
         """As `quick`, for consecutive frames. Between two opinions, the flow shows the way."""
         points, variances = np.array([step.points for step in steps]), np.array([step.variance for step in steps])
         asked = {at: self._opinions[step.index] for at, step in enumerate(steps) if step.index in self._opinions}

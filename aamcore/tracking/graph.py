@@ -7,9 +7,9 @@ import numpy as np
 from aamcore.imaging import DenseFlow
 from aamcore.support.arrays import Array, Floats, Points
 from aamcore.support.parallel import serial_blas
-from aamcore.tracking.lens import Lens, View, resemblance
-from aamcore.tracking.links import Link, Node
-from aamcore.tracking.sides import Sides
+from aamcore.tracking.links import FlowLink, Node
+from aamcore.tracking.path_support import PathSupport
+from aamcore.tracking.roi import Roi, RoiCropper, thumbnail_similarity
 
 _MOST_KEPT = 80
 _NEARBY = 8
@@ -25,33 +25,35 @@ _FREE = 1e-6
 
 
 class Graph:
-    def __init__(self, lens: Lens, sides: Sides) -> None:
-        self.lens, self.sides = lens, sides
+    def __init__(self, cropper: RoiCropper, sides: PathSupport) -> None:
+        self.cropper, self.sides = cropper, sides
         self.nodes: list[Node] = []
-        self._links: list[tuple[Link, Node]] = []
+        self._links: list[tuple[FlowLink, Node]] = []
         self._flow = DenseFlow()
 
-    def link(self, source: Node, view: View) -> Link:
-        return Link(self._flow, self.lens, source, self.sides.supports(source.points), view)
+    def link(self, source: Node, view: Roi) -> FlowLink:
+        return FlowLink(self._flow, self.cropper, source, self.sides.supports(source.points), view)
 
-    def carry(self, link: Link) -> tuple[Points, Floats]:
+    def carry(self, link: FlowLink) -> tuple[Points, Floats]:
         """Where the link puts its source's points, and the variance that it adds."""
         step, variance = link.measure(self.sides.supports(link.source.points))
         return link.source.points + step, variance
 
-    def complete(self, link: Link, target: Node) -> Link:
+    def complete(self, link: FlowLink, target: Node) -> FlowLink:
         """Measure the link backwards too, now that it leads to a node."""
         link.backward = self._flow.between(target.view.coarse, link.source.view.coarse)
-        link.unlikeness = max(0.0, 2 - 2 * resemblance(link.source.thumbnail[None], target.thumbnail[None]).item())
+        link.unlikeness = max(
+            0.0, 2 - 2 * thumbnail_similarity(link.source.thumbnail[None], target.thumbnail[None]).item()
+        )
         return link
 
-    def look_alikes(self, node: Node, count: int) -> list[Node]:
+    def similar_nodes(self, node: Node, count: int) -> list[Node]:
         """The keyframe that looks most like the node, and then other frames, each from a different time."""
         others = [other for other in self.nodes if other is not node]
         if not others:
             return []
         times = np.array([other.index for other in others])
-        scores = resemblance(node.thumbnail[None], np.array([other.thumbnail for other in others]))[0]
+        scores = thumbnail_similarity(node.thumbnail[None], np.array([other.thumbnail for other in others]))[0]
         keyframes = np.array([other.is_keyframe for other in others])
         scores[(np.abs(times - node.index) < _NEARBY) & ~keyframes] = -np.inf
         chosen: list[Node] = []
@@ -61,7 +63,7 @@ class Graph:
             scores[np.abs(times - times[best]) < _SAME_SPELL] = -np.inf
         return chosen
 
-    def add(self, node: Node, links: list[Link]) -> None:
+    def add(self, node: Node, links: list[FlowLink]) -> None:
         if node not in self.nodes:
             self.nodes.append(node)
         for link in links:
@@ -106,7 +108,7 @@ class Graph:
                 node.anchor, node.anchor_variance = node.points, np.minimum(node.anchor_variance, node.variance)
             node.settled = True
         thumbnails = np.array([node.thumbnail for node in self.nodes])
-        alike = resemblance(thumbnails, thumbnails) - 9 * np.eye(len(thumbnails))
+        alike = thumbnail_similarity(thumbnails, thumbnails) - 9 * np.eye(len(thumbnails))
         worth = np.array([9 if node is last else 2 * node.is_keyframe for node in self.nodes], float)
         kept = np.ones(len(self.nodes), bool)
         for _ in range(len(self.nodes) - _MOST_KEPT):

@@ -8,7 +8,7 @@ import numpy as np
 
 from aamcore.imaging import DenseFlow, match_patches, patch_similarity, read_at
 from aamcore.support.arrays import Array, Floats, Points
-from aamcore.tracking.lens import Lens, View
+from aamcore.tracking.roi import Roi, RoiCropper
 
 _LEAST_VARIANCE = 0.002
 _USUAL_VARIANCE = 0.3
@@ -23,7 +23,7 @@ class Node:
     """A frame in the graph. Positions are in its coarse picture, and variances in those pixels squared."""
 
     index: int
-    view: View
+    view: Roi
     points: Points
     variance: Floats
     """(n,): what has built up on the best way here from a label."""
@@ -42,14 +42,14 @@ class Node:
         return self.view.placement.inverse(self.points)
 
 
-class Link:
+class FlowLink:
     """The motion of each point from a node into another view, measured at two scales.
 
     Dense flow at the coarse scale finds large and soft motion. Small patches at the fine scale are far more exact
     where there is sharp texture to hold on to. Each counts by its own variance.
     """
 
-    def __init__(self, flow: DenseFlow, lens: Lens, source: Node, supports: Points, view: View) -> None:
+    def __init__(self, flow: DenseFlow, cropper: RoiCropper, source: Node, supports: Points, view: Roi) -> None:
         self.source = source
         self.forward = flow.between(source.view.coarse, view.coarse)
         self.backward: Array | None = None
@@ -57,24 +57,24 @@ class Link:
         """How different the two frames look as a whole, from 0."""
         self._step = step = read_at(self.forward, supports[None])[0]
         self._ends = supports + step
-        self.likeness = patch_similarity(source.view.coarse, supports, view.coarse, self._ends)
-        start = lens.zoom(source.points)
-        end, variance = match_patches(source.view.fine, start, view.fine, start + step * lens.zoom.scale)
-        self._fine_step = (end - start) / lens.zoom.scale
-        self._fine_variance = variance / lens.zoom.scale**2
+        self.similarity = patch_similarity(source.view.coarse, supports, view.coarse, self._ends)
+        start = cropper.zoom(source.points)
+        end, variance = match_patches(source.view.fine, start, view.fine, start + step * cropper.zoom.scale)
+        self._fine_step = (end - start) / cropper.zoom.scale
+        self._fine_variance = variance / cropper.zoom.scale**2
 
     @property
     def recognition(self) -> Floats:
-        """`likeness`, less where the flow does not lead back. Flow finds some likeness even in unrelated pictures."""
+        """`similarity`, less where the flow does not lead back. Flow finds some likeness even in unrelated pictures."""
         if self.backward is None:
-            return self.likeness
+            return self.similarity
         miss = self._step + read_at(self.backward, self._ends[None])[0]
-        return np.asarray(self.likeness / (1 + np.vecdot(miss, miss) / _ROUND_TRIP**2))
+        return np.asarray(self.similarity / (1 + np.vecdot(miss, miss) / _ROUND_TRIP**2))
 
     def measure(self, supports: Points, target_supports: Points | None = None) -> tuple[Points, Floats]:
         """Each point's step from the source's picture to the other, and its variance."""
         step = read_at(self.forward, supports[None])[0].astype(np.float64)
-        mismatch = (1 - self.likeness) / np.maximum(self.likeness, 0.02)
+        mismatch = (1 - self.similarity) / np.maximum(self.similarity, 0.02)
         variance = _LEAST_VARIANCE + self.unlikeness + mismatch
         if self.backward is not None:
             back = read_at(self.backward, (supports + step if target_supports is None else target_supports)[None])[0]

@@ -9,15 +9,15 @@ from aamcore.fitting import Fit, fit
 from aamcore.model import Model
 from aamcore.shapes import Shape
 from aamcore.support.progress import Progress
-from aamcore.tracking.footage import UNREADABLE, Footage, shows_motion, stream
-from aamcore.tracking.given import FramePins, Given
+from aamcore.tracking.frame_source import UNREADABLE, FrameSource, shows_motion, stream
+from aamcore.tracking.graph_tracker import GraphTracker
+from aamcore.tracking.inputs import FramePins, PropagationInputs
 from aamcore.tracking.spans import frames_in, passes
-from aamcore.tracking.sweep import Sweep
 from aamcore.tracking.trackers import Tracker, run_tracker
 
 
 def propagate(
-    frames: Footage,
+    frames: FrameSource,
     keyframes: Mapping[int, Shape],
     model: Model | None = None,
     *,
@@ -33,42 +33,44 @@ def propagate(
     is negative; keyframes outside it still count. `pins` holds, by frame and point, places that must not move.
     With `stop_at_failure`, tracking in each direction ends with the first frame that is lost.
     """
-    given = Given(frames, keyframes, model, pins or {}, progress or Progress())
+    inputs = PropagationInputs(frames, keyframes, model, pins or {}, progress or Progress())
     span = range(len(frames)) if span is None else span
     if not span:
         return iter(())
     if not (0 <= span[0] < len(frames) and 0 <= span[-1] < len(frames)):
         raise IndexError(f"There are {len(frames)} frames, and {span} goes beyond them.")
-    results = _results(given, span, span if stop_at_failure else range(0), tracker)
+    results = _results(inputs, span, span if stop_at_failure else range(0), tracker)
     return ((index, found) for index, found in results if index in span)
 
 
-def _results(given: Given, span: range, stop_within: range, tracker: Tracker | None) -> Iterator[tuple[int, Fit]]:
-    runs = passes(span, given.keyframes)
+def _results(
+    inputs: PropagationInputs, span: range, stop_within: range, tracker: Tracker | None
+) -> Iterator[tuple[int, Fit]]:
+    runs = passes(span, inputs.keyframes)
     if tracker:
-        walks, total = [run_tracker(tracker, given, run) for run in runs], frames_in(runs)
-    elif shows_motion(given.frames):
-        yield from Sweep(given, runs[0][0]).over(runs, stop_within)
+        walks, total = [run_tracker(tracker, inputs, run) for run in runs], frames_in(runs)
+    elif shows_motion(inputs.frames):
+        yield from GraphTracker(inputs, runs[0][0]).over(runs, stop_within)
         return
     else:
-        walks, total = [_fit_each(given, span)], len(span)
+        walks, total = [_fit_each(inputs, span)], len(span)
     done = count()
     for results in walks:
         for index, found in results:
-            given.progress.update(next(done), total, "Propagating")
+            inputs.progress.update(next(done), total, "Propagating")
             yield index, found
             if found.lost and index in stop_within:
                 break
-    given.progress.update(total, total, "Propagating")
+    inputs.progress.update(total, total, "Propagating")
 
 
-def _fit_each(given: Given, span: range) -> Iterator[tuple[int, Fit]]:
+def _fit_each(inputs: PropagationInputs, span: range) -> Iterator[tuple[int, Fit]]:
     """Unrelated stills have no motion to follow."""
-    for index, image in stream(given.frames, span):
-        if index in given.keyframes:
-            yield index, given.keyframe_fit(index)
+    for index, image in stream(inputs.frames, span):
+        if index in inputs.keyframes:
+            yield index, inputs.keyframe_fit(index)
         elif image is UNREADABLE:
-            latest = given.model.exemplars[-1]
-            yield index, given.pinned(index, Fit(latest.placement.inverse(latest.points), 0.0, lost=True))
+            latest = inputs.model.exemplars[-1]
+            yield index, inputs.pinned(index, Fit(latest.placement.inverse(latest.points), 0.0, lost=True))
         else:
-            yield index, fit(given.model, image, pins=given.pins.get(index))
+            yield index, fit(inputs.model, image, pins=inputs.pins.get(index))

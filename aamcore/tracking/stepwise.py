@@ -14,25 +14,25 @@ _LOOK_AFRESH_EVERY = 5
 """While the object is lost, a search of the whole image is too slow for every frame."""
 
 
-class Searched(NamedTuple):
+class FitWithSteps(NamedTuple):
     fit: Fit
     steps: list[Points]
 
 
-def search_from(model: Model, image: Image, start: Points | None = None, search: Search | None = None) -> Searched:
+def search_from(model: Model, image: Image, start: Points | None = None, search: Search | None = None) -> FitWithSteps:
     """A fit, with the steps that led to it."""
     steps = [points.copy() for points in search_steps(model, image, start, search=search)]
-    return Searched(assess(model, image, steps[-1]), steps)
+    return FitWithSteps(assess(model, image, steps[-1]), steps)
 
 
 class StepwiseSearch:
-    """Call it with each frame in turn. With no start, it searches the first unaided."""
+    """A tracker to call with each frame in turn. With no start, it searches the first unaided."""
 
     def __init__(self, model: Model, start: Points | None = None, search: Search | None = None) -> None:
         self._model, self._start, self._search = model, start, search
         self._lost_for = 0
 
-    def __call__(self, image: Image) -> Searched:
+    def __call__(self, image: Image) -> FitWithSteps:
         found = search_from(self._model, image, self._start, self._search)
         if found.fit.lost and self._start is not None and self._lost_for % _LOOK_AFRESH_EVERY == 0:
             afresh = search_from(self._model, image, None, self._search)

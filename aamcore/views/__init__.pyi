@@ -4,15 +4,11 @@ from .file import VIEWS_SUFFIX as VIEWS_SUFFIX
 from .file import check_replaceable as check_replaceable
 from .file import load_views as load_views
 from .file import save_views as save_views
-from .following import ViewTracker as ViewTracker
-from .following import locate as locate
-from .following import track_views as track_views
 from .labels import AngledExample as AngledExample
 from .pictures import write_new_views as write_new_views
 from .prediction import NewView as NewView
 from .prediction import Predictor as Predictor
 from .prediction import mean_view as mean_view
-from .sighting import Sighting as Sighting
 from .tables import TABLE_NAME as TABLE_NAME
 from .tables import angled_examples as angled_examples
 from .tables import estimated_angles as estimated_angles
@@ -20,6 +16,10 @@ from .tables import open_listed as open_listed
 from .tables import row_of as row_of
 from .tables import rows_beside as rows_beside
 from .tables import rows_by_frame as rows_by_frame
+from .tracking import ViewTracker as ViewTracker
+from .tracking import locate as locate
+from .tracking import track_views as track_views
 from .view import View as View
 from .view import Views as Views
+from .view_fit import ViewFit as ViewFit
 from .view_model import ViewModel as ViewModel

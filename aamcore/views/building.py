@@ -15,8 +15,8 @@ from aamcore.support.arrays import Indices
 from aamcore.support.errors import ModelError
 from aamcore.support.progress import Progress
 from aamcore.training import train
+from aamcore.views.identity_map import LEAST_PEOPLE, people_in_both
 from aamcore.views.labels import AngledExample
-from aamcore.views.links import LEAST_PEOPLE, people_in_both
 from aamcore.views.mirror import MIRRORED, counterparts, mirrored
 from aamcore.views.view import Views
 from aamcore.views.view_model import ViewModel

@@ -13,8 +13,8 @@ from aamcore.shapes import Shape
 from aamcore.support.arrays import Array, Floats, Points
 from aamcore.support.errors import ModelError
 from aamcore.views.mirror import flipped, reflected
-from aamcore.views.sighting import Sighting
 from aamcore.views.view import View, Views
+from aamcore.views.view_fit import ViewFit
 
 _FILL = 0.8
 """The share of a picture's height that the shape takes."""
@@ -50,7 +50,7 @@ class Predictor:
     """Makes new views of the person in one sighting."""
 
     views: Views
-    sighting: Sighting
+    view_fit: ViewFit
 
     def at(self, angle: float) -> NewView:
         view = _view_for(self.views, angle)
@@ -58,36 +58,36 @@ class Predictor:
 
     def start_in(self, view: View) -> Points:
         """Where another view's model should start its search, in the same image or the next."""
-        sighting, old = self.sighting, self.sighting.view
-        start = self._instance(view, sighting.angle).points
-        found = sighting.fit.points
-        found = reflected(found, sighting.width) if old.mirrored != view.mirrored else found
+        view_fit, old = self.view_fit, self.view_fit.view
+        start = self._instance(view, view_fit.angle).points
+        found = view_fit.fit.points
+        found = reflected(found, view_fit.width) if old.mirrored != view.mirrored else found
         _, theirs, ours = np.intersect1d(old.shown, view.shown, return_indices=True)
         if old.scheme.layout == view.scheme.layout and len(ours) >= 3:
             start = Similarity.between(start[ours], found[theirs])(start)
             start[ours] = found[theirs]
             return start
         # With no points in common, the height is the one measure that a turn leaves as it is.
-        roll = sighting.parameters.pose.angle * old.sign * view.sign
+        roll = view_fit.parameters.pose.angle * old.sign * view.sign
         start = Similarity.about(np.zeros(2), angle=roll)(start)
         return np.asarray((start - _middle(start)) * np.ptp(found[:, 1]) / np.ptp(start[:, 1]) + _middle(found))
 
     @cached_property
     def _angle_free(self) -> Floats:
-        view = self.sighting.view
-        return self.sighting.parameters.c - view.source.orientation.at(view.sign * self.sighting.angle)
+        view = self.view_fit.view
+        return self.view_fit.parameters.c - view.source.angle_model.at(view.sign * self.view_fit.angle)
 
     def _instance(self, view: View, angle: float) -> AppearanceInstance:
-        source, target = self.sighting.view.source, view.source
+        source, target = self.view_fit.view.source, view.source
         own = self._angle_free if target is source else self.views.link(source, target)(self._angle_free)
-        return target.model.appearance.instance_at(target.orientation.at(view.sign * angle) + own)
+        return target.model.appearance.instance_at(target.angle_model.at(view.sign * angle) + own)
 
     def _lit(self, instance: AppearanceInstance) -> AppearanceInstance:
         """As bright as the person is in the image. The parameters leave that out, and skin tone with it."""
-        if self.sighting.seen.dtype != np.uint8:
+        if self.view_fit.seen.dtype != np.uint8:
             return instance
-        found = self.sighting.parameters
-        usual_gain, usual_offset = self.sighting.view.source.model.appearance.texture.display
+        found = self.view_fit.parameters
+        usual_gain, usual_offset = self.view_fit.view.source.model.appearance.texture.display
         lift = (found.offset - usual_offset) / instance.model.texture.display[0]
         return replace(instance, texture=instance.texture * (found.gain / usual_gain) + lift)
 
@@ -96,7 +96,7 @@ def mean_view(views: Views, angle: float) -> NewView:
     """The mean person at this angle."""
     view = _view_for(views, angle)
     source = view.source
-    return NewView(view, angle, source.model.appearance.instance_at(source.orientation.at(view.sign * angle)))
+    return NewView(view, angle, source.model.appearance.instance_at(source.angle_model.at(view.sign * angle)))
 
 
 def _view_for(views: Views, angle: float) -> View:

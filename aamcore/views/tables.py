@@ -28,7 +28,7 @@ TABLE_NAME = "angles.csv"
 
 
 @dataclass
-class Listed:
+class AngleTableLabels:
     labels: list[AngledExample] = field(default_factory=list)
     skipped: list[FileError] = field(default_factory=list)
     """Rows that have no angle yet, or whose image has no label yet."""
@@ -41,9 +41,9 @@ class _NoLabel(Exception):
 
 
 @contextmanager
-def open_listed(table: str | os.PathLike[str], progress: Progress | None = None) -> Iterator[Listed]:
+def open_listed(table: str | os.PathLike[str], progress: Progress | None = None) -> Iterator[AngleTableLabels]:
     """The labels that a table names. Their images can be read until the block ends."""
-    rows, listed, first = formats.read_angles(table), Listed(), dict[Path, AngleRow]()
+    rows, listed, first = formats.read_angles(table), AngleTableLabels(), dict[Path, AngleRow]()
     with ExitStack() as stack:
         files = _Files(stack)
         for row in (progress or Progress()).over(rows, "Finding labels"):

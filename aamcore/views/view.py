@@ -12,7 +12,7 @@ from aamcore.geometry import Similarity, diagonal
 from aamcore.shapes import Origin, PointState, Scheme, Shape
 from aamcore.support.arrays import Image, Indices, Points
 from aamcore.support.errors import ModelError
-from aamcore.views.links import Link
+from aamcore.views.identity_map import IdentityMap
 from aamcore.views.mirror import flipped, reflected
 from aamcore.views.view_model import ViewModel
 
@@ -21,7 +21,10 @@ _LEAST_PRESENT = 0.7
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """Its methods convert between an image and what its model sees, which for a mirrored view is the image flipped."""
+    """A model for one range of angles, perhaps mirrored.
+
+    Its methods convert between an image and what its model sees, which for a mirrored view is the image flipped.
+    """
 
     source: ViewModel
     mirrored: bool = False
@@ -84,7 +87,7 @@ class Views:
         views = [View(model) for model in models]
         views += [View(model, mirrored=True) for model in models if model.counterparts is not None]
         self._views = sorted(views, key=lambda view: view.span)
-        self._links: dict[tuple[ViewModel, ViewModel], Link] = {}
+        self._links: dict[tuple[ViewModel, ViewModel], IdentityMap] = {}
 
     def __iter__(self) -> Iterator[View]:
         return iter(self._views)
@@ -105,9 +108,9 @@ class Views:
         place = self._views.index(view)
         return [self._views[other] for other in (place - 1, place + 1) if 0 <= other < len(self)]
 
-    def link(self, source: ViewModel, target: ViewModel) -> Link:
+    def link(self, source: ViewModel, target: ViewModel) -> IdentityMap:
         if (source, target) not in self._links:
-            self._links[source, target] = Link.between(source, target)
+            self._links[source, target] = IdentityMap.between(source, target)
         return self._links[source, target]
 
     def knows(self, scheme: Scheme) -> bool:

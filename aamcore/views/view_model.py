@@ -12,14 +12,17 @@ from aamcore.model import Model
 from aamcore.shapes import Scheme
 from aamcore.stats import ridge
 from aamcore.support.arrays import Floats, Indices, Points
-from aamcore.views.orientation import Orientation
+from aamcore.views.angle_model import AngleModel
 
 _DAMPING = 0.02
 
 
 @dataclass(frozen=True, eq=False)
 class ViewModel:
-    """Its arrays have a row for each of the model's exemplars, whose groups are the people."""
+    """A model with its labels' angles and people.
+
+    Its arrays have a row for each of the model's exemplars, whose groups are the people.
+    """
 
     name: str
     model: Model
@@ -48,14 +51,14 @@ class ViewModel:
         return appearance.combine(appearance.shape.scores, appearance.texture.scores)
 
     @cached_property
-    def orientation(self) -> Orientation:
+    def angle_model(self) -> AngleModel:
         """Of the combined parameters."""
-        return Orientation.fit(self.parameters, self.angles)
+        return AngleModel.fit(self.parameters, self.angles)
 
     @cached_property
     def angle_free(self) -> Floats:
         """(k, modes): each exemplar's c_res."""
-        return self.parameters - self.orientation.at(self.angles)
+        return self.parameters - self.angle_model.at(self.angles)
 
     def angle_of(self, points: Points) -> float:
         """From the model's points alone, so that it costs a tracker next to nothing."""
@@ -83,8 +86,8 @@ class ViewModel:
         return np.array([self._aligned(exemplar.points) for exemplar in self.model.exemplars])
 
     @cached_property
-    def _shape_orientation(self) -> Orientation:
-        return Orientation.fit(self._shapes, self.angles)
+    def _shape_orientation(self) -> AngleModel:
+        return AngleModel.fit(self._shapes, self.angles)
 
     @cached_property
     def _hidden(self) -> tuple[Indices, Floats, Floats, Floats]:

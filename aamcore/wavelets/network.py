@@ -21,7 +21,10 @@ _RIDGE = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Its pictures are (h, w), on the region's grid. Their shading is no part of the subspace."""
+    """The wavelets and weights that describe one region.
+
+    Its pictures are (h, w), on the region's grid. Their shading is no part of the subspace.
+    """
 
     region: Region
     template: Array

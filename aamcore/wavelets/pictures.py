@@ -13,7 +13,7 @@ from aamcore.wavelets.network import Network
 _ZOOM = 4
 
 
-class Gallery:
+class NetworkPictures:
     """RGBA uint8 pictures, enlarged. They fade out with the window, and their colour is premultiplied."""
 
     def __init__(self, network: Network) -> None:

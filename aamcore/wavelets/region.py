@@ -105,7 +105,7 @@ class Region:
     def sample(self, image: Image, motion: Floats | None = None) -> Array:
         """The (h, w) grey picture of the region, after it has moved by the (3, 3) `motion`."""
         pose = self.placement if motion is None else motion @ self.placement
-        return Excerpt(image, self, pose, reach=0.1).sample(pose)
+        return SearchWindow(image, self, pose, reach=0.1).sample(pose)
 
 
 def _soft_hull(places: Points) -> Floats:
@@ -119,7 +119,7 @@ def _soft_hull(places: Points) -> Floats:
     return np.asarray(np.sin((depth / _FADE).clip(0, 1) * np.pi / 2) ** 2, float)
 
 
-class Excerpt:
+class SearchWindow:
     """An image within `reach` region sizes of a pose, reduced once for all the cycles of a search."""
 
     def __init__(self, image: Image, region: Region, pose: Floats, reach: float) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from aamcore.support.arrays import Floats
 from aamcore.wavelets.marquardt import minimise
 from aamcore.wavelets.network import Network
-from aamcore.wavelets.region import Excerpt
+from aamcore.wavelets.region import SearchWindow
 
 _MOVES = np.array(
     [
@@ -31,7 +31,9 @@ then cost nothing where they explain the picture, and are held back where the ob
 
 
 class Subspace:
-    """Sampling the image through the pose is the same as deforming the wavelets, and keeps their Gram matrix as it is.
+    """The search for an affine pose in a network's subspace.
+
+    Sampling the image through the pose is the same as deforming the wavelets, and keeps their Gram matrix as it is.
 
     So one matrix, made here, takes a sampled picture to its weights and to their derivatives by the six parameters.
     """
@@ -59,7 +61,7 @@ class Subspace:
         wanted = region.inner(network.template, basis)
         self._wanted = wanted / np.linalg.norm(wanted)
 
-    def search(self, excerpt: Excerpt, start: Floats) -> tuple[Floats, int]:
+    def search(self, excerpt: SearchWindow, start: Floats) -> tuple[Floats, int]:
         """The best (3, 3) pose near `start`, and the cycles of Levenberg-Marquardt that it took."""
         count, first_turn = len(self._wanted), _parts(start)[0]
 

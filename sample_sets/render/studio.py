@@ -53,7 +53,7 @@ class Picture:
     """A hand hides some of the points."""
 
 
-class Sitter:
+class Subject:
     """The parts of a person that are the same in every picture."""
 
     def __init__(self, seed: int) -> None:
@@ -79,7 +79,7 @@ class Sitter:
         return [face, *self._fixed], locate(contours, points)
 
 
-_sitter = lru_cache(maxsize=4)(Sitter)
+_sitter = lru_cache(maxsize=4)(Subject)
 
 
 class Studio:

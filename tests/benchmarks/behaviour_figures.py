@@ -48,9 +48,9 @@ def mouth_statistics(points):
 
 def abruptness(learnt, motion):
     """The points' mean acceleration at the joins, over that at the video's own nodes."""
-    [actor] = learnt.actors
+    [video_model] = learnt.video_models
     made, real = (
-        np.linalg.norm(np.diff(actor.points(rows), 2, axis=0), axis=2).mean(axis=1)
+        np.linalg.norm(np.diff(video_model.points(rows), 2, axis=0), axis=2).mean(axis=1)
         for rows in (motion.rows, learnt.trajectory.rows)
     )
     return made[motion.joins[motion.joins > 0] - 1].mean() / real[learnt.spans[:, 0] - 1].mean()
@@ -60,7 +60,7 @@ def likeness(take, frames):
     """(seeds, 5): the mouth's three statistics over the real ones, and the abruptness with and without joining."""
     learnt, real = behaviour.learn(take), mouth_statistics(take.points)
     motions = [behaviour.generate(learnt, frames, seed) for seed in SEEDS]
-    points, raw = learnt.actors[0].points, unjoined(learnt)
+    points, raw = learnt.video_models[0].points, unjoined(learnt)
     return np.array([[*mouth_statistics(points(m.rows)) / real, abruptness(learnt, m), raw] for m in motions])
 
 

@@ -29,7 +29,7 @@ def _api(scratch, name, take, budget):
     took = seconds(lambda: behaviour.generate(learnt, 10_000))
     yield Timing("generate motion", "API", f"{name}, 10,000 frames", took, 3)
     took = seconds(lambda: behaviour.write_movies(learnt, scratch / "generated.mp4", 500))
-    about = "{}, 500 frames of {}x{}".format(name, *learnt.actors[0].size)
+    about = "{}, 500 frames of {}x{}".format(name, *learnt.video_models[0].size)
     yield Timing("render generated motion to MP4", "API", about, took, 5, f"{500 / took:.0f} frames/s")
 
 

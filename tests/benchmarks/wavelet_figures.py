@@ -11,7 +11,7 @@ import numpy as np
 import aamcore
 from aamcore import wavelets
 from aamcore.geometry import diagonal
-from aamcore.tracking.follower import Follower
+from aamcore.tracking.flow_tracker import FlowTracker
 from tests.aamcore.wavelets.clips import affine_clip, misses, sample_face, warped
 from tests.benchmarks.time_tracking import talking_face
 from tests.benchmarks.tracking_truth import Clip
@@ -71,14 +71,14 @@ def agreement(frames, keyframes, reference):
 
 def with_first_guess(images, shape, steps):
     """The default tracker, with `steps[i]` for the shift that it expects into frame i. NaN leaves it its own guess."""
-    visit = Follower.visit
+    visit = FlowTracker.visit
 
-    def guided(follower, trace, index, image):
+    def guided(flow_tracker, trace, index, image):
         if np.isfinite(steps[index]).all():
             trace.velocity = steps[index]
-        return visit(follower, trace, index, image)
+        return visit(flow_tracker, trace, index, image)
 
-    with mock.patch.object(Follower, "visit", guided):
+    with mock.patch.object(FlowTracker, "visit", guided):
         return in_order(aamcore.propagate(images, {0: shape}))
 
 

@@ -41,7 +41,7 @@ def run(args: Namespace, console: Console) -> None:
     with ExitStack() as stack:
         videos = filter(None, (args.video, args.other))
         sets = [stack.enter_context(aamcore.LabelSet.open(video, read_only=True)) for video in videos]
-        behaviour.check_footage(*(labels.frames for labels in sets))
+        behaviour.check_video(*(labels.frames for labels in sets))
         takes = [behaviour.Take.tracked(labels, progress=console.progress) for labels in sets]
         for labels in sets:
             report_problems(labels, console)

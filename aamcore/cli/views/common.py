@@ -14,7 +14,7 @@ def add_views(parser: ArgumentParser) -> None:
     parser.add_argument("views", type=Path, metavar="VIEWS", help="the file that `aamc views build` wrote")
 
 
-def found_in(models: views.Views, image: Image, name: str | Path) -> views.Sighting:
+def found_in(models: views.Views, image: Image, name: str | Path) -> views.ViewFit:
     found = views.locate(models, image)
     if found.fit.lost:
         raise FileError(name, "none of the views finds the object in this image.")

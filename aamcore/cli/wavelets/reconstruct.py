@@ -34,7 +34,7 @@ def run(args: Namespace, console: Console) -> None:
         console.outputs.claim(args.out)
         network = wavelets.build_network(labels.frames[index], shape.points, args.wavelets, progress=console.progress)
     counts = sorted({*(2**power for power in range(len(network).bit_length())), len(network)})
-    media.write_image(args.out, wavelets.Gallery(network).strip(counts))
+    media.write_image(args.out, wavelets.NetworkPictures(network).strip(counts))
     explained = network.explained()
     rows = [(count, float(100 * explained[count - 1])) for count in counts]
     console.report(

@@ -33,8 +33,8 @@ class Fault(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
-    """The case against one label."""
+class FaultScore:
+    """How suspect one label is, and why."""
 
     score: float
     fault: Fault
@@ -50,7 +50,7 @@ class Evidence:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Finding(Evidence):
+class Finding(FaultScore):
     """The audit's verdict on one example."""
 
     index: int
@@ -58,7 +58,7 @@ class Finding(Evidence):
     name: str
 
 
-def fence(measures: Floats) -> float:
+def outlier_threshold(measures: Floats) -> float:
     """The most that a positive measure reaches on sound labels, judged from a set in which most are sound.
 
     Such measures are close to log-normal. A few labels say little of the spread, so it is kept within bounds.

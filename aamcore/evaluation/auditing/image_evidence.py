@@ -8,9 +8,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from aamcore.evaluation.auditing.findings import SUSPECT, Evidence, Fault, fence, name_points
-from aamcore.evaluation.auditing.likeness import describe, mismatch
-from aamcore.evaluation.auditing.shape_evidence import soundest
+from aamcore.evaluation.auditing.descriptors import describe, mismatch
+from aamcore.evaluation.auditing.findings import SUSPECT, Fault, FaultScore, name_points, outlier_threshold
+from aamcore.evaluation.auditing.shape_evidence import inliers
 from aamcore.fitting import Fit, fit, refine
 from aamcore.geometry import diagonal
 from aamcore.model import Exemplar, Model
@@ -26,7 +26,7 @@ _LEAST_DISTANCE = 0.015  # of the diagonal: less than this is no fault, however 
 
 
 @dataclass(frozen=True, eq=False)
-class _Sighting:
+class _HeldOutResult:
     """Where the held-out model found the object, beside the label."""
 
     label: Shape
@@ -56,22 +56,22 @@ class _Sighting:
         return float(np.linalg.norm(self.gaps.mean(axis=0)))
 
 
-class _Judge:
-    """A model of some exemplars, and their pixels as a referee."""
+class _FoldModel:
+    """The model of one fold's training exemplars, with their descriptors."""
 
-    def __init__(self, model: Model, teachers: Sequence[Exemplar], described: Callable[[Exemplar], Array]) -> None:
-        self._model, self._mean, self._described = model.retrained(teachers), model.mean, described
-        self._others = np.array([described(teacher) for teacher in _spread(teachers)])
+    def __init__(self, model: Model, training: Sequence[Exemplar], described: Callable[[Exemplar], Array]) -> None:
+        self._model, self._mean, self._described = model.retrained(training), model.mean, described
+        self._others = np.array([described(exemplar) for exemplar in _spread(training)])
 
-    def glance(self, exemplar: Exemplar) -> _Sighting:
+    def fit_from_label(self, exemplar: Exemplar) -> _HeldOutResult:
         at_label = mismatch(self._described(exemplar), self._others)
-        return _Sighting(exemplar.shape, *self._in_crop(refine, exemplar), at_label)
+        return _HeldOutResult(exemplar.shape, *self._in_crop(refine, exemplar), at_label)
 
-    def look_near(self, exemplar: Exemplar, before: _Sighting) -> _Sighting:
+    def search_near(self, exemplar: Exemplar, before: _HeldOutResult) -> _HeldOutResult:
         found, at_found = self._in_crop(fit, exemplar)
         return replace(before, found=found, found_mismatch=at_found) if at_found < before.found_mismatch else before
 
-    def look_everywhere(self, example: Example, near: _Sighting) -> _Sighting:
+    def search_everywhere(self, example: Example, near: _HeldOutResult) -> _HeldOutResult:
         """An image may hold a second object, so one found elsewhere counts only if it looks clearly better."""
         image = example.pixels()
         found = fit(self._model, image).points
@@ -85,14 +85,14 @@ class _Judge:
 
 def image_evidence(
     examples: Sequence[Example], model: Model, folds: Indices, shape_scores: Floats, progress: Progress
-) -> list[Evidence]:
+) -> list[FaultScore]:
     """Judge each example by models of the other folds. `model` has an exemplar for each, and may have inherited more.
 
     Where the first round finds enough bad labels to have misled its models, a second does without them.
     """
     own = [exemplar for exemplar in model.exemplars if not exemplar.inherited]
     inherited = [exemplar for exemplar in model.exemplars if exemplar.inherited]
-    evidence = [Evidence(0.0, Fault.NONE, "")] * len(examples)
+    evidence = [FaultScore(0.0, Fault.NONE, "")] * len(examples)
     if len(set(folds)) < 2:
         return evidence
 
@@ -103,18 +103,21 @@ def image_evidence(
 
     scores = shape_scores
     for _ in range(2):
-        judges = {
-            fold: _Judge(model, [own[i] for i in soundest(scores, folds != fold)] + inherited, described)
+        fold_models = {
+            fold: _FoldModel(model, [own[i] for i in inliers(scores, folds != fold)] + inherited, described)
             for fold in np.unique(folds)
         }
-        seen = [judges[folds[i]].glance(own[i]) for i in progress.over(range(len(own)), "Fitting unseen images")]
+        seen = [
+            fold_models[folds[i]].fit_from_label(own[i])
+            for i in progress.over(range(len(own)), "Fitting unseen images")
+        ]
         # Most labels are settled by a glance. Only those that look unfamiliar are worth a wider search.
         for index in progress.over(_above([s.label_mismatch for s in seen], _NEAR_FROM), "Looking again"):
-            seen[index] = judges[folds[index]].look_near(own[index], seen[index])
+            seen[index] = fold_models[folds[index]].search_near(own[index], seen[index])
         for index in progress.over(
             _above([s.found_mismatch for s in seen], _EVERYWHERE_FROM), "Searching whole images"
         ):
-            seen[index] = judges[folds[index]].look_everywhere(examples[index], seen[index])
+            seen[index] = fold_models[folds[index]].search_everywhere(examples[index], seen[index])
         evidence = _verdicts(seen, examples)
         scores = np.maximum(shape_scores, [verdict.score for verdict in evidence])
         if ((scores >= SUSPECT) & (shape_scores < SUSPECT)).mean() < _MISLEADING:
@@ -130,20 +133,23 @@ def _spread(exemplars: Sequence[Exemplar]) -> list[Exemplar]:
 def _above(mismatches: list[float], share: float) -> list[int]:
     """Those that are more than this share of the way from the median to the fence."""
     usual = np.median(mismatches)
-    return list(np.flatnonzero(mismatches > usual + share * (fence(np.array(mismatches)) - usual)).tolist())
+    return list(np.flatnonzero(mismatches > usual + share * (outlier_threshold(np.array(mismatches)) - usual)).tolist())
 
 
-def _verdicts(seen: Sequence[_Sighting], examples: Sequence[Example]) -> list[Evidence]:
+def _verdicts(seen: Sequence[_HeldOutResult], examples: Sequence[Example]) -> list[FaultScore]:
     distances, shifts, at_label, at_found = np.array(
         [(s.distance, s.shift, s.label_mismatch, s.found_mismatch) for s in seen]
     ).T
     usual = max(float(np.median(distances)), _LEAST_DISTANCE / 3)
     shifts = np.hypot(shifts, usual / 2)  # A shift near zero is luck, and would widen the spread of the logarithms.
-    apart = np.maximum(distances / max(fence(distances), _LEAST_DISTANCE), shifts / max(fence(shifts), _LEAST_DISTANCE))
+    apart = np.maximum(
+        distances / max(outlier_threshold(distances), _LEAST_DISTANCE),
+        shifts / max(outlier_threshold(shifts), _LEAST_DISTANCE),
+    )
     # A disagreement counts in proportion to how much better the pixels look at the model's answer.
     preference = at_label / at_found
     scores = apart * np.minimum(preference / np.median(preference), _MOST_PREFERENCE)
-    recognised = at_found < fence(at_found)
+    recognised = at_found < outlier_threshold(at_found)
     twins: dict[bytes, list[int]] = {}
     for index, sighting in enumerate(seen):
         twins.setdefault(sighting.label.points.round(2).tobytes(), []).append(index)
@@ -155,11 +161,11 @@ def _verdicts(seen: Sequence[_Sighting], examples: Sequence[Example]) -> list[Ev
             if at_label[index] > 1.1 * at_label[owner] and distances[index] > _LEAST_DISTANCE / 3:
                 score = 2 * max(verdicts[index].score, min(SUSPECT, distances[index] / _LEAST_DISTANCE))
                 suggestion = seen[index].suggestion if recognised[index] else None
-                verdicts[index] = Evidence(float(score), Fault.OTHER_IMAGE, reason, (), suggestion)
+                verdicts[index] = FaultScore(float(score), Fault.OTHER_IMAGE, reason, (), suggestion)
     return verdicts
 
 
-def _verdict(seen: _Sighting, score: float, usual_distance: float, recognised: bool) -> Evidence:
+def _verdict(seen: _HeldOutResult, score: float, usual_distance: float, recognised: bool) -> FaultScore:
     gaps, shift = seen.gaps, seen.gaps.mean(axis=0)
     lengths, rest = np.linalg.norm(gaps, axis=1), float(np.linalg.norm(gaps - shift, axis=1).mean())
     if rest < 0.7 * seen.distance and rest < 2 * usual_distance:
@@ -167,15 +173,15 @@ def _verdict(seen: _Sighting, score: float, usual_distance: float, recognised: b
         ways = {"far left" if across > 0 else "far right": abs(across), "high" if down > 0 else "low": abs(down)}
         told = " and ".join(f"{pixels:,.0f} px too {way}" for way, pixels in ways.items() if pixels > 0.5)
         moved = seen.label.with_points(seen.label.points + shift * seen.size)
-        return Evidence(score, Fault.SHIFTED, f"The whole shape seems to be {told or 'slightly off'}.", (), moved)
+        return FaultScore(score, Fault.SHIFTED, f"The whole shape seems to be {told or 'slightly off'}.", (), moved)
     elsewhere = np.median(lengths) > 3 * max(usual_distance, _LEAST_DISTANCE)
     if not recognised:
         fault = Fault.OTHER_IMAGE if elsewhere else Fault.OFF_IMAGE
-        return Evidence(score, fault, "What lies under it is unlike what lies under the other labels.")
+        return FaultScore(score, fault, "What lies under it is unlike what lies under the other labels.")
     if elsewhere:
         reason = f"It is {seen.distance * seen.size:,.0f} px from the object, and may be another image's label."
-        return Evidence(score, Fault.OTHER_IMAGE, reason, (), seen.suggestion)
+        return FaultScore(score, Fault.OTHER_IMAGE, reason, (), seen.suggestion)
     worst = tuple(np.flatnonzero(seen.label.placed)[lengths >= 0.7 * lengths.max()].tolist())
     verb = "lie up to" if worst[1:] else "lies"
     reason = f"{name_points(seen.label.scheme, worst)} {verb} {lengths.max() * seen.size:,.0f} px from the model's fit."
-    return Evidence(score, Fault.OFF_IMAGE, reason, worst, seen.suggestion)
+    return FaultScore(score, Fault.OFF_IMAGE, reason, worst, seen.suggestion)

@@ -8,14 +8,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from aamcore.evaluation.auditing.findings import SUSPECT, Evidence, Fault, Finding
+from aamcore.evaluation.auditing.findings import SUSPECT, Fault, FaultScore, Finding
 from aamcore.evaluation.auditing.image_evidence import image_evidence
 from aamcore.evaluation.auditing.shape_evidence import shape_evidence
 from aamcore.geometry import diagonal
 from aamcore.labelset import Flag, LabelSet
 from aamcore.model import Model
 from aamcore.shapes import Example, Origin, Scheme, Shape
-from aamcore.support.arrays import Image, Indices
+from aamcore.stats import grouped_folds
+from aamcore.support.arrays import Image
 from aamcore.support.errors import FileError, ModelError
 from aamcore.support.progress import Progress
 from aamcore.training import suggest_mirror_pairs, train
@@ -52,8 +53,8 @@ def audit(
                 try:
                     examples[index].pixels()
                 except FileError as error:
-                    verdicts[index] = Evidence(_UNUSABLE, Fault.UNUSABLE, f"Its image cannot be read: {error.cause}")
-            verdicts.setdefault(failure.index, Evidence(_UNUSABLE, Fault.UNUSABLE, "Its image cannot be read."))
+                    verdicts[index] = FaultScore(_UNUSABLE, Fault.UNUSABLE, f"Its image cannot be read: {error.cause}")
+            verdicts.setdefault(failure.index, FaultScore(_UNUSABLE, Fault.UNUSABLE, "Its image cannot be read."))
     findings = [Finding(**vars(v), index=index, name=examples[index].name) for index, v in sorted(verdicts.items())]
     return _worst_first(_discount_repeats(_worst_first(findings)))
 
@@ -109,46 +110,46 @@ def _watched(example: Example, index: int) -> Example:
     return replace(example, image=read, shape=replace(example.shape, origin=Origin.LABEL))
 
 
-def _unusable(example: Example, scheme: Scheme) -> Evidence | None:
+def _unusable(example: Example, scheme: Scheme) -> FaultScore | None:
     shape = example.shape
     if shape.scheme.size != scheme.size:
         reason = f"It has {shape.scheme.size} points, where most labels have {scheme.size}."
     elif shape.scheme.layout != scheme.layout:
         reason = "Its points are joined differently from those of most labels."
     elif shape.placed.sum() < 2:
-        return Evidence(0.0, Fault.NONE, "It has too few confirmed points to check.")
+        return FaultScore(0.0, Fault.NONE, "It has too few confirmed points to check.")
     elif diagonal(shape.points[shape.placed]) < 1:
         reason = "All of its points are in one place."
     else:
         return None
-    return Evidence(_UNUSABLE, Fault.UNUSABLE, reason)
+    return FaultScore(_UNUSABLE, Fault.UNUSABLE, reason)
 
 
-def _judge(examples: Sequence[Example], scheme: Scheme, current: Model | None, progress: Progress) -> list[Evidence]:
+def _judge(examples: Sequence[Example], scheme: Scheme, current: Model | None, progress: Progress) -> list[FaultScore]:
     model = train(examples, settings=current.settings if current else None, reuse=current, progress=progress)
     if current and current.scheme.layout == scheme.layout:
         model = model.retrained([*(e for e in current.exemplars if e.inherited), *model.exemplars])
     if not scheme.mirror_pairs:
         scheme = replace(scheme, mirror_pairs=suggest_mirror_pairs(model))
-    by_shape = shape_evidence([example.shape for example in examples], scheme, _folds(examples, 12), progress)
+    by_shape = shape_evidence(
+        [example.shape for example in examples], scheme, grouped_folds(examples, 12, split_lone_group=True), progress
+    )
     scores = np.array([evidence.score for evidence in by_shape])
-    by_image = image_evidence(examples, model, _folds(examples, 8 if len(examples) < 60 else 4), scores, progress)
+    by_image = image_evidence(
+        examples,
+        model,
+        grouped_folds(examples, 8 if len(examples) < 60 else 4, split_lone_group=True),
+        scores,
+        progress,
+    )
     return [_combine(e.shape, *pair) for e, *pair in zip(examples, by_shape, by_image, strict=True)]
 
 
-def _folds(examples: Sequence[Example], count: int) -> Indices:
-    """Deal the groups into folds. An example that has no group, or shares it with all, is its own."""
-    several = len({example.group for example in examples}) > 1
-    numbers: dict[str | int, int] = {}
-    groups = [example.group if several and example.group else index for index, example in enumerate(examples)]
-    return np.array([numbers.setdefault(group, len(numbers)) % count for group in groups], np.intp)
-
-
-def _combine(label: Shape, by_shape: Evidence, by_image: Evidence) -> Evidence:
+def _combine(label: Shape, by_shape: FaultScore, by_image: FaultScore) -> FaultScore:
     """A wrong order also sets a label against its image, so a fault of shape that has a remedy gives the reason."""
     score = max(by_shape.score, by_image.score)
     if score < _WORTH_A_REASON * SUSPECT:
-        return Evidence(score, Fault.NONE, "Nothing unusual.", (), by_image.suggestion)
+        return FaultScore(score, Fault.NONE, "Nothing unusual.", (), by_image.suggestion)
     explains = by_shape.fault is not Fault.UNUSUAL and by_shape.suspect
     if explains and by_image.fault in (Fault.SHIFTED, Fault.OTHER_IMAGE) and (mended := by_shape.suggestion):
         # A small slip cannot explain a label that is wholly in the wrong place.

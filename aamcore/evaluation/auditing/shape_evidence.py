@@ -8,9 +8,9 @@ from itertools import combinations
 
 import numpy as np
 
-from aamcore.evaluation.auditing.findings import SUSPECT, Evidence, Fault, fence, name_points
-from aamcore.evaluation.auditing.norm import ShapeNorm
+from aamcore.evaluation.auditing.findings import SUSPECT, Fault, FaultScore, name_points, outlier_threshold
 from aamcore.evaluation.auditing.reorderings import Reordering, path_reorderings, swap
+from aamcore.evaluation.auditing.shape_gaussian import ShapeGaussian
 from aamcore.geometry import as_complex, as_points
 from aamcore.shapes import Scheme, Shape
 from aamcore.support.arrays import Array, Floats, Indices, Mask
@@ -39,36 +39,36 @@ def looks_reversed(labels: Iterable[Shape], shape: Shape) -> tuple[int, ...]:
     reversals = [way for way in path_reorderings(shape.scheme) if way.fault is Fault.REVERSED]
     # Modes give the sharper test, unless another label has the same fault. The median shape is not fooled by that.
     for robust in False, True:
-        repair = _Repair(ShapeNorm.learn(*_stacked(others), robust=robust), as_complex(shape.points), shape.placed)
+        repair = _Repair(ShapeGaussian.learn(*_stacked(others), robust=robust), as_complex(shape.points), shape.placed)
         ways = repair.reorder(reversals, least=0.0)
         if repair.gain > _WORTH_A_WARNING and repair.misfit < _MOST_MISFIT:
             return tuple(sorted({way.path for way, share in ways if way.path is not None and share > 0.1}))
     return ()
 
 
-def shape_evidence(shapes: Sequence[Shape], scheme: Scheme, folds: Indices, progress: Progress) -> list[Evidence]:
+def shape_evidence(shapes: Sequence[Shape], scheme: Scheme, folds: Indices, progress: Progress) -> list[FaultScore]:
     """Judge each shape by the sound shapes of the other folds.
 
     Which are sound is not known at first, and two like faults would vouch for each other. So the first round
     trusts only the median shape, and each later one learns from those that the round before cleared.
     """
-    evidence = [Evidence(0.0, Fault.NONE, "")] * len(shapes)
+    evidence = [FaultScore(0.0, Fault.NONE, "")] * len(shapes)
     judged = np.flatnonzero([_has_shape(shape) for shape in shapes])
     if len(set(folds[judged])) < 2:
         return evidence
     points, known = _stacked([shapes[index] for index in judged.tolist()])
     folds, scores = folds[judged], np.zeros(len(judged))
     for round_ in range(3):
-        cases: dict[int, _Case] = {}
+        cases: dict[int, _ShapeMeasures] = {}
         for fold in progress.over(np.unique(folds), f"Comparing shapes, round {round_ + 1} of 3"):
-            teachers = soundest(scores, folds != fold)
-            norm = ShapeNorm.learn(points[teachers], known[teachers], robust=round_ == 0)
+            training = inliers(scores, folds != fold)
+            norm = ShapeGaussian.learn(points[training], known[training], robust=round_ == 0)
             for row in np.flatnonzero(folds == fold).tolist():
                 progress.check()
                 cases[row] = _examine(norm, scheme, points[row], known[row])
         limits = (
-            fence(np.array([c.oddness for c in cases.values()])),
-            fence(np.array([c.stray for c in cases.values()])),
+            outlier_threshold(np.array([c.outlier_score for c in cases.values()])),
+            outlier_threshold(np.array([c.stray for c in cases.values()])),
         )
         for row, case in cases.items():
             evidence[judged[row]] = _verdict(case, shapes[judged[row]], *limits)
@@ -76,7 +76,7 @@ def shape_evidence(shapes: Sequence[Shape], scheme: Scheme, folds: Indices, prog
     return evidence
 
 
-def soundest(scores: Floats, among: Mask) -> Indices:
+def inliers(scores: Floats, among: Mask) -> Indices:
     """Those that are not suspect, and at least the better half."""
     return np.flatnonzero(among & ((scores < SUSPECT) | (scores <= np.median(scores[among]))))
 
@@ -92,7 +92,7 @@ def _stacked(shapes: Sequence[Shape]) -> tuple[Array, Mask]:
 class _Repair:
     """A label that is put right step by step, each time in the way that helps most."""
 
-    def __init__(self, norm: ShapeNorm, points: Array, known: Mask) -> None:
+    def __init__(self, norm: ShapeGaussian, points: Array, known: Mask) -> None:
         self.norm, self.points, self.known = norm, points, known
         self.order = np.arange(len(points))
         self.first_cost = self.cost = float(norm.costs(points[None], known)[0])
@@ -140,13 +140,13 @@ class _Repair:
 
 
 @dataclass(frozen=True, eq=False)
-class _Case:
+class _ShapeMeasures:
     """One label's measures, which mean something only beside those of the others."""
 
-    norm: ShapeNorm
+    norm: ShapeGaussian
     points: Array
     known: Mask
-    oddness: float
+    outlier_score: float
     stray: float
     stray_point: int
     stray_cost: float
@@ -156,7 +156,7 @@ class _Case:
     reflected_cost: float
 
 
-def _examine(norm: ShapeNorm, scheme: Scheme, points: Array, known: Mask) -> _Case:
+def _examine(norm: ShapeGaussian, scheme: Scheme, points: Array, known: Mask) -> _ShapeMeasures:
     repair = _Repair(norm, points, known)
     cost, freedom = repair.cost, 2 * int(known.sum()) - 3
     worst = np.argsort(-norm.point_costs(points, known))[: min(_SWAP_CANDIDATES, int(known.sum()))]
@@ -171,32 +171,34 @@ def _examine(norm: ShapeNorm, scheme: Scheme, points: Array, known: Mask) -> _Ca
     ways = repair.reorder([*path_reorderings(scheme), *(swap(scheme, *pair) for pair in pairs)], least=_CONVINCING)
     stray = np.sqrt(max(cost - without[stray_point], 0) / np.sqrt(max(without[stray_point] / freedom, 0.25)))
     reflected_cost = float(norm.costs(-points.conj()[None], known)[0])
-    oddness = np.sqrt(max(cost, 0) / freedom)
-    return _Case(norm, points, known, oddness, stray, stray_point, without[stray_point], repair, ways, reflected_cost)
+    outlier_score = np.sqrt(max(cost, 0) / freedom)
+    return _ShapeMeasures(
+        norm, points, known, outlier_score, stray, stray_point, without[stray_point], repair, ways, reflected_cost
+    )
 
 
-def _verdict(case: _Case, label: Shape, most_odd: float, most_stray: float) -> Evidence:
-    oddness, stray = case.oddness / max(most_odd, 1.0), case.stray / max(most_stray, _CONVINCING)
+def _verdict(case: _ShapeMeasures, label: Shape, most_odd: float, most_stray: float) -> FaultScore:
+    outlier_score, stray = case.outlier_score / max(most_odd, 1.0), case.stray / max(most_stray, _CONVINCING)
     scheme, repair, cost = label.scheme, case.repair, case.repair.first_cost
-    score = float(max(oddness, stray, repair.gain / _CONVINCING))
+    score = float(max(outlier_score, stray, repair.gain / _CONVINCING))
     mended = np.sqrt(repair.misfit) < max(most_odd, 1.0)
     if not mended and case.reflected_cost < min(repair.cost / 1.5, cost / 4, case.stray_cost):
-        return Evidence(max(score, 2 * SUSPECT), Fault.MIRRORED, "It is a mirror image of the other labels.")
+        return FaultScore(max(score, 2 * SUSPECT), Fault.MIRRORED, "It is a mirror image of the other labels.")
     if case.ways and repair.cost < case.stray_cost + 0.25 * (cost - case.stray_cost) and repair.gain > _CONVINCING / 2:
         moved = tuple(np.flatnonzero(repair.order != np.arange(scheme.size)).tolist())
         reason = (
             " ".join(dict.fromkeys(way.reason for way, share in case.ways if share > 0.1)) or case.ways[0][0].reason
         )
         reordered = replace(label, points=label.points[repair.order], states=label.states[repair.order])
-        return Evidence(score, case.ways[0][0].fault, reason, moved, reordered)
-    if stray >= oddness or case.stray_cost < cost / 2:
+        return FaultScore(score, case.ways[0][0].fault, reason, moved, reordered)
+    if stray >= outlier_score or case.stray_cost < cost / 2:
         others = case.known & (np.arange(scheme.size) != case.stray_point)
         moved_back = case.points.copy()
         moved_back[case.stray_point] = case.norm.completed(case.points, others)[case.stray_point]
         distance = abs(moved_back[case.stray_point] - case.points[case.stray_point])
         reason = f"{name_points(scheme, (case.stray_point,))} lies {distance:,.0f} px from where the rest would put it."
-        return Evidence(score, Fault.STRAY, reason, (case.stray_point,), label.with_points(as_points(moved_back)))
+        return FaultScore(score, Fault.STRAY, reason, (case.stray_point,), label.with_points(as_points(moved_back)))
     worst = tuple(sorted(np.argsort(-case.norm.point_costs(case.points, case.known))[:3].tolist()))
-    return Evidence(
+    return FaultScore(
         score, Fault.UNUSUAL, f"The shape is unlike the others. {name_points(scheme, worst)} differ most.", worst
     )

@@ -24,7 +24,7 @@ class LandmarkPatch:
     name: str
     image: Image
     """uint8 and square, with the point at its centre, turned and scaled as the mean shape is."""
-    oddness: float
+    outlier_score: float
     """From 0, where other labels have just this patch, to about 1, where none is like it."""
 
 
@@ -41,8 +41,8 @@ def landmark_patches(
     likeness = slopes @ slopes[others].T
     likeness[others, np.arange(len(others))] = -1
     nearest = np.sort(likeness, axis=1)[:, -min(max(2, round(_NEIGHBOURS * len(others))), len(others) - 1) :]
-    oddness = (1 - nearest.mean(axis=1)).tolist()
-    return [LandmarkPatch(e.name, image, odd) for e, image, odd in zip(exemplars, images, oddness, strict=True)]
+    outlier_score = (1 - nearest.mean(axis=1)).tolist()
+    return [LandmarkPatch(e.name, image, odd) for e, image, odd in zip(exemplars, images, outlier_score, strict=True)]
 
 
 def _patch(model: Model, exemplar: Exemplar, point: int, width: float, size: int) -> Image:

@@ -15,11 +15,11 @@ from annotator.theme.chart import Chart
 from annotator.theme.files import ask_to_save
 from annotator.viewers.modes.sliders import Sliders
 from annotator.viewers.modes.source import ModeSource, ModesPage
-from annotator.viewers.modes.strips import Strips, mode_scene
+from annotator.viewers.modes.strips import Strips, mode_figure
 from annotator.viewers.parts.cards import Card, export_button, scrolling
+from annotator.viewers.parts.figure import FigureView
 from annotator.viewers.parts.playback import Playback
 from annotator.viewers.parts.saving import offer_figure
-from annotator.viewers.parts.scene import SceneView
 from annotator.workflows import Workflows
 
 _SWEEP_SECONDS = 4
@@ -33,7 +33,7 @@ class ExplorePage(ModesPage):
         super().__init__(workflows, source, "tune-variant")
         self.mode, self.sigmas = 0, np.zeros(0)
         self._kind, self._random = "", np.random.default_rng()
-        self.strips, self.stage, self.sliders = Strips(), SceneView(), Sliders()
+        self.strips, self.stage, self.sliders = Strips(), FigureView(), Sliders()
         self.playback, self.variances = Playback(_SWEEP_RATE), Chart("mode", "%", whole_x=True)
         self.playback.set_steps(_SWEEP_SECONDS * _SWEEP_RATE)
         self.playback.slider.hide()  # The mode's own slider moves instead.
@@ -148,7 +148,7 @@ class ExplorePage(ModesPage):
             return
         towards = self.modes.along(self.mode, MOST_SIGMAS, self.sigmas) if self.arrows.isChecked() else None
         size = QtCore.QSizeF(self.stage.size()) * self.devicePixelRatioF()
-        self.stage.show_scene(mode_scene(self.modes, self.sigmas, size, towards=towards))
+        self.stage.show_figure(mode_figure(self.modes, self.sigmas, size, towards=towards))
 
     def _export_strips(self) -> None:
         rows = self.strips.rows_in(self.strips.visibleRegion().boundingRect())

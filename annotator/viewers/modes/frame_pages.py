@@ -14,10 +14,10 @@ from annotator import theme
 from annotator.qt import Qt, QtWidgets
 from annotator.theme.chart import Chart
 from annotator.viewers.parts.cards import Card, Choice, export_button
+from annotator.viewers.parts.figure import Figure, FigureView
 from annotator.viewers.parts.pages import Page
 from annotator.viewers.parts.playback import Playback
 from annotator.viewers.parts.saving import offer_figure
-from annotator.viewers.parts.scene import Scene, SceneView
 from annotator.workflows import Workflows
 
 _STEPS_A_SECOND = 6
@@ -66,7 +66,7 @@ class _FramePage(Page):
 class SynthesisPage(_FramePage):
     def __init__(self, workflows: Workflows) -> None:
         super().__init__(workflows, "compare")
-        self.views = [SceneView() for _ in range(3)]
+        self.views = [FigureView() for _ in range(3)]
         self.note = theme.Label(role="muted", wrap=True)
         titles = "Image", "The model's synthesis", f"Difference × {DIFFERENCE_GAIN}"
         figure = QtWidgets.QWidget()
@@ -87,7 +87,7 @@ class SynthesisPage(_FramePage):
 
     def _show(self, made: Synthesis, note: str) -> None:
         for view, image in zip(self.views, (made.image, made.synthesis, made.difference), strict=True):
-            view.show_scene(Scene(image))
+            view.show_figure(Figure(image))
         self.note.setText(f"Inside the shape they differ by {made.error:.1f} of 255 levels (RMS). {note}")
         self.show_content()
 
@@ -96,8 +96,8 @@ class SearchPage(_FramePage):
     def __init__(self, workflows: Workflows) -> None:
         super().__init__(workflows, "target")
         self.replay: Replay | None = None
-        self._seed, self._scene = 0, Scene(np.zeros((1, 1), np.uint8))
-        self.view, self.chart = SceneView(zoomable=True), Chart(whole_x=True)
+        self._seed, self._scene = 0, Figure(np.zeros((1, 1), np.uint8))
+        self.view, self.chart = FigureView(zoomable=True), Chart(whole_x=True)
         self.playback = Playback(_STEPS_A_SECOND, looping=False)
         self.start, self.note = Choice(_STARTS, "displaced"), theme.Label(role="muted", wrap=True)
         self.export = export_button({"This step as PNG or SVG…": lambda: offer_figure(self.view, "search step")}, self)
@@ -120,7 +120,7 @@ class SearchPage(_FramePage):
         def show(replay: Replay) -> None:
             self.replay = replay
             reached = np.vstack([replay.steps[0], replay.steps[-1], *([shape.points] if shape else [])])
-            self._scene = Scene(image, Shape(replay.steps[0], model.scheme), shape, focus=reached)
+            self._scene = Figure(image, Shape(replay.steps[0], model.scheme), shape, focus=reached)
             self._card.set_title(f"The {'default' if search is None else 'classic'} search")
             ghost = "The search is blue, and this frame's shape pink. " if shape else ""
             self.note.setText(f"{ghost}{note} Choose the search in the Model panel.")
@@ -147,7 +147,7 @@ class SearchPage(_FramePage):
         self.chart.line(steps, replay.distances)
         self.chart.dots(steps, replay.distances, tips=[f"{distance:.2f} px" for distance in replay.distances])
         self.chart.set_range(y=(0, 1.05 * float(replay.distances.max()) or 1))
-        self.view.show_scene(self._scene)
+        self.view.show_figure(self._scene)
         self.playback.set_steps(len(steps))
         self._show_step(0)
         self.show_content()
@@ -157,6 +157,6 @@ class SearchPage(_FramePage):
     def _show_step(self, step: int) -> None:
         if self.replay and self._scene.shape:
             shape = self._scene.shape.with_points(self.replay.steps[step])
-            self.view.show_scene(replace(self._scene, shape=shape), keep_zoom=True)
+            self.view.show_figure(replace(self._scene, shape=shape), keep_zoom=True)
             self.chart.set_cursor(step)
             self.playback.readout.setText(f"Step {step} of {len(self.replay.steps) - 1}")

@@ -12,7 +12,7 @@ from aamcore.shapes import Shape
 from aamcore.support.arrays import Floats
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
-from annotator.viewers.parts.scene import Scene
+from annotator.viewers.parts.figure import Figure
 
 _LARGEST_RENDERING = 640  # A texture has far fewer pixels, so more would add only time.
 _CAPTION_WIDTH = 76
@@ -22,7 +22,7 @@ _ROWS_KEPT = 24
 _STOPS = {-MOST_SIGMAS: "−3σ", 0.0: "mean", MOST_SIGMAS: "+3σ"}
 
 
-def mode_scene(modes: Modes, sigmas: Floats, size: QtCore.QSizeF, towards: Floats | None = None) -> Scene:
+def mode_figure(modes: Modes, sigmas: Floats, size: QtCore.QSizeF, towards: Floats | None = None) -> Figure:
     """The model at `sigmas`, made for this many device pixels, with arrows to where its points go at `towards`."""
     pixels = _pixels(size)
     instance, pose = modes.instance(sigmas), modes.appearance.framing(pixels)
@@ -31,7 +31,7 @@ def mode_scene(modes: Modes, sigmas: Floats, size: QtCore.QSizeF, towards: Float
     if towards is not None and modes.kind != "texture":
         arrows = np.stack([points, pose(modes.instance(towards).points)], axis=1)
     shape = Shape(points, modes.model.scheme) if is_shape else None
-    return Scene(instance.render(pixels), shape, arrows=arrows, diagram=is_shape)
+    return Figure(instance.render(pixels), shape, arrows=arrows, diagram=is_shape)
 
 
 def _pixels(size: QtCore.QSizeF) -> tuple[int, int]:
@@ -120,12 +120,12 @@ class Strips(QtWidgets.QWidget):
             painter.drawText(area.adjusted(5, 0, 0, -1), Qt.AlignmentFlag.AlignBottom, caption)
             painter.restore()
 
-    def _render(self, mode: int) -> list[Scene]:
+    def _render(self, mode: int) -> list[Figure]:
         modes = self._modes
         assert modes is not None
         size = QtCore.QSizeF(self._cell()) * _OVERSAMPLING * self.devicePixelRatioF()
         towards = modes.along(mode, MOST_SIGMAS) if self._arrows else None
-        scenes = [mode_scene(modes, modes.along(mode, sigma), size, None if sigma else towards) for sigma in _STOPS]
+        scenes = [mode_figure(modes, modes.along(mode, sigma), size, None if sigma else towards) for sigma in _STOPS]
         # The large picture leaves room for every mode. A row needs room only for its own.
         reach = np.vstack([modes.instance(modes.along(mode, sigma)).points for sigma in _STOPS])
         focus = modes.appearance.framing(_pixels(size))(reach)

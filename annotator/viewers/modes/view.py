@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from annotator.viewers.modes.explore import ExplorePage
 from annotator.viewers.modes.frame_pages import SearchPage, SynthesisPage
+from annotator.viewers.modes.scores import ScoresPage
 from annotator.viewers.modes.source import ModeSource
-from annotator.viewers.modes.spread import SpreadPage
 from annotator.viewers.parts.pages import PagedView
 from annotator.workflows import Workflows
 
@@ -13,7 +13,7 @@ from annotator.workflows import Workflows
 class ModesView(PagedView):
     def __init__(self, workflows: Workflows) -> None:
         source = ModeSource()
-        explore, spread = ExplorePage(workflows, source), SpreadPage(workflows, source)
+        explore, spread = ExplorePage(workflows, source), ScoresPage(workflows, source)
         synthesis, search = SynthesisPage(workflows), SearchPage(workflows)
         super().__init__({"Sweep": explore, "Scatter": spread, "Synthesis": synthesis, "Search": search})
         self.explore, self.spread, self.synthesis, self.search = explore, spread, synthesis, search

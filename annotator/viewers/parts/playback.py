@@ -7,7 +7,7 @@ from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
 
 
 class Playback(QtWidgets.QWidget):
-    """It keeps time by the clock, skipping steps if it must, and pauses when it is hidden."""
+    """A play button and slider. It keeps time by the clock, skipping steps if it must, and pauses when hidden."""
 
     moved = Signal(int)
 

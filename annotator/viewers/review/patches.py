@@ -9,9 +9,9 @@ from aamcore.shapes import Shape
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 from annotator.viewers.parts.cards import Card, Choice, export_button
+from annotator.viewers.parts.figure import Figure, FigureView
 from annotator.viewers.parts.pages import Page
 from annotator.viewers.parts.saving import offer_figure
-from annotator.viewers.parts.scene import Scene, SceneView
 from annotator.workflows import Workflows
 
 _TILE, _GAP = 94, 5
@@ -50,7 +50,7 @@ class _Tile(QtWidgets.QStyledItemDelegate):
         assert painter and isinstance(model, _Patches)
         patch = model.patches[index.row()]
         area = QtCore.QRectF(option.rect.x(), option.rect.y(), _TILE, _TILE)
-        Scene(patch.image).paint(painter, area)
+        Figure(patch.image).paint(painter, area)
         painter.save()
         painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
         for colour, width in (theme.tint("#000000", 0.5), 3), (QtGui.QColor(theme.PATH_COLOURS[0]), 1):
@@ -68,7 +68,7 @@ class PatchesPage(Page):
     def __init__(self, workflows: Workflows) -> None:
         super().__init__(workflows, "view-grid-outline")
         self.point = 0
-        self.points, self.locator = QtWidgets.QListWidget(), SceneView()
+        self.points, self.locator = QtWidgets.QListWidget(), FigureView()
         self.points.setAccessibleName("Point")
         self.points.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.locator.setFixedHeight(176)
@@ -114,7 +114,7 @@ class PatchesPage(Page):
                 self.points.addItems(names)
             self.points.setCurrentRow(point)
         guide = model.exemplars[0]
-        self.locator.show_scene(Scene(guide.image, Shape(guide.points, scheme), marked=(point,), focus=guide.points))
+        self.locator.show_figure(Figure(guide.image, Shape(guide.points, scheme), marked=(point,), focus=guide.points))
         width = _WIDTHS[self.reach.value]
         self.compute(
             "Cutting patches",
@@ -128,7 +128,7 @@ class PatchesPage(Page):
 
     def _receive(self, patches: list[LandmarkPatch], name: str) -> None:
         self.model.show(
-            patches if self.order.value == "in order" else sorted(patches, key=lambda patch: -patch.oddness)
+            patches if self.order.value == "in order" else sorted(patches, key=lambda patch: -patch.outlier_score)
         )
         self._card.set_title(f"{name}, in {len(patches):,} labels" if patches else f"{name}: no label here places it")
         self.show_content()

@@ -15,8 +15,8 @@ from aamcore.support.progress import Progress
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 from annotator.viewers.parts.cards import Card
+from annotator.viewers.parts.figure import Figure, FigureView
 from annotator.viewers.parts.pages import Page
-from annotator.viewers.parts.scene import Scene, SceneView
 from annotator.viewers.review.findings_list import FindingDelegate, FindingsModel
 from annotator.workflows import Workflows
 
@@ -37,7 +37,7 @@ class SuspectsPage(Page):
         self.list.setItemDelegate(FindingDelegate(self.list))
         self.list.setUniformItemSizes(True)
         self.list.setAccessibleName("Labels, worst first")
-        self.view, self.close_up = SceneView(zoomable=True), SceneView(zoomable=True)
+        self.view, self.close_up = FigureView(zoomable=True), FigureView(zoomable=True)
         self.title, self.reason = theme.ElidedLabel(role="title"), theme.Label(wrap=True)
         self.key, self.status = theme.ElidedLabel(role="muted"), theme.ElidedLabel(role="muted")
         self.again = theme.button("Check again", self.check, "refresh", tip="Judge the labels as they are now")
@@ -185,8 +185,8 @@ class SuspectsPage(Page):
         else:
             whole, close = _scenes(self._pixels[1], label, suggestion, finding.points)
             self.close_up.setVisible(close is not None)
-        self.view.show_scene(whole)
-        self.close_up.show_scene(close)
+        self.view.show_figure(whole)
+        self.close_up.show_figure(close)
 
     def _edit(self) -> None:
         if finding := self.finding:
@@ -219,16 +219,16 @@ class SuspectsPage(Page):
 
 def _scenes(
     image: Image, label: Shape | None, suggestion: Shape | None, points: tuple[int, ...]
-) -> tuple[Scene, Scene | None]:
+) -> tuple[Figure, Figure | None]:
     """The whole label and, where the points concerned are a small part of it, a close-up."""
     if label is None:
-        return Scene(image), None
+        return Figure(image), None
     points = tuple(point for point in points if point < label.scheme.size and label.present[point])
     numbers = _new_numbers(label, suggestion)
     name, ghost = label.scheme.point_name, None if numbers else suggestion
     tags = {point: f"{point} → {numbers[point]}" if numbers else name(point) for point in points}
     shapes = np.array([shape.points for shape in (label, ghost) if shape])
-    whole = Scene(image, label, ghost, points, tags, focus=shapes.reshape(-1, 2))
+    whole = Figure(image, label, ghost, points, tags, focus=shapes.reshape(-1, 2))
     near, size = shapes[:, list(points)].reshape(-1, 2), diagonal(label.points)
     if not points or diagonal(near) > size / 2:
         return whole, None

@@ -27,10 +27,10 @@ def learnt(take):
 
 
 def test_the_path_holds_each_frames_shape_and_picture(take, learnt):
-    [actor], rows = learnt.actors, learnt.trajectory.rows
-    assert np.abs(actor.points(rows) - take.points).max() < 0.3
+    [video_model], rows = learnt.video_models, learnt.trajectory.rows
+    assert np.abs(video_model.points(rows) - take.points).max() < 0.3
     for index in 5, 123, 301:
-        made = actor.render(rows[index])[..., 0].astype(float)
+        made = video_model.render(rows[index])[..., 0].astype(float)
         assert (made > 0).sum() > 500
         assert np.abs(made - picture(take.points[index]))[made > 0].mean() < 12
 
@@ -38,7 +38,7 @@ def test_the_path_holds_each_frames_shape_and_picture(take, learnt):
 @pytest.mark.parametrize("seed", range(3))
 def test_generated_motion_is_like_the_real_but_new(take, learnt, seed):
     motion = behaviour.generate(learnt, 1200, seed)
-    points = learnt.actors[0].points(motion.rows)
+    points = learnt.video_models[0].points(motion.rows)
     deviation, mean_step, largest_step = mouth_statistics(points) / mouth_statistics(take.points)
     assert (deviation, mean_step) == pytest.approx((1, 1), abs=0.25)
     assert largest_step < 1.5
@@ -59,7 +59,7 @@ def test_two_videos_keep_their_relation(take, tmp_path):
     contrary = film(tmp_path / "other.mp4", [mouth(1 - opening) for opening in OPENINGS])
     joint = behaviour.learn(take, contrary)
     parts = joint.trajectory.parts(behaviour.generate(joint, 600).rows)
-    assert np.corrcoef([opening_of(actor.points(rows)) for actor, rows in parts])[0, 1] < -0.95
+    assert np.corrcoef([opening_of(video_model.points(rows)) for video_model, rows in parts])[0, 1] < -0.95
     (tmp_path / "take-2.mp4").write_text("mine")
     with pytest.raises(StorageError, match="second movie"):
         behaviour.write_movies(joint, tmp_path / "take.mp4", 5)
@@ -72,7 +72,7 @@ def test_lost_frames_are_left_out(take):
     shapes |= {index: aamcore.Shape(mouth(9), SCHEME, origin=aamcore.Origin.LOST) for index in range(100, 140)}
     gapped = behaviour.learn(Take.of(take.frames, shapes))
     assert np.flatnonzero(~gapped.trajectory.known).tolist() == list(range(100, 140))
-    assert opening_of(gapped.actors[0].points(behaviour.generate(gapped, 800).rows)).max() < 1.3
+    assert opening_of(gapped.video_models[0].points(behaviour.generate(gapped, 800).rows)).max() < 1.3
 
 
 @pytest.mark.parametrize(("kept", "words"), [(slice(10), "there are 10"), (slice(0, 400, 2), "in a row")])
@@ -98,8 +98,8 @@ def test_the_shortest_clip_of_a_rigid_object_stays_near_its_path(tmp_path, group
     scheme = aamcore.Scheme((aamcore.LandmarkPath(points),))
     short = behaviour.learn(Take(rigid.frames, scheme, rigid.points[:, :: 8 // points]), groups=groups)
     rows = behaviour.generate(short, 500).rows
-    assert np.abs(short.actors[0].points(rows).mean(axis=1) - (48, 32)).max() < 25
-    assert short.actors[0].render(rows[-1]).any()
+    assert np.abs(short.video_models[0].points(rows).mean(axis=1) - (48, 32)).max() < 25
+    assert short.video_models[0].render(rows[-1]).any()
 
 
 def test_a_file_gives_the_same_motion_and_replaces_no_other_kind(learnt, tmp_path):
@@ -107,7 +107,7 @@ def test_a_file_gives_the_same_motion_and_replaces_no_other_kind(learnt, tmp_pat
     for _ in range(2):
         behaviour.save_behaviour(learnt, path)
     made, again = (
-        each.actors[0].points(behaviour.generate(each, 300, 3).rows)
+        each.video_models[0].points(behaviour.generate(each, 300, 3).rows)
         for each in (learnt, behaviour.load_behaviour(path))
     )
     assert np.abs(made - again).max() < 1e-3

@@ -3,7 +3,7 @@ import numpy as np
 from aamcore.behaviour.groups import cluster
 from aamcore.behaviour.joins import Joins
 from aamcore.behaviour.nodes import LONGEST, SHORTEST, cut_at_nodes, density_maxima
-from aamcore.behaviour.pathlets import Pathlet
+from aamcore.behaviour.subtrajectories import SubTrajectory
 
 
 def test_mean_shift_finds_the_centres_of_two_clouds():
@@ -28,13 +28,13 @@ def test_nodes_lie_where_the_path_lingers_and_no_piece_spans_a_gap():
 def test_a_pathlet_plays_back_as_it_was():
     times = np.arange(-1, 12) / 11
     rows = np.column_stack([times**2 + times, np.sin(3 * times)])
-    assert np.abs(Pathlet.of_vector(Pathlet.through(rows).vector).played() - rows).max() < 0.01
+    assert np.abs(SubTrajectory.of_vector(SubTrajectory.through(rows).vector).played() - rows).max() < 0.01
 
 
 def test_clustering_tells_apart_direction_and_duration_and_puts_the_largest_first():
     random, kinds = np.random.default_rng(0), [(0, 1, 8)] * 5 + [(1, 0, 8)] * 4 + [(0, 1, 18)] * 3
     rows = [np.linspace([a, 0], [b, 0], count) + random.normal(0, 0.01, (count, 2)) for a, b, count in kinds]
-    assert cluster([Pathlet.through(each) for each in rows], 3).tolist() == [0] * 5 + [1] * 4 + [2] * 3
+    assert cluster([SubTrajectory.through(each) for each in rows], 3).tolist() == [0] * 5 + [1] * 4 + [2] * 3
 
 
 def test_a_join_keeps_place_and_speed_and_fades_sooner_on_a_quick_axis():

@@ -98,7 +98,7 @@ def test_a_misplaced_point_has_the_oddest_patch(faces):
     hidden = replace(faces[0], shape=faces[0].shape.with_state([corner], aamcore.PointState.OCCLUDED))
     patches = landmark_patches(aamcore.train([hidden, moved(faces[1], corner, [0, -14]), *faces[2:16]]), corner)
     assert [patch.name for patch in patches] == [face.name for face in faces[1:16]]
-    assert max(patches, key=lambda patch: patch.oddness).name == faces[1].name
+    assert max(patches, key=lambda patch: patch.outlier_score).name == faces[1].name
 
 
 def test_a_patch_is_centred_on_its_point(faces):

@@ -7,8 +7,8 @@ import aamcore
 from aamcore import Example, Fit, PointState, Progress, Scheme, Shape, propagate
 from aamcore.media import write_image
 from aamcore.support.errors import Cancelled, ModelError, ShapeError
-from aamcore.tracking import SearchTracker, graph, sweep
-from aamcore.tracking.lens import View
+from aamcore.tracking import SearchTracker, graph, graph_tracker
+from aamcore.tracking.roi import Roi
 from tests.aamcore.tracking.puppet import LOWER_LIP, UPPER_LIP, draw, errors, lost, performance, texture
 
 FRAMES, TRUTH = performance()
@@ -104,19 +104,19 @@ def test_results_start_at_once_and_a_far_span_reads_little_of_a_long_video():
 
 
 def test_a_long_video_is_solved_in_parts_that_join_up(monkeypatch):
-    monkeypatch.setattr(sweep, "_MOST_FRAMES", 15)
+    monkeypatch.setattr(graph_tracker, "_MOST_FRAMES", 15)
     order = [index for index, _ in propagate(FRAMES, keys(0))]
     assert order[:40].count(5) == 2
     assert errors(dict(propagate(FRAMES, keys(0))), TRUTH).max() < 1.5
 
 
 def test_memory_holds_only_so_many_frames(monkeypatch):
-    monkeypatch.setattr(sweep, "_MOST_FRAMES", 15)
+    monkeypatch.setattr(graph_tracker, "_MOST_FRAMES", 15)
     monkeypatch.setattr(graph, "_MOST_KEPT", 4)
     gc.collect()
     results = propagate(FRAMES + FRAMES[::-1], keys(0))
     next(index for index, _ in results if index == 115)
-    assert sum(isinstance(thing, View) for thing in gc.get_objects()) < 15
+    assert sum(isinstance(thing, Roi) for thing in gc.get_objects()) < 15
 
 
 def test_a_model_alone_is_enough(model):

@@ -116,10 +116,10 @@ def saved(tmp_path_factory):
 def test_models_come_back_from_their_file(saved):
     picture = heads.stranger(-50)
     before, after = (
-        views.Predictor(models, views.Sighting.of_label(models, picture.image, picture.shape))
+        views.Predictor(models, views.ViewFit.of_label(models, picture.image, picture.shape))
         for models in (saved[0], views.load_views(saved[1]))
     )
-    assert after.sighting.shape == before.sighting.shape
+    assert after.view_fit.shape == before.view_fit.shape
     assert np.array_equal(after.at(80).render((64, 64)), before.at(80).render((64, 64)))
 
 

@@ -11,7 +11,7 @@ import sample_sets
 from aamcore import views
 from aamcore.shapes import PointState, Scheme, Shape
 from aamcore.support.errors import ModelError
-from aamcore.views.orientation import Orientation
+from aamcore.views.angle_model import AngleModel
 from tests.aamcore.views import heads
 from tests.benchmarks.view_figures import FAR_OFF, differences, point_error, real_labels
 
@@ -28,16 +28,16 @@ def test_the_relation_recovers_a_known_angle(angle, seed):
     def at(degrees):
         return truth[0] + truth[1] * np.cos(np.radians(degrees)) + truth[2] * np.sin(np.radians(degrees))
 
-    orientation = Orientation.fit(np.array([at(each) for each in angles]), angles)
-    assert orientation.angle_of(at(angle)) == pytest.approx(angle, abs=0.5)
-    assert orientation.at(angle) == pytest.approx(at(angle), abs=0.05)
+    angle_model = AngleModel.fit(np.array([at(each) for each in angles]), angles)
+    assert angle_model.angle_of(at(angle)) == pytest.approx(angle, abs=0.5)
+    assert angle_model.at(angle) == pytest.approx(at(angle), abs=0.05)
 
 
 def test_variation_between_people_is_not_taken_for_a_turn():
     random = np.random.default_rng(0)
     angles, broad = random.uniform(-30, 30, 200), np.array([1.0, 1.0, 0, 0, 0, 0])
     parameters = np.outer(np.sin(np.radians(angles)), np.eye(6)[0]) + np.outer(random.normal(0, 0.3, 200), broad)
-    assert abs(Orientation.fit(parameters, angles).angle_of(0.3 * broad)) < 4  # the plain inverse says 17
+    assert abs(AngleModel.fit(parameters, angles).angle_of(0.3 * broad)) < 4  # the plain inverse says 17
 
 
 def test_three_models_make_five_views_that_show_different_points():
@@ -82,7 +82,7 @@ def test_a_full_turn_passes_through_each_view_once():
 def test_the_head_is_found_again_after_a_cut():
     images, _, angles = heads.turn()
     noise = np.random.default_rng(0).integers(0, 255, images[0].shape, np.uint8)
-    start = views.Sighting.of_label(heads.models(), images[0], heads.turn()[1][0])
+    start = views.ViewFit.of_label(heads.models(), images[0], heads.turn()[1][0])
     blank, *after = views.track_views(heads.models(), [noise, *images[-12:]], start)
     assert blank.fit.lost
     assert not after[-1].fit.lost
@@ -116,7 +116,7 @@ def test_a_predicted_view_is_closer_than_the_mean(source, target):
     models, predicted, mean = heads.models(), [], []
     for person in range(100, 105):
         given, wanted = heads.stranger(source, person), heads.stranger(target, person)
-        predictor = views.Predictor(models, views.Sighting.of_label(models, given.image, given.shape))
+        predictor = views.Predictor(models, views.ViewFit.of_label(models, given.image, given.shape))
         predicted.append(differences(predictor.at(target), wanted))
         mean.append(differences(views.mean_view(models, target), wanted))
     assert (np.mean(predicted, axis=0) < np.mean(mean, axis=0))[1:].all()
@@ -208,7 +208,7 @@ def test_angles_that_show_no_turn_are_refused(angles, cause):
 def test_two_labels_are_enough_to_run():
     front, side = heads.labels()[0], heads.labels()[4]
     models = views.build_views([front, side])
-    found = views.Sighting.of_label(models, side.example.pixels(), side.shape)
+    found = views.ViewFit.of_label(models, side.example.pixels(), side.shape)
     assert found.angle == pytest.approx(side.angle, abs=5)
     assert views.Predictor(models, found).at(0).render((64, 64)).any()
 

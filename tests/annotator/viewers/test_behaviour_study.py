@@ -70,14 +70,14 @@ def test_the_open_video_is_learnt_with_another_then_saved_loaded_and_exported(pe
     page = open_page(person, tmp_path / "a" / "a.mp4")
     choose(page, "Learn from this video and another…")
     answer(person, tmp_path / "b" / "b.mp4")
-    assert [actor.name for actor in page.behaviour.actors] == ["a.mp4", "b.mp4"]
+    assert [video_model.name for video_model in page.behaviour.video_models] == ["a.mp4", "b.mp4"]
     assert all(half.any() for half in np.hsplit(page.generated.view.scene.image, 2))
 
     choose(page, "Save…")
     answer(person, tmp_path / "both.behaviour")
     choose(page, "Learn from this video")
     person.wait()
-    assert len(page.behaviour.actors) == 1
+    assert len(page.behaviour.video_models) == 1
     choose(page, "Load…")
     answer(person, tmp_path / "a" / "a.mp4")
     assert "is not an AAM Workbench behaviour file" in words_on(page.window())

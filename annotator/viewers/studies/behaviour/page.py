@@ -17,7 +17,7 @@ from annotator.qt import QtWidgets
 from annotator.theme.files import ask_to_open, ask_to_save
 from annotator.viewers.parts.cards import Card
 from annotator.viewers.studies.behaviour.path import PathCard
-from annotator.viewers.studies.behaviour.player import Player
+from annotator.viewers.studies.behaviour.player import MotionPlayer
 from annotator.viewers.studies.behaviour.tree import TreeView
 from annotator.viewers.studies.page import StudyPage
 from annotator.workflows import Workflows
@@ -43,11 +43,11 @@ class BehaviourPage(StudyPage):
         self.seed = _spin("Seed: ", 0, 999_999, 0, self._generate)
         self.frames.setSingleStep(100)
         self.path, self.tree = PathCard(), TreeView()
-        self.members = Player("Members", self.group)
+        self.members = MotionPlayer("Members", self.group)
         export = theme.icon_button("tray-arrow-down", "Save as a movie", self._export)
         options = QtWidgets.QWidget()
         options.setLayout(theme.row(self.frames, self.seed, export))
-        self.generated = Player("New motion", options)
+        self.generated = MotionPlayer("New motion", options)
         players = theme.column(self.members, self.generated)
         layout = theme.row(self.path, Card("Markov tree", self.tree, controls=[self.group_count]), players)
         for place, stretch in enumerate((4, 3, 4)):
@@ -113,7 +113,7 @@ class BehaviourPage(StudyPage):
             with ExitStack() as stack:
                 if other:
                     sets.append((stack.enter_context(LabelSet.open(other, read_only=True)), None))
-                behaviour.check_footage(*(labels.frames for labels, _ in sets))
+                behaviour.check_video(*(labels.frames for labels, _ in sets))
                 return behaviour.learn(*(Take.tracked(*each, progress) for each in sets), progress=progress)
 
         self._obtain("Learning the behaviour", work)
@@ -132,7 +132,9 @@ class BehaviourPage(StudyPage):
 
     def _take(self, learnt: Behaviour) -> None:
         self.behaviour, count = learnt, len(learnt.tree.counts[()])
-        self.summary.setText(f"{' and '.join(actor.name for actor in learnt.actors)}: {learnt.summary}")
+        self.summary.setText(
+            f"{' and '.join(video_model.name for video_model in learnt.video_models)}: {learnt.summary}"
+        )
         self._saving.setEnabled(True)
         _set(self.group_count, count, min(len(learnt.spans), behaviour.MOST_GROUPS))
         _set(self.group, 1, count)
@@ -171,7 +173,7 @@ class BehaviourPage(StudyPage):
         def save(path: Path) -> None:
             self.save("the behaviour", path, lambda _: behaviour.save_behaviour(learnt, path))
 
-        ask_to_save(self, "Save the behaviour", Path(learnt.actors[0].name).stem, _FILES, save)
+        ask_to_save(self, "Save the behaviour", Path(learnt.video_models[0].name).stem, _FILES, save)
 
     def _export(self) -> None:
         learnt, frames, seed = self.behaviour, self.frames.value(), self.seed.value()

@@ -12,19 +12,19 @@ from aamcore.support.arrays import Floats
 from annotator.canvas import framing
 from annotator.qt import QtWidgets
 from annotator.viewers.parts.cards import Card
+from annotator.viewers.parts.figure import Figure, FigureView
 from annotator.viewers.parts.playback import Playback
-from annotator.viewers.parts.scene import Scene, SceneView
 
 _FILL = 0.88
 _FRAMED_BY = 200
 """How many of the video's frames decide the framing."""
 
 
-class Player(Card):
-    """The actors of a joint behaviour stand side by side."""
+class MotionPlayer(Card):
+    """Plays synthesised motion. The videos of a joint behaviour stand side by side."""
 
     def __init__(self, title: str, controls: QtWidgets.QWidget) -> None:
-        view, playback = SceneView(), Playback(25)
+        view, playback = FigureView(), Playback(25)
         super().__init__(title, view, playback, controls=[controls])
         self.view, self.playback = view, playback
         self._behaviour: Behaviour | None = None
@@ -43,7 +43,7 @@ class Player(Card):
         self._behaviour = None  # the slider moves before the rows are ready
         self.playback.steps_a_second = behaviour.fps
         self.playback.set_steps(len(rows))
-        self._extents = [actor.points(own).reshape(-1, 2) for actor, own in trajectory.parts(some)]
+        self._extents = [video_model.points(own).reshape(-1, 2) for video_model, own in trajectory.parts(some)]
         self._behaviour, self._rows, self._caption = behaviour, rows, caption
         self._show()
         if self.isVisible():
@@ -56,6 +56,6 @@ class Player(Card):
         size = int(self.view.width() * ratio) // len(self._extents), int(self.view.height() * ratio)
         views: list[Similarity] = [framing(extent, np.array(size, float), _FILL) for extent in self._extents]
         parts = self._behaviour.trajectory.parts(self._rows[step])
-        pictures = [actor.render(row, size, view) for (actor, row), view in zip(parts, views, strict=True)]
-        self.view.show_scene(Scene(np.hstack(pictures)))
+        pictures = [video_model.render(row, size, view) for (video_model, row), view in zip(parts, views, strict=True)]
+        self.view.show_figure(Figure(np.hstack(pictures)))
         self.playback.readout.setText(self._caption(step))

@@ -14,8 +14,8 @@ from annotator.qt import QtCore, QtGui, QtWidgets
 from annotator.theme.chart import Chart
 from annotator.theme.files import ask_to_open, ask_to_save
 from annotator.viewers.parts.cards import Card
+from annotator.viewers.parts.figure import Figure, FigureView
 from annotator.viewers.parts.pages import Page
-from annotator.viewers.parts.scene import Scene, SceneView
 from annotator.viewers.studies.views.table import ANGLE, NAME, PERSON, AngleTable
 from annotator.workflows import Workflows
 
@@ -26,7 +26,7 @@ class LabelsPane(Page):
     def __init__(self, workflows: Workflows) -> None:
         super().__init__(workflows, "angle-acute")
         self._study, self._plotted = workflows.views, list[int]()
-        self.table, self.view, self.chart = AngleTable(workflows), SceneView(zoomable=True), Chart()
+        self.table, self.view, self.chart = AngleTable(workflows), FigureView(zoomable=True), Chart()
         self.chart.setSizePolicy(QtWidgets.QSizePolicy.Policy.Expanding, QtWidgets.QSizePolicy.Policy.Expanding)
         self.count, self.note = theme.ElidedLabel(role="muted"), theme.ElidedLabel(role="muted")
         self.build = theme.button("Build the models", self._study.build, primary=True)
@@ -105,7 +105,7 @@ class LabelsPane(Page):
 
     def _show_label(self, frame: int, image: Image) -> None:
         if self.isVisible():
-            self.view.show_scene(Scene(image, self.document.labels.label(frame)))
+            self.view.show_figure(Figure(image, self.document.labels.label(frame)))
 
     def _open(self, cell: QtCore.QModelIndex) -> None:
         if cell.column() not in (PERSON, ANGLE):

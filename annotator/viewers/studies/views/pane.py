@@ -13,7 +13,7 @@ from annotator.workflows import Workflows
 OWN, SAMPLE = "this set", "sample turn"
 
 
-class FootagePane(Page):
+class VideoPane(Page):
     """It starts afresh when the models change, and at each click on a choice of footage."""
 
     def __init__(self, workflows: Workflows, *remedies: QtWidgets.QWidget) -> None:

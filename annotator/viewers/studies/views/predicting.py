@@ -12,21 +12,21 @@ from annotator.jobs import FrameLoader
 from annotator.qt import Qt, QtWidgets
 from annotator.theme.files import ask_to_save
 from annotator.viewers.parts.cards import Card
+from annotator.viewers.parts.figure import Figure, FigureView
 from annotator.viewers.parts.playback import Playback
-from annotator.viewers.parts.scene import Scene, SceneView
-from annotator.viewers.studies.views.pane import OWN, FootagePane
+from annotator.viewers.studies.views.pane import OWN, VideoPane
 from annotator.workflows import Workflows
 
 _DEGREES_A_SECOND = 45
 _SIZE = 360, 440
 
 
-class PredictPane(FootagePane):
+class PredictPane(VideoPane):
     def __init__(self, workflows: Workflows, *remedies: QtWidgets.QWidget) -> None:
         super().__init__(workflows, *remedies)
         self.predictor: views.Predictor | None = None
         self._least = 0
-        self.given, self.predicted, self.mean = SceneView(zoomable=True), SceneView(), SceneView()
+        self.given, self.predicted, self.mean = FigureView(zoomable=True), FigureView(), FigureView()
         self.frame = QtWidgets.QSlider(Qt.Orientation.Horizontal)
         self.frame.setAccessibleName("Frame")
         self.frame.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -67,26 +67,26 @@ class PredictPane(FootagePane):
 
         def work(_: object) -> views.Predictor:
             known = label is not None and models.knows(label.scheme) and not math.isnan(models.angle_of(label))
-            found = views.Sighting.of_label(models, image, label) if label and known else views.locate(models, image)
+            found = views.ViewFit.of_label(models, image, label) if label and known else views.locate(models, image)
             predictor = views.Predictor(models, found)
             for view in models:  # builds what the slider will need
                 predictor.at(sum(view.span) / 2).render(_SIZE)
             return predictor
 
         def show(predictor: views.Predictor) -> None:
-            found = predictor.sighting
+            found = predictor.view_fit
             if found.fit.lost:
                 self._forget("None of the views finds the object in this picture. Choose another.")
                 return
             self.predictor = predictor
             self._saving.setEnabled(True)
-            self.given.show_scene(Scene(image, found.shape))
+            self.given.show_figure(Figure(image, found.shape))
             self._name.setText(f"{name} is at {round(found.angle)}°")
             self._show_angle()
 
         name = self.footage.frames.name(index)
         self._name.setText(name)
-        self.given.show_scene(Scene(image))
+        self.given.show_figure(Figure(image))
         self.compute("Finding the view", work, show)
 
     def toggle_playing(self) -> None:
@@ -97,16 +97,16 @@ class PredictPane(FootagePane):
         self.predictor = None
         self.turning.pause()
         self._saving.setEnabled(False)
-        self.predicted.show_scene(None)
-        self.mean.show_scene(None)
+        self.predicted.show_figure(None)
+        self.mean.show_figure(None)
         self.note.setText(why)
 
     def _show_angle(self) -> None:
         self.turning.readout.setText(f"{self.angle}°")
         if predictor := self.predictor:
-            new, old = predictor.at(self.angle), predictor.sighting.view
-            self.predicted.show_scene(Scene(new.render(_SIZE)))
-            self.mean.show_scene(Scene(views.mean_view(predictor.views, self.angle).render(_SIZE)))
+            new, old = predictor.at(self.angle), predictor.view_fit.view
+            self.predicted.show_figure(Figure(new.render(_SIZE)))
+            self.mean.show_figure(Figure(views.mean_view(predictor.views, self.angle).render(_SIZE)))
             if new.view.source is old.source:
                 self.note.setText(f"Within the {old.source.name} model.")
             else:

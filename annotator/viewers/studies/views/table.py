@@ -24,7 +24,7 @@ class AngleTable(QtWidgets.QTableView):
 
     def __init__(self, workflows: Workflows) -> None:
         super().__init__()
-        self.rows = _Rows(workflows, self)
+        self.rows = _AngleTableModel(workflows, self)
         self.setModel(self.rows)
         self.setAccessibleName("People and angles")
         self.setShowGrid(False)
@@ -45,7 +45,7 @@ class AngleTable(QtWidgets.QTableView):
         return [self.rows.frames[row] for row in sorted({cell.row() for cell in self.selectedIndexes()})]
 
 
-class _Rows(QtCore.QAbstractTableModel):
+class _AngleTableModel(QtCore.QAbstractTableModel):
     def __init__(self, workflows: Workflows, table: AngleTable) -> None:
         super().__init__(table)
         self._study, self._labels, self._table = workflows.views, workflows.labels, table

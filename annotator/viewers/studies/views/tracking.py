@@ -17,10 +17,10 @@ from annotator.jobs import FrameLoader
 from annotator.qt import QtCore, QtWidgets
 from annotator.theme.chart import Chart
 from annotator.viewers.parts.cards import Card
+from annotator.viewers.parts.figure import Figure, FigureView
 from annotator.viewers.parts.playback import Playback
 from annotator.viewers.parts.saving import offer_figure
-from annotator.viewers.parts.scene import Scene, SceneView
-from annotator.viewers.studies.views.pane import SAMPLE, FootagePane
+from annotator.viewers.studies.views.pane import SAMPLE, VideoPane
 from annotator.workflows import Workflows
 
 _PLOT_EVERY_MS = 300
@@ -33,13 +33,13 @@ class _Tracked(NamedTuple):
     """None where the object is lost."""
 
 
-class TrackPane(FootagePane):
+class TrackPane(VideoPane):
     """It only shows: the results reach the set through propagation."""
 
     def __init__(self, workflows: Workflows, *remedies: QtWidgets.QWidget) -> None:
         super().__init__(workflows, *remedies)
         self.results: list[_Tracked] = []
-        self.view, self.playback = SceneView(zoomable=True), Playback(25)
+        self.view, self.playback = FigureView(zoomable=True), Playback(25)
         self.chart, self.note = Chart("frame", "angle (degrees)", whole_x=True), theme.Label(role="muted", wrap=True)
         self.chart.setSizePolicy(QtWidgets.QSizePolicy.Policy.Expanding, QtWidgets.QSizePolicy.Policy.Expanding)
         self.propagating = QtWidgets.QCheckBox("Propagate this set's labels with these models")
@@ -81,7 +81,7 @@ class TrackPane(FootagePane):
 
     def show_frame(self, index: int, image: Image) -> None:
         found = self.results[index] if index < len(self.results) else None
-        self.view.show_scene(Scene(image, found.shape if found else None), keep_zoom=True)
+        self.view.show_figure(Figure(image, found.shape if found else None), keep_zoom=True)
         self._card.set_title("" if not found else f"{round(found.angle)}°, {found.view.name}" if found.view else "Lost")
         self.playback.readout.setText(f"Frame {index:,}")
         self.chart.set_cursor(index)

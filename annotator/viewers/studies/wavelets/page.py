@@ -110,9 +110,9 @@ class WaveletsPage(StudyPage):
     def _study(self, start: _Start) -> None:
         self._start, count, frames = start, self.count.value(), start.footage.frames
 
-        def grow(progress: Progress) -> wavelets.Gallery:
+        def grow(progress: Progress) -> wavelets.NetworkPictures:
             image, most = start.footage.read(start.frame), max(count, _LEAST_GROWN)
-            return wavelets.Gallery(wavelets.build_network(image, start.shape.points, most, progress=progress))
+            return wavelets.NetworkPictures(wavelets.build_network(image, start.shape.points, most, progress=progress))
 
         def track(progress: Progress) -> Iterator[tuple[int, Shape]]:
             tracker = wavelets.WaveletTracker(count)
@@ -121,7 +121,7 @@ class WaveletsPage(StudyPage):
             ):
                 yield index, found.as_shape(start.shape.scheme)
 
-        def grown(gallery: wavelets.Gallery) -> None:
+        def grown(gallery: wavelets.NetworkPictures) -> None:
             self.growth.show_network(gallery, count)
             self.growth.show()
             self.show_content()

@@ -15,14 +15,14 @@ from annotator.jobs import FrameLoader
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
 from annotator.theme.chart import Chart
 from annotator.viewers.parts.cards import Card
+from annotator.viewers.parts.figure import Figure, FigureView
 from annotator.viewers.parts.playback import Playback
-from annotator.viewers.parts.scene import Scene, SceneView
 
 _LEAST_DRAG = 8
 _PLOT_EVERY_MS = 300
 
 
-class BoxView(SceneView):
+class BoxView(FigureView):
     pressed = Signal()
     boxed = Signal(object)
     """A `Shape`, in the scene's pixels."""
@@ -116,11 +116,11 @@ class PlayerCard(Card):
     def _show_frame(self, index: int, image: Image) -> None:
         shape, self.shown = self.shapes.get(index), index
         lost = shape is not None and shape.origin is Origin.LOST
-        self.view.show_scene(Scene(image, ghost=shape) if lost else Scene(image, shape))
+        self.view.show_figure(Figure(image, ghost=shape) if lost else Figure(image, shape))
         self.set_title("Tracking: lost" if lost else "Tracking")
         self.playback.readout.setText(f"Frame {index:,}")
         self.chart.set_cursor(index)
 
     def _show_failure(self, _index: int, why: str) -> None:
-        self.view.show_scene(None)
+        self.view.show_figure(None)
         self.set_title(why)

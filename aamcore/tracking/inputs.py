@@ -18,7 +18,7 @@ from aamcore.shapes import Example, Origin, Shape
 from aamcore.support.arrays import Image, Points
 from aamcore.support.errors import ModelError, ShapeError
 from aamcore.support.progress import Progress
-from aamcore.tracking.footage import Footage
+from aamcore.tracking.frame_source import FrameSource
 from aamcore.training import train
 
 FramePins = Mapping[int, Mapping[int, ArrayLike]]
@@ -27,9 +27,16 @@ FramePins = Mapping[int, Mapping[int, ArrayLike]]
 _MOST_CACHED_BYTES = 64 << 20
 
 
-class Given:
+class PropagationInputs:
+    """The checked frames, keyframes, pins and model of one run."""
+
     def __init__(
-        self, frames: Footage, keyframes: Mapping[int, Shape], model: Model | None, pins: FramePins, progress: Progress
+        self,
+        frames: FrameSource,
+        keyframes: Mapping[int, Shape],
+        model: Model | None,
+        pins: FramePins,
+        progress: Progress,
     ) -> None:
         self.frames, self.progress = frames, progress
         self.keyframes = {

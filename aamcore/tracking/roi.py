@@ -32,8 +32,8 @@ _EXPOSURE_SLACK = 0.35
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    """The object's surroundings in one frame. Tracking works in the coarse picture's pixels."""
+class Roi:
+    """The region of interest in one frame, at two sizes. Tracking works in the coarse picture's pixels."""
 
     coarse: Array
     fine: Array
@@ -49,8 +49,8 @@ class View:
         return np.asarray(((places >= 0) & (places < self.frame_size)).all(axis=1))
 
 
-class Lens:
-    """Makes views of an object, given its `shapes` in a few frames."""
+class RoiCropper:
+    """Crops the object's region of interest out of frames, given its `shapes` in a few of them."""
 
     def __init__(self, shapes: Sequence[Points]) -> None:
         mean, size = procrustes(np.array(shapes))[1], float(np.median([diagonal(shape) for shape in shapes]))
@@ -68,16 +68,16 @@ class Lens:
         self._centre = complex(*((self._size - 1) / 2 - (low + high) / 2 * self._scale))
         self._exposure: tuple[float, float] | None = None
 
-    def view(self, image: Image, points: Points) -> View:
+    def view(self, image: Image, points: Points) -> Roi:
         """The view of an object that is near `points`."""
         into = self._framing(points, 0, _TURN_SLACK / 2)
         corners = into.inverse(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * self._size)
         crop, into_crop = cut(image, corners.min(axis=0), corners.max(axis=0))
         fine, gain = self._eight_bit(Pyramid(to_grey(crop), into_crop).view(into, tuple(self._size.tolist())))
-        return View(shrink(fine, self._reduction)[0], fine, self.zoom.inverse @ into, gain, image.shape[1::-1])
+        return Roi(shrink(fine, self._reduction)[0], fine, self.zoom.inverse @ into, gain, image.shape[1::-1])
 
-    def thumbnails(self, view: View, points: Points) -> Array:
-        """Two unit vectors for `resemblance`. `points` are in the view.
+    def thumbnails(self, view: Roi, points: Points) -> Array:
+        """Two unit vectors for `thumbnail_similarity`. `points` are in the view.
 
         One is aligned on the points, as suits an object that moves about. The other stays where the keyframes are
         if it can, as suits a fixed camera, and is then free of the points' errors.
@@ -92,7 +92,7 @@ class Lens:
             vectors.append(unit_detail(cv2.warpAffine(blurred, back.matrix, size, flags=flags, borderMode=border)))
         return np.array(vectors)
 
-    def find(self, image: Image, view: View, within: Points | None = None) -> Points:
+    def find(self, image: Image, view: Roi, within: Points | None = None) -> Points:
         """The shift, in the frame's pixels, to where the image best matches the middle of `view`.
 
         It looks in the whole image, or only in the box that holds the points `within`.
@@ -139,7 +139,7 @@ def extent(points: Points) -> float:
     return max(diagonal(points), _LEAST_DIAGONAL)
 
 
-def resemblance(some: Array, others: Array) -> Array:
+def thumbnail_similarity(some: Array, others: Array) -> Array:
     """(k, m), up to 1: how alike frames look, in whichever alignment suits them better, from their thumbnails."""
     return np.asarray((some.transpose(1, 0, 2) @ others.transpose(1, 2, 0)).max(axis=0))
 

@@ -9,15 +9,15 @@ import numpy as np
 
 from aamcore.fitting import Fit
 from aamcore.support.arrays import Floats, Points
-from aamcore.tracking.follower import Follower, Trace
-from aamcore.tracking.footage import stream
+from aamcore.tracking.flow_tracker import FlowTracker, PassState
+from aamcore.tracking.frame_source import stream
 from aamcore.tracking.fusion import Fusion
-from aamcore.tracking.given import Given
 from aamcore.tracking.graph import Graph
-from aamcore.tracking.lens import DIAGONAL, Lens, View, extent
-from aamcore.tracking.sides import Sides
+from aamcore.tracking.inputs import PropagationInputs
+from aamcore.tracking.path_support import PathSupport
+from aamcore.tracking.roi import DIAGONAL, Roi, RoiCropper, extent
+from aamcore.tracking.smoothing import FlowStep, eased, smoothed
 from aamcore.tracking.spans import frames_in, stretches
-from aamcore.tracking.trail import Step, eased, steady
 
 _MOST_PRELOADED = 24
 """Keyframes that are read ahead of their turn, so that frames which look like them can link to them."""
@@ -29,18 +29,20 @@ _TOLERABLE = 0.04
 _LOST_UNCERTAINTY = 0.2
 
 
-class Sweep:
-    def __init__(self, given: Given, start: int) -> None:
-        self._given = given
-        self._unread = sorted(given.keyframes, key=lambda index: abs(index - start))[:_MOST_PRELOADED]
-        self._shapes = [given.points(index) for index in self._unread] or [
-            exemplar.placement.inverse(exemplar.points) for exemplar in given.model.exemplars[-_MOST_PRELOADED:]
+class GraphTracker:
+    """Combines flow, the frame graph and the model's fits over one run."""
+
+    def __init__(self, inputs: PropagationInputs, start: int) -> None:
+        self._given = inputs
+        self._unread = sorted(inputs.keyframes, key=lambda index: abs(index - start))[:_MOST_PRELOADED]
+        self._shapes = [inputs.points(index) for index in self._unread] or [
+            exemplar.placement.inverse(exemplar.points) for exemplar in inputs.model.exemplars[-_MOST_PRELOADED:]
         ]
-        self._graph = Graph(Lens(self._shapes), Sides(given.scheme, self._shapes))
-        self._follower = Follower(given, self._graph)
-        self._fusion = Fusion(self._graph.lens)
-        self._steps: dict[int, Step] = {}
-        self._unconsulted: list[tuple[Step, View]] = []
+        self._graph = Graph(RoiCropper(self._shapes), PathSupport(inputs.scheme, self._shapes))
+        self._follower = FlowTracker(inputs, self._graph)
+        self._fusion = Fusion(self._graph.cropper)
+        self._steps: dict[int, FlowStep] = {}
+        self._unconsulted: list[tuple[FlowStep, Roi]] = []
         self._joint: dict[int, Points] = {}
         """The last result of the part that was solved before, which the next part carries on from."""
 
@@ -49,7 +51,7 @@ class Sweep:
         done, total = count(), frames_in(runs)
         failures = []
         for run in runs:
-            trace = Trace(self._shapes[0])
+            trace = PassState(self._shapes[0])
             for index, image in stream(self._given.frames, run, grey=True):
                 self._given.progress.update(next(done), total, "Propagating")
                 missed = trace.lost_for
@@ -78,16 +80,16 @@ class Sweep:
                 self._follower.keyframe(index, self._given.image(index))
         del self._unread[:most]
 
-    def _back(self, found: Trace, gap: range) -> Iterator[tuple[int, Fit]]:
+    def _back(self, found: PassState, gap: range) -> Iterator[tuple[int, Fit]]:
         """The object may have come back some time before it was noticed."""
-        trace = Trace(found.points, node=found.node)
+        trace = PassState(found.points, node=found.node)
         for index, image in stream(self._given.frames, gap, grey=True):
             self._given.progress.check()
             if not (visited := self._follower.visit(trace, index, image)):
                 return
             yield index, self._note(*visited)
 
-    def _note(self, step: Step, view: View) -> Fit:
+    def _note(self, step: FlowStep, view: Roi) -> Fit:
         self._steps[step.index] = step
         self._unconsulted.append((step, view))
         if not self._unread:
@@ -105,27 +107,27 @@ class Sweep:
         self._consult()
         self._graph.solve()
         self._fusion.review()
-        given, joint, self._joint = self._given, self._joint, {}
+        inputs, joint, self._joint = self._given, self._joint, {}
         for stretch in stretches(self._steps):
             steps = [self._steps[index] for index in stretch]
             track, errors = self._fusion.track(steps)
-            track = steady(track)
+            track = smoothed(track)
             targets = {}
             for at, index in enumerate(stretch):
-                if index in given.keyframes or index in joint:
-                    targets[at] = joint[index] if index in joint else given.points(index)
-                elif index in given.pins:
-                    targets[at] = given.pinned(index, Fit(track[at], 1.0)).points
+                if index in inputs.keyframes or index in joint:
+                    targets[at] = joint[index] if index in joint else inputs.points(index)
+                elif index in inputs.pins:
+                    targets[at] = inputs.pinned(index, Fit(track[at], 1.0)).points
             for step, points, error in zip(steps, eased(track, targets), errors, strict=True):
-                given.progress.check()
+                inputs.progress.check()
                 if step.index == going_on_from:
                     self._joint[step.index] = points
-                if step.index not in given.keyframes and step.index not in joint:
+                if step.index not in inputs.keyframes and step.index not in joint:
                     yield step.index, self._result(step, points, error)
         self._steps = {index: self._steps[index] for index in self._joint}
         self._fusion.forget(keep=self._joint)
 
-    def _result(self, step: Step, points: Points, error: Floats) -> Fit:
+    def _result(self, step: FlowStep, points: Points, error: Floats) -> Fit:
         if step.index in self._given.keyframes:
             return self._given.keyframe_fit(step.index)
         tolerable = _TOLERABLE * DIAGONAL / step.node.view.placement.scale

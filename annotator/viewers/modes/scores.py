@@ -14,21 +14,21 @@ from annotator.theme.chart import Chart
 from annotator.viewers.modes.sliders import signed
 from annotator.viewers.modes.source import ModeSource, ModesPage
 from annotator.viewers.parts.cards import Card, export_button
+from annotator.viewers.parts.figure import Figure, FigureView
 from annotator.viewers.parts.saving import offer_figure
-from annotator.viewers.parts.scene import Scene, SceneView
 from annotator.workflows import Workflows
 
 _AT_EACH_END = 4
 _WARNED_PERCENT = 0.5  # a mode that explains less is not worth an alarm
 
 
-class _Portrait(QtWidgets.QWidget):
+class _LabelThumbnail(QtWidgets.QWidget):
     """One label, which a click opens."""
 
     def __init__(self, open_image: Callable[[str], None]) -> None:
         super().__init__()
         self.name = ""
-        self.view, self._score = SceneView(), theme.Label()
+        self.view, self._score = FigureView(), theme.Label()
         self._caption = theme.ElidedLabel(role="muted", cut=Qt.TextElideMode.ElideLeft)
         self._caption.setSizePolicy(QtWidgets.QSizePolicy.Policy.Ignored, QtWidgets.QSizePolicy.Policy.Fixed)
         self.view.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -42,20 +42,20 @@ class _Portrait(QtWidgets.QWidget):
         self._score.setText(score)
         self._caption.setText(self.name)
         self.view.setToolTip(theme.tooltip(self.name and f"Open {self.name}"))
-        self.view.show_scene(_scene(exemplar) if exemplar else None)
+        self.view.show_figure(_scene(exemplar) if exemplar else None)
         self.view.setEnabled(exemplar is not None)
 
 
-def _scene(exemplar: Exemplar) -> Scene:
+def _scene(exemplar: Exemplar) -> Figure:
     shape = exemplar.shape.with_points(exemplar.points)
-    return Scene(exemplar.image, shape, focus=exemplar.points, outline_only=True)
+    return Figure(exemplar.image, shape, focus=exemplar.points, outline_only=True)
 
 
-class _Ends(Card):
+class _ModeExtremes(Card):
     """The labels that lie lowest and highest on one mode."""
 
     def __init__(self, open_image: Callable[[str], None]) -> None:
-        lows, highs = ([_Portrait(open_image) for _ in range(_AT_EACH_END)] for _ in range(2))
+        lows, highs = ([_LabelThumbnail(open_image) for _ in range(_AT_EACH_END)] for _ in range(2))
         super().__init__("", theme.row(*lows), theme.row(*highs))
         self.lows, self.highs = lows, highs
 
@@ -72,11 +72,11 @@ class _Ends(Card):
                     portrait.show_exemplar(None)
 
 
-class SpreadPage(ModesPage):
+class ScoresPage(ModesPage):
     def __init__(self, workflows: Workflows, source: ModeSource) -> None:
         super().__init__(workflows, source, "chart-scatter-plot")
         self.chart, self.across, self.up = Chart(), QtWidgets.QComboBox(), QtWidgets.QComboBox()
-        self.ends = _Ends(self.open_image), _Ends(self.open_image)
+        self.ends = _ModeExtremes(self.open_image), _ModeExtremes(self.open_image)
         self.warning = theme.Label(role="warning", wrap=True)
         self.open_maker = theme.button("Open it", lambda: self.open_image(self._maker))
         self.show_maker = theme.button("Show the mode", lambda: self.across.setCurrentIndex(self._made))

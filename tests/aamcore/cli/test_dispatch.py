@@ -35,7 +35,12 @@ def test_the_thesis_modes_are_all_there_and_full_describes_them(capsys):
 
 @pytest.mark.parametrize(
     ("words", "status", "message"),
-    [(["biuld"], 2, "did you mean build"), (["info"], 2, "aamc info --help"), (["info", "no\nne.amf"], 1, "ne.amf")],
+    [
+        (["biuld"], 2, "did you mean build"),
+        (["views", "biuld"], 2, "build?). See `aamc views --help`"),
+        (["info"], 2, "aamc info --help"),
+        (["info", "no\nne.amf"], 1, "ne.amf"),
+    ],
 )
 def test_an_error_is_one_line(words, status, message, capsys):
     assert main(words) == status

@@ -30,7 +30,9 @@ _MARGINS = {0.1: 0.16, 0.35: 0.03}
 
 
 @dataclass(frozen=True, eq=False)
-class Actor:
+class VideoModel:
+    """One video's appearance model, which turns rows of parameters into shapes and pictures."""
+
     name: str
     """Of the video."""
     size: tuple[int, int]
@@ -78,7 +80,7 @@ class Actor:
         return np.asarray(scales / max(variances @ scales**2, 1e-12) ** 0.5)
 
 
-def observe(take: Take, known: Mask, progress: Progress) -> tuple[Actor, Floats]:
+def model_and_parameters(take: Take, known: Mask, progress: Progress) -> tuple[VideoModel, Floats]:
     """An appearance model of the most varied of the `known` frames, and the row of each of those frames.
 
     Warping every frame at full size would take most of the time. So a frame's texture parameters are regressed from
@@ -107,7 +109,7 @@ def observe(take: Take, known: Mask, progress: Progress) -> tuple[Actor, Floats]
     turns, shifts = np.array([(pose.turn, pose.shift) for pose in poses_in_model]).T
     pose_columns = np.log(np.abs(turns)), np.unwrap(np.angle(turns)), shifts.real, shifts.imag
     rows = np.column_stack([appearance.combine(np.array(shapes), textures), *pose_columns])
-    return Actor(take.frames.path.name, take.frames.size(int(indices[0])), model), rows
+    return VideoModel(take.frames.path.name, take.frames.size(int(indices[0])), model), rows
 
 
 def _pose(rows: Floats) -> tuple[Array, Array]:

@@ -13,11 +13,11 @@ from aamcore.media import Frames
 from aamcore.model import checked_image
 from aamcore.support.arrays import Array, Image
 from aamcore.support.errors import FileError
-from aamcore.tracking.lens import unit_detail
+from aamcore.tracking.roi import unit_detail
 
 UNREADABLE = np.zeros((1, 1), np.uint8)
 """Stands for a picture in a folder that cannot be read, so that one bad file costs only its own frame."""
-_GLANCE_SIZE = 48
+_DESCRIPTOR_SIZE = 48
 _PAIRS_TRIED = 5
 _SAME_AS_IT_IS = 0.85
 _SAME_WHEN_MOVED = 0.95
@@ -25,7 +25,7 @@ _FLOW_SIZE = 128
 _LEAST_VIDEO = 3
 
 
-class Footage(Protocol):
+class FrameSource(Protocol):
     """What `open_frames` returns, or any sequence of images."""
 
     def __len__(self) -> int: ...
@@ -33,7 +33,7 @@ class Footage(Protocol):
     def __getitem__(self, index: int, /) -> Image: ...
 
 
-def stream(frames: Footage, indices: range, *, grey: bool = False) -> Iterator[tuple[int, Image]]:
+def stream(frames: FrameSource, indices: range, *, grey: bool = False) -> Iterator[tuple[int, Image]]:
     """The frames in that order. With `grey`, a video may skip its colour conversion."""
     if isinstance(frames, Frames) and frames.is_sequence:
         yield from frames.stream(indices, grey=grey)
@@ -41,19 +41,19 @@ def stream(frames: Footage, indices: range, *, grey: bool = False) -> Iterator[t
         yield from ((index, _read(frames, index)) for index in indices)
 
 
-def _read(frames: Footage, index: int) -> Image:
+def _read(frames: FrameSource, index: int) -> Image:
     try:
         return checked_image(frames[index])
     except FileError:
         return UNREADABLE
 
 
-def glance(image: Image) -> Array:
+def global_descriptor(image: Image) -> Array:
     """A unit vector, whose product with another says how alike two whole pictures are."""
-    return unit_detail(_reduced(image, _GLANCE_SIZE))
+    return unit_detail(_reduced(image, _DESCRIPTOR_SIZE))
 
 
-def shows_motion(frames: Footage) -> bool:
+def shows_motion(frames: FrameSource) -> bool:
     """Whether each picture follows on from the one before. A folder may hold a video's frames, or unrelated stills."""
     if isinstance(frames, Frames) and frames.is_sequence:
         return True
@@ -67,7 +67,7 @@ def shows_motion(frames: Footage) -> bool:
 def _follows_on(first: Image, second: Image) -> bool:
     if first.shape[:2] != second.shape[:2]:
         return False
-    if glance(first) @ glance(second) > _SAME_AS_IT_IS:
+    if global_descriptor(first) @ global_descriptor(second) > _SAME_AS_IT_IS:
         return True
     small = np.array([_reduced(image, _FLOW_SIZE) for image in (first, second)])
     before, after = ((small - small.min()) * (255 / max(np.ptp(small), 1e-20))).astype(np.uint8)

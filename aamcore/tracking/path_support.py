@@ -15,7 +15,7 @@ from aamcore.geometry import as_complex, as_points, diagonal
 from aamcore.imaging import FLOW_PATCH, read_at
 from aamcore.shapes import Scheme
 from aamcore.support.arrays import Array, Floats, Points
-from aamcore.tracking.lens import DIAGONAL
+from aamcore.tracking.roi import DIAGONAL
 
 _REACH = 0.65 * FLOW_PATCH
 _MOST_REACH = 0.1
@@ -29,7 +29,9 @@ _ENOUGH_MOTION = 0.3
 _LEAST_LEAD = 0.5
 
 
-class Sides:
+class PathSupport:
+    """Learns which side of each path to measure its points' flow on."""
+
     def __init__(self, scheme: Scheme, shapes: Sequence[Points]) -> None:
         self._scheme = scheme
         shares = np.array([diagonal(shapes[0][span]) for span in scheme.spans]) / max(diagonal(shapes[0]), 1e-9)

@@ -36,7 +36,7 @@ def standardise(shapes: Array, known: Mask, mean: Array) -> tuple[Array, Array, 
 
 
 @dataclass(frozen=True, eq=False)
-class ShapeNorm:
+class ShapeGaussian:
     mean: Array
     """(n,) complex, at the set's usual orientation."""
     damped: Floats
@@ -45,7 +45,7 @@ class ShapeNorm:
     turn_spread: float
 
     @classmethod
-    def learn(cls, shapes: Array, known: Mask, *, robust: bool = False) -> ShapeNorm:
+    def learn(cls, shapes: Array, known: Mask, *, robust: bool = False) -> ShapeGaussian:
         """From (k, n) complex shapes and their (k, n) known points. `robust` uses medians, and learns no modes."""
         mean = _typical(shapes, known)
         for _ in range(2):

@@ -14,7 +14,9 @@ _LEAST_INTERVAL = 0.2 / SAMPLES
 
 
 @dataclass(frozen=True, eq=False)
-class Pathlet:
+class SubTrajectory:
+    """A piece of the path, sampled at equal arc lengths, with the time of each sample."""
+
     places: Floats
     """(SAMPLES, d): equally spaced along the curve."""
     times: Floats
@@ -23,7 +25,7 @@ class Pathlet:
     """(d,): the step that led to the first place."""
 
     @classmethod
-    def through(cls, rows: Floats) -> Pathlet:
+    def through(cls, rows: Floats) -> SubTrajectory:
         """From a sub-trajectory's rows, after that of the frame before it."""
         from scipy.interpolate import CubicSpline
 
@@ -34,7 +36,7 @@ class Pathlet:
         return cls(CubicSpline(frames, rows[1:])(times), times, rows[1] - rows[0])
 
     @classmethod
-    def of_vector(cls, vector: Floats) -> Pathlet:
+    def of_vector(cls, vector: Floats) -> SubTrajectory:
         rows, shares, log_duration = vector[:-SAMPLES].reshape(SAMPLES + 1, -1), vector[-SAMPLES:-1], vector[-1]
         times = np.concatenate([[0], np.cumsum(np.maximum(shares, _LEAST_INTERVAL))])
         return cls(rows[1:], times * np.exp(log_duration) / times[-1], rows[0])

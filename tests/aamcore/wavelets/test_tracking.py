@@ -57,7 +57,7 @@ def test_it_is_lost_where_the_object_is_gone_and_found_again_far_away():
 
 
 def test_propagation_goes_both_ways_from_a_box_and_trains_no_model(monkeypatch):
-    monkeypatch.setattr("aamcore.tracking.given.train", None)
+    monkeypatch.setattr("aamcore.tracking.inputs.train", None)
     low, high = TRUTH[12].min(axis=0), TRUTH[12].max(axis=0)
     box = wavelets.box(*low, *(high - low))
     fits = dict(aamcore.propagate(IMAGES, {12: box}, tracker=wavelets.WaveletTracker()))
@@ -66,7 +66,7 @@ def test_propagation_goes_both_ways_from_a_box_and_trains_no_model(monkeypatch):
 
 
 def test_a_span_far_from_any_keyframe_still_follows_the_label(monkeypatch):
-    monkeypatch.setattr("aamcore.tracking.given.train", None)
+    monkeypatch.setattr("aamcore.tracking.inputs.train", None)
     images = [IMAGES[0]] * 200 + IMAGES[5:10]
     results = aamcore.propagate(images, {0: SHAPE}, span=range(200, 205), tracker=wavelets.WaveletTracker())
     assert misses(dict(results).values(), TRUTH[5:10]).max() < 1

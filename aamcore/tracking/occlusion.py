@@ -20,14 +20,16 @@ _LEAST_USUAL = 0.4
 _LEARNING_RATE = 0.02
 
 
-class Sighting(NamedTuple):
+class Visibility(NamedTuple):
+    """How much of the object is in sight in one frame."""
+
     health: float
     """0 to 1, for the part of the object that is recognised least. Under a half, the object is lost."""
     seen: Floats
     """(n,), 0 to 1: how surely each point is in sight."""
 
 
-class Lookout:
+class OcclusionDetector:
     """Compares how well each point is recognised with what this video's noise allows."""
 
     def __init__(self, template: Points) -> None:
@@ -37,13 +39,13 @@ class Lookout:
         self._usual = np.ones(len(template))
         self._count = 0
 
-    def judge(self, likeness: Floats, evidence: Floats | float = 1.0) -> Sighting:
-        """`evidence` is, for each point, the `likeness` that a perfect match would have."""
-        recognised = (self._pool @ likeness + 1e-3) / (self._pool @ (self._usual * evidence) + 1e-3)
+    def judge(self, similarity: Floats, evidence: Floats | float = 1.0) -> Visibility:
+        """`evidence` is, for each point, the `similarity` that a perfect match would have."""
+        recognised = (self._pool @ similarity + 1e-3) / (self._pool @ (self._usual * evidence) + 1e-3)
         health = 1 / (1 + np.exp((_LOST_BELOW - recognised.min()) / _SOFTNESS))
-        return Sighting(float(health), np.interp(recognised, (_UNSEEN_BELOW, _SEEN_ABOVE), (0, 1)))
+        return Visibility(float(health), np.interp(recognised, (_UNSEEN_BELOW, _SEEN_ABOVE), (0, 1)))
 
-    def learn(self, likeness: Floats) -> None:
+    def learn(self, similarity: Floats) -> None:
         """From two frames that are close in time, which differ mostly by noise."""
         self._count += 1
-        self._usual += max(1 / self._count, _LEARNING_RATE) * (np.maximum(likeness, _LEAST_USUAL) - self._usual)
+        self._usual += max(1 / self._count, _LEARNING_RATE) * (np.maximum(similarity, _LEAST_USUAL) - self._usual)

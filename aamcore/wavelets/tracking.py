@@ -13,7 +13,7 @@ from aamcore.fitting import Fit
 from aamcore.geometry import Similarity
 from aamcore.support.arrays import Array, Floats, Image, Points
 from aamcore.wavelets.network import USUAL_WAVELETS, Network, build_network
-from aamcore.wavelets.region import Excerpt, homogeneous, moved
+from aamcore.wavelets.region import SearchWindow, homogeneous, moved
 from aamcore.wavelets.subspace import Subspace, distortion
 
 _KEPT, _FOUND_AGAIN = 0.25, 0.4
@@ -34,10 +34,12 @@ _FLOOR = 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
+class AffineFit:
+    """The region's affine motion in one frame, and how well it matches there."""
+
     motion: Floats
     """(3, 3): the affine map from the network's own image into this one. Where it is lost, the last that was found."""
-    likeness: float
+    ncc: float
     """Up to 1: the correlation of the detail there with the template's."""
     cycles: int
     """Of Levenberg-Marquardt, from all the starts that were tried."""
@@ -45,13 +47,13 @@ class Match:
 
     def fit(self, points: Points) -> Fit:
         """Where points of the network's own image have gone."""
-        confidence = float(np.interp(self.likeness, (0, _KEPT, 1), (0, 0.5, 1)))
+        confidence = float(np.interp(self.ncc, (0, _KEPT, 1), (0, 0.5, 1)))
         return Fit(moved(self.motion, points), confidence / 2 if self.lost else confidence, lost=self.lost)
 
 
-def track(network: Network, images: Iterable[Image]) -> Iterator[Match]:
+def track(network: Network, images: Iterable[Image]) -> Iterator[AffineFit]:
     """The region's motion in each of the images, which follow the network's own, forwards or backwards."""
-    return starmap(_Follower(network), enumerate(images))
+    return starmap(_RegionTracker(network), enumerate(images))
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class WaveletTracker:
         return (match.fit(points) for match in track(build_network(image, points, self.wavelets), images))
 
 
-class _Follower:
+class _RegionTracker:
     def __init__(self, network: Network) -> None:
         self._region, self._fine, self._coarse = network.region, Subspace(network), Subspace(network, _COARSE_BLUR)
         self._pose, self._unplaced = self._region.placement, np.linalg.inv(self._region.placement)
@@ -72,28 +74,28 @@ class _Follower:
         self._roots = np.sqrt(self._region.window).astype(np.float32)
         self._detail = self._unit_detail(network.template)
         self._sought = cv2.pyrDown(self._detail * self._roots)
-        self._velocity, self._likeness, self._lost_for = np.zeros(2), 1.0, 0
+        self._velocity, self._ncc, self._lost_for = np.zeros(2), 1.0, 0
 
-    def __call__(self, number: int, image: Image) -> Match:
-        pose, likeness, cycles = self._search(image, _shifted(self._pose, self._velocity), [self._fine])
+    def __call__(self, number: int, image: Image) -> AffineFit:
+        pose, ncc, cycles = self._search(image, _shifted(self._pose, self._velocity), [self._fine])
         needed = _FOUND_AGAIN if self._lost_for else _KEPT
-        is_due = likeness < _DOUBTFUL and number % _RECHECK_EVERY == 0
-        if is_due or likeness < max(needed, self._likeness - _SUDDEN_DROP):
+        is_due = ncc < _DOUBTFUL and number % _RECHECK_EVERY == 0
+        if is_due or ncc < max(needed, self._ncc - _SUDDEN_DROP):
             for start in self._other_starts(image):
                 other, other_likeness, more = self._search(image, start, [self._coarse, self._fine])
                 cycles += more
-                if other_likeness > max(likeness + _CLEARLY_BETTER, _FOUND_AGAIN):
-                    pose, likeness = other, other_likeness
-        if likeness < needed:
+                if other_likeness > max(ncc + _CLEARLY_BETTER, _FOUND_AGAIN):
+                    pose, ncc = other, other_likeness
+        if ncc < needed:
             self._velocity, self._lost_for = np.zeros(2), self._lost_for + 1
         else:
             self._velocity = np.zeros(2) if self._lost_for else moved(pose - self._pose, self._centre)
-            self._pose, self._likeness, self._lost_for = pose, likeness, 0
-        return Match(self._pose @ self._unplaced, likeness, cycles, self._lost_for > 0)
+            self._pose, self._ncc, self._lost_for = pose, ncc, 0
+        return AffineFit(self._pose @ self._unplaced, ncc, cycles, self._lost_for > 0)
 
     def _search(self, image: Image, start: Floats, stages: list[Subspace]) -> tuple[Floats, float, int]:
         """The pose, its likeness and the cycles. A few weights can match by chance, so the pixels are the judge."""
-        excerpt = Excerpt(image, self._region, start, _SEARCH_REACH)
+        excerpt = SearchWindow(image, self._region, start, _SEARCH_REACH)
         pose, cycles = start, 0
         for subspace in stages:
             pose, more = subspace.search(excerpt, pose)
@@ -120,7 +122,9 @@ class _Follower:
         limits, margin = moved(np.linalg.inv(pose), frame) - self._centre, reach * np.sqrt(size.prod())
         low, high = limits.min(axis=0).clip(-margin, 0), limits.max(axis=0).clip(0, margin)
         wide = _shifted(pose, pose[:2, :2] @ low)
-        scene = Excerpt(image, self._region, pose, reach).sample(wide, tuple((high - low + size).astype(int).tolist()))
+        scene = SearchWindow(image, self._region, pose, reach).sample(
+            wide, tuple((high - low + size).astype(int).tolist())
+        )
         coarse = cv2.pyrDown(_detail(scene))
         energy = cv2.matchTemplate(coarse * coarse, cv2.pyrDown(self._roots**2), cv2.TM_CCORR)
         products = cv2.matchTemplate(coarse, self._sought, cv2.TM_CCORR)

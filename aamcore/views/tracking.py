@@ -13,8 +13,8 @@ from aamcore.model import Model
 from aamcore.shapes import Shape
 from aamcore.support.arrays import Image, Points
 from aamcore.views.prediction import Predictor
-from aamcore.views.sighting import Sighting
 from aamcore.views.view import View, Views
+from aamcore.views.view_fit import ViewFit
 
 _HYSTERESIS = 3.0
 """How many degrees past its edge a view is kept, so that a head held at the edge does not flicker between two."""
@@ -28,18 +28,18 @@ _HIDDEN_DOUBT = 0.03
 """The uncertainty of a point that the view does not show, as a share of the diagonal."""
 
 
-def locate(views: Views, image: Image) -> Sighting:
+def locate(views: Views, image: Image) -> ViewFit:
     """Search the image unaided with each view, from the front outwards, and take the one that explains it best."""
     sightings = []
     for view in sorted(views, key=lambda view: view.degrees_from(0)):
         seen = view.seen(image)
-        sightings.append(_settled(views, Sighting(view, seen, fit(view.source.model, seen)), image, 0))
+        sightings.append(_settled(views, ViewFit(view, seen, fit(view.source.model, seen)), image, 0))
         if sightings[-1].fit.confidence >= _SURE:
             break
     return _best(sightings)
 
 
-def track_views(views: Views, images: Iterable[Image], start: Sighting | None = None) -> Iterator[Sighting]:
+def track_views(views: Views, images: Iterable[Image], start: ViewFit | None = None) -> Iterator[ViewFit]:
     """One sighting for each image. `start` is of the image before them; without it, the first is searched unaided."""
     last, surest, lost_for = start, start, 0
     for image in images:
@@ -63,13 +63,13 @@ class ViewTracker:
 
     def track(self, model: Model, image: Image, points: Points, images: Iterator[Image]) -> Iterator[Fit]:
         views = self.views.with_layout(model.scheme)
-        start = Sighting.of_label(views, image, Shape(points, model.scheme))
+        start = ViewFit.of_label(views, image, Shape(points, model.scheme))
         return (_whole_fit(found, model) for found in track_views(views, images, start))
 
 
-def _next(views: Views, last: Sighting, image: Image) -> Sighting:
+def _next(views: Views, last: ViewFit, image: Image) -> ViewFit:
     view, seen = last.view, last.view.seen(image)
-    found = Sighting(view, seen, refine(view.source.model, seen, last.fit.points))
+    found = ViewFit(view, seen, refine(view.source.model, seen, last.fit.points))
     if found.fit.lost:  # a quick turn may have taken it into another view
         again = _carried(views, last, view, image)
         others = (_carried(views, last, other, image) for other in views.beside(view))
@@ -77,7 +77,7 @@ def _next(views: Views, last: Sighting, image: Image) -> Sighting:
     return found if found.fit.lost else _settled(views, found, image, _HYSTERESIS)
 
 
-def _settled(views: Views, found: Sighting, image: Image, slack: float) -> Sighting:
+def _settled(views: Views, found: ViewFit, image: Image, slack: float) -> ViewFit:
     """Hand over to the view that the angle belongs to, for as long as that one agrees."""
     for _ in views:
         owner = views.at(found.angle)
@@ -90,29 +90,29 @@ def _settled(views: Views, found: Sighting, image: Image, slack: float) -> Sight
     return found
 
 
-def _carried(views: Views, found: Sighting, view: View, image: Image) -> Sighting:
+def _carried(views: Views, found: ViewFit, view: View, image: Image) -> ViewFit:
     """The fit of another view's model, which starts from this one's parameters."""
     seen = view.seen(image)
     start = found.fit.points if view is found.view else Predictor(views, found).start_in(view)
-    return Sighting(view, seen, fit(view.source.model, seen, start))
+    return ViewFit(view, seen, fit(view.source.model, seen, start))
 
 
-def _best(sightings: Sequence[Sighting]) -> Sighting:
+def _best(sightings: Sequence[ViewFit]) -> ViewFit:
     """A profile has few points, and a hairline can pass for one. The texture within the points tells them apart."""
-    found = [sighting for sighting in sightings if sighting.fit.confidence >= _POSSIBLE]
+    found = [view_fit for view_fit in sightings if view_fit.fit.confidence >= _POSSIBLE]
     if len(found) < 2:
-        return max(sightings, key=lambda sighting: sighting.fit.confidence)
-    return min(found, key=lambda sighting: sighting.texture_error**2 / sighting.fit.confidence)
+        return max(sightings, key=lambda view_fit: view_fit.fit.confidence)
+    return min(found, key=lambda view_fit: view_fit.texture_error**2 / view_fit.fit.confidence)
 
 
-def _is_credible(found: Sighting, before: Sighting) -> bool:
+def _is_credible(found: ViewFit, before: ViewFit) -> bool:
     """For an object that was lost: whether this is it again, judged by how well it was explained before."""
     if found.fit.lost:
         return False
     return before.fit.lost or found.fit.confidence >= _LIKELY or found.texture_error < _WORSE * before.texture_error
 
 
-def _whole_fit(found: Sighting, model: Model) -> Fit:
+def _whole_fit(found: ViewFit, model: Model) -> Fit:
     """With a place for every point: the set's own model estimates those that no view's labels place."""
     shape, shown = found.shape, found.view.shown
     points = np.array(shape.points)

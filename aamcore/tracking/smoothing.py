@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from aamcore.support.arrays import Floats, Points
-from aamcore.tracking.lens import extent
 from aamcore.tracking.links import Node
+from aamcore.tracking.roi import extent
 
 _NOISE = 0.1
 """Of flow, in the pixels of a coarse picture."""
@@ -22,7 +22,7 @@ _MOST_JITTER = 0.003
 
 
 @dataclass(eq=False)
-class Step:
+class FlowStep:
     """How flow reached one frame from a node. Points are in frame pixels, as they were before the graph was solved."""
 
     index: int
@@ -59,7 +59,7 @@ class Step:
         return variance / self.node.view.placement.scale**2
 
 
-def steady(track: Floats) -> Floats:
+def smoothed(track: Floats) -> Floats:
     """(frames, n, 2) with its jitter smoothed away.
 
     Only wobbles about as small as each point's usual one are removed, so a blink keeps its depth.

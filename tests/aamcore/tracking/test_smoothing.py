@@ -1,6 +1,6 @@
 import numpy as np
 
-from aamcore.tracking.trail import eased, steady
+from aamcore.tracking.smoothing import eased, smoothed
 
 TRIANGLE = np.array([[0.0, 0], [200, 0], [0, 200]])
 
@@ -8,14 +8,14 @@ TRIANGLE = np.array([[0.0, 0], [200, 0], [0, 200]])
 def test_jitter_is_halved_and_a_blink_keeps_its_depth():
     truth = np.tile(TRIANGLE, (200, 1, 1))
     truth[100, 0, 1] = 5
-    track = steady(truth + np.random.default_rng(0).normal(0, 0.2, truth.shape))
+    track = smoothed(truth + np.random.default_rng(0).normal(0, 0.2, truth.shape))
     assert np.diff(track[:90], axis=0).std() < 0.5 * 0.2 * 2**0.5
     assert np.abs(track[98:103, 0, 1] - truth[98:103, 0, 1]).max() < 0.5
 
 
 def test_a_shaking_camera_is_not_jitter():
     track = TRIANGLE + np.random.default_rng(0).normal(0, 10, (100, 1, 2))
-    assert np.abs(steady(track) - track).mean() < 0.05
+    assert np.abs(smoothed(track) - track).mean() < 0.05
 
 
 def test_a_track_eases_through_its_targets_and_is_untouched_far_from_them():

@@ -22,8 +22,8 @@ _MOST_ZOOM = 40.0
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
-    """All positions are in the pixels of `image`."""
+class Figure:
+    """An image with shapes and arrows on it. All positions are in the pixels of `image`."""
 
     image: Image
     """Of any depth, or RGBA uint8 for a synthesis that has no background."""
@@ -91,15 +91,15 @@ class Scene:
         paint_texts(painter, view(shape.points[list(self.tags)]) + np.array([3, -3]), list(self.tags.values()))
 
 
-class SceneView(QtWidgets.QWidget):
-    """With `zoomable`, the wheel zooms, a drag pans and a double click shows it all again."""
+class FigureView(QtWidgets.QWidget):
+    """Shows a figure. With `zoomable`, the wheel zooms, a drag pans and a double click shows it all again."""
 
     clicked = Signal()
     resized = Signal()
 
     def __init__(self, *, zoomable: bool = False) -> None:
         super().__init__()
-        self.scene: Scene | None = None
+        self.scene: Figure | None = None
         self._zoomable, self._zoom = zoomable, Similarity()
         self._held: QtCore.QPointF | None = None
         self.setMinimumSize(48, 48)
@@ -107,7 +107,7 @@ class SceneView(QtWidgets.QWidget):
         if zoomable:
             self.setToolTip("The wheel zooms, a drag pans, and a double click resets.")
 
-    def show_scene(self, scene: Scene | None, *, keep_zoom: bool = False) -> None:
+    def show_figure(self, scene: Figure | None, *, keep_zoom: bool = False) -> None:
         self.scene = scene
         if not keep_zoom:
             self._zoom = Similarity()
@@ -153,7 +153,7 @@ class SceneView(QtWidgets.QWidget):
             self.clicked.emit()
 
     def mouseDoubleClickEvent(self, event: QtGui.QMouseEvent | None) -> None:
-        self.show_scene(self.scene)
+        self.show_figure(self.scene)
 
 
 def _size(area: QtCore.QRectF) -> Floats:

@@ -18,8 +18,8 @@ _SHRINKAGE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Orientation:
-    """Angles are in degrees."""
+class AngleModel:
+    """The regression of a view's parameters on the angle, in degrees."""
 
     coefficients: Floats
     """(3, d): c0, cc and cs."""
@@ -30,7 +30,7 @@ class Orientation:
     """The least and greatest angle that it learnt from."""
 
     @classmethod
-    def fit(cls, parameters: Floats, angles: Floats) -> Orientation:
+    def fit(cls, parameters: Floats, angles: Floats) -> AngleModel:
         """By regression, from (k, d) parameters at (k,) angles."""
         circle = _basis(angles)[:, 1:]
         centred, mean = circle - circle.mean(axis=0), parameters.mean(axis=0)

@@ -14,7 +14,9 @@ from aamcore.views.view import View, Views
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class ViewFit:
+    """One view's fit to one image, with the angle that it implies."""
+
     view: View
     seen: Image
     """The image as the view's model sees it."""
@@ -22,7 +24,7 @@ class Sighting:
     """Of the model's points, in `seen`."""
 
     @classmethod
-    def of_label(cls, views: Views, image: Image, shape: Shape) -> Sighting:
+    def of_label(cls, views: Views, image: Image, shape: Shape) -> ViewFit:
         """From points that are known already."""
         angle = views.angle_of(shape)
         choices = list(views.readings(shape, image.shape[1]))

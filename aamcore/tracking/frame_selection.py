@@ -8,7 +8,7 @@ import numpy as np
 
 from aamcore.support.arrays import Floats, Mask
 from aamcore.support.progress import Progress
-from aamcore.tracking.footage import Footage, glance, stream
+from aamcore.tracking.frame_source import FrameSource, global_descriptor, stream
 from aamcore.tracking.spans import stretches
 
 _MOST_LOOKED_AT = 600
@@ -20,7 +20,7 @@ _SHORTEST_RELIEF = 5
 """Bad frames with fewer good ones than this between them belong to one stretch."""
 
 
-def varied_frames(frames: Footage, count: int, *, progress: Progress | None = None) -> list[int]:
+def varied_frames(frames: FrameSource, count: int, *, progress: Progress | None = None) -> list[int]:
     """`count` frames that between them resemble all the others best, the most useful first.
 
     Each is the one that most shortens the distance from every frame to its nearest choice. Unlike taking the
@@ -28,7 +28,9 @@ def varied_frames(frames: Footage, count: int, *, progress: Progress | None = No
     """
     sample = range(0, len(frames), max(1, len(frames) // max(_MOST_LOOKED_AT, count)))
     images = (progress or Progress()).over(stream(frames, sample, grey=True), "Comparing frames", len(sample))
-    glances = {index: look for index, image in images if (look := glance(image)).any()}  # a blank frame has none
+    glances = {
+        index: look for index, image in images if (look := global_descriptor(image)).any()
+    }  # a blank frame has none
     if not glances:
         return []
     indices, looks = list(glances), np.array(list(glances.values()))

@@ -9,12 +9,12 @@ import numpy as np
 from aamcore.fitting import Fit, fit
 from aamcore.geometry import Similarity
 from aamcore.support.arrays import Floats, Image, Points
-from aamcore.tracking.given import Given
 from aamcore.tracking.graph import Graph
-from aamcore.tracking.lens import DIAGONAL, View, extent, resemblance
-from aamcore.tracking.links import Link, Node
-from aamcore.tracking.lookout import Lookout
-from aamcore.tracking.trail import Step
+from aamcore.tracking.inputs import PropagationInputs
+from aamcore.tracking.links import FlowLink, Node
+from aamcore.tracking.occlusion import OcclusionDetector
+from aamcore.tracking.roi import DIAGONAL, Roi, extent, thumbnail_similarity
+from aamcore.tracking.smoothing import FlowStep
 
 _LINKS_A_NODE = 4
 _LINKS_A_FRAME = 0.8
@@ -44,11 +44,11 @@ _UNSEEN = 0.3
 _PARTLY_SEEN, _MOSTLY_SEEN = 0.25, 0.75
 _MOSTLY_WITHIN = 0.6
 
-Visit = tuple[Step, View]
+Visit = tuple[FlowStep, Roi]
 
 
 @dataclass
-class Trace:
+class PassState:
     """Where one pass through the frames has got to."""
 
     points: Points
@@ -60,13 +60,15 @@ class Trace:
     lost_for: int = 0
     is_covered: bool = False
     """Part of the object was recognised in the latest frame, and the rest was not."""
-    since_node: list[Step] = field(default_factory=list)
+    since_node: list[FlowStep] = field(default_factory=list)
 
 
-class Follower:
-    def __init__(self, given: Given, graph: Graph) -> None:
-        self._given, self._graph, self._lens = given, graph, graph.lens
-        self._lookout = Lookout(graph.lens.template)
+class FlowTracker:
+    """Tracks the points by optical flow, and adds nodes to the graph."""
+
+    def __init__(self, inputs: PropagationInputs, graph: Graph) -> None:
+        self._given, self._graph, self._lens = inputs, graph, graph.cropper
+        self._occlusion = OcclusionDetector(graph.cropper.template)
         self._credit = 0.0
         """Links that may still be made. It grows with each frame, so the work for a frame is bounded."""
 
@@ -82,7 +84,7 @@ class Follower:
         self._graph.add(node, [])
         return node
 
-    def visit(self, trace: Trace, index: int, image: Image) -> Visit | None:
+    def visit(self, trace: PassState, index: int, image: Image) -> Visit | None:
         """Take the trace on to the next frame. None if the object is lost there."""
         self._credit = min(self._credit + _LINKS_A_FRAME, 4 * _LINKS_A_NODE)
         before, was_followed = trace.points, trace.node is not None and not trace.lost_for
@@ -102,39 +104,39 @@ class Follower:
             trace.picture = image
         return visited
 
-    def _meet(self, trace: Trace, keyframe: Node) -> Visit:
+    def _meet(self, trace: PassState, keyframe: Node) -> Visit:
         link = None
         if trace.node and trace.node is not keyframe and not trace.lost_for:
             link = self._graph.link(trace.node, keyframe.view)
-            if self._lookout.judge(link.likeness).health < _KEPT:
+            if self._occlusion.judge(link.similarity).health < _KEPT:
                 link = None  # the keyframe is the first of another shot
         motion = keyframe.view.placement.inverse(self._graph.carry(link)[0]) - link.source.in_frame if link else None
         return self._enter(trace, keyframe, self._links(keyframe, link), 1.0, motion)
 
-    def _follow(self, trace: Trace, base: Node, index: int, image: Image) -> Visit | None:
+    def _follow(self, trace: PassState, base: Node, index: int, image: Image) -> Visit | None:
         view = self._lens.view(image, trace.points + trace.velocity)
         link = self._graph.link(base, view)
-        if self._lookout.judge(link.likeness).seen.mean() < _MOSTLY_SEEN:  # it may have moved too far for the flow
+        if self._occlusion.judge(link.similarity).seen.mean() < _MOSTLY_SEEN:  # it may have moved too far for the flow
             around = np.vstack([trace.points + side * extent(trace.points) for side in (-_FASTEST, _FASTEST)])
             guess = base.in_frame + self._lens.find(image, base.view, around)
             sought = self._lens.view(image, guess)
             second = self._graph.link(base, sought)
-            is_better = second.likeness.mean() > link.likeness.mean() + _CLEARLY_BETTER
+            is_better = second.similarity.mean() > link.similarity.mean() + _CLEARLY_BETTER
             if is_better and not self._was_there_before(trace, sought, guess):
                 view, link = sought, second
         if abs(index - base.index) == 1:
-            self._lookout.learn(link.likeness)
+            self._occlusion.learn(link.similarity)
         points, added = self._graph.carry(link)
         motion = view.placement.inverse(points) - base.in_frame
-        health = self._lookout.judge(link.likeness).health
-        changed = 1 - link.likeness.mean() > _CHANGE and self._credit >= _LINKS_A_NODE
+        health = self._occlusion.judge(link.similarity).health
+        changed = 1 - link.similarity.mean() > _CHANGE and self._credit >= _LINKS_A_NODE
         if changed or health < _UNDOUBTED or abs(index - base.index) >= _LONGEST_GAP or index in self._given.pins:
             return self._try(trace, self._node(index, view, points, base.variance + added), link, _KEPT, motion)
         trace.points = base.in_frame + motion
-        trace.since_node.append(Step(index, base, motion, added, min(health, base.health)))
+        trace.since_node.append(FlowStep(index, base, motion, added, min(health, base.health)))
         return trace.since_node[-1], view
 
-    def _search(self, trace: Trace, index: int, image: Image) -> Visit | None:
+    def _search(self, trace: PassState, index: int, image: Image) -> Visit | None:
         """Look where the object was last, then for a picture that is known, and now and then with the model."""
         lost_for, known = trace.lost_for, [node for node in self._graph.nodes if node.is_keyframe or node is trace.node]
         guesses = [trace.points] if known and (lost_for < _PATIENCE or lost_for % 8 == 0) else []
@@ -160,31 +162,33 @@ class Follower:
         is_sure = is_sure and not self._was_there_before(trace, view, found.points)
         return self._adopt(trace, index, view, found) if is_sure or pins or not known else None
 
-    def _try_at(self, trace: Trace, index: int, image: Image, guess: Points) -> Visit | None:
+    def _try_at(self, trace: PassState, index: int, image: Image, guess: Points) -> Visit | None:
         view = self._lens.view(image, guess)
         node = self._node(index, view, view.placement(guess), np.zeros(len(guess)))
         if self._was_there_before(trace, view, guess):
             return None
         return self._try(trace, node, self._graph.link(trace.node, view) if trace.node else None, _FOUND_AGAIN, None)
 
-    def _was_there_before(self, trace: Trace, view: View, there: Points) -> bool:
+    def _was_there_before(self, trace: PassState, view: Roi, there: Points) -> bool:
         """Whether this is only a look-alike, which was at its place already while the object was somewhere else."""
         if trace.node is None or trace.picture is None or _is_near(there, trace.node.in_frame, _ELSEWHERE):
             return False
         now, before = (
             self._lens.thumbnails(each, each.placement(there)) for each in (view, self._lens.view(trace.picture, there))
         )
-        scores = resemblance(now[None], np.array([before, *(node.thumbnail for node in self._graph.nodes)]))
+        scores = thumbnail_similarity(now[None], np.array([before, *(node.thumbnail for node in self._graph.nodes)]))
         return bool(scores.argmax() == 0)
 
-    def _adopt(self, trace: Trace, index: int, view: View, found: Fit) -> Visit:
+    def _adopt(self, trace: PassState, index: int, view: Roi, found: Fit) -> Visit:
         """Begin again from the model's fit, which stands in for a keyframe."""
         variance = np.full(len(found.points), _FIT_VARIANCE)
         node = self._node(index, view, view.placement(found.points), variance)
         node.is_keyframe, node.anchor_variance = True, variance.copy()
         return self._enter(trace, node, [], found.confidence, None)
 
-    def _try(self, trace: Trace, node: Node, link: Link | None, needed: float, motion: Points | None) -> Visit | None:
+    def _try(
+        self, trace: PassState, node: Node, link: FlowLink | None, needed: float, motion: Points | None
+    ) -> Visit | None:
         """Place the node by all its links, and keep it if the object is recognised there."""
         links = self._links(node, link)
         health = self._place(node, links)
@@ -202,7 +206,7 @@ class Follower:
             trace.points = rigid + node.seen[:, None] * (node.in_frame - rigid)
         return None
 
-    def _place(self, node: Node, links: list[Link]) -> float:
+    def _place(self, node: Node, links: list[FlowLink]) -> float:
         """Put the node's points where its links agree, note which are seen, and give its health."""
         carried, added = (np.array(column) for column in zip(*map(self._graph.carry, links), strict=True))
         variances = added + [each.source.variance for each in links]
@@ -213,30 +217,32 @@ class Follower:
         # Something that slides in front looks much as it did a frame ago, so only older frames can vouch.
         older = [e for e in links if e.source.is_keyframe or abs(e.source.index - node.index) >= _WITNESS_AGE] or links
         within = node.view.within_frame(node.points)
-        likeness = np.max([each.recognition * each.source.seen for each in older], axis=0) * within
+        similarity = np.max([each.recognition * each.source.seen for each in older], axis=0) * within
         evidence = np.max([each.source.seen for each in older], axis=0)
         if within.mean() > _MOSTLY_WITHIN:  # a part that is past the frame's edge does not make the object lost
             evidence *= within
-        health, seen = self._lookout.judge(likeness, evidence)
+        health, seen = self._occlusion.judge(similarity, evidence)
         node.seen = seen * np.where(within, 1, _UNSEEN)
         return health
 
-    def _node(self, index: int, view: View, points: Points, variance: Floats) -> Node:
+    def _node(self, index: int, view: Roi, points: Points, variance: Floats) -> Node:
         free, seen = np.full(len(points), np.inf), np.ones(len(points))
         return Node(index, view, points, variance, self._lens.thumbnails(view, points), points.copy(), free, seen)
 
-    def _links(self, node: Node, link: Link | None) -> list[Link]:
+    def _links(self, node: Node, link: FlowLink | None) -> list[FlowLink]:
         count = int(np.clip(self._credit, 1, _LINKS_A_NODE))
         self._credit = max(self._credit - count - 0.5, 0)
         links = [self._graph.complete(link, node)] if link else []
         return links + self._more_links(node, links, count)
 
-    def _more_links(self, node: Node, links: list[Link], count: int) -> list[Link]:
+    def _more_links(self, node: Node, links: list[FlowLink], count: int) -> list[FlowLink]:
         linked = [link.source for link in links]
-        others = [other for other in self._graph.look_alikes(node, count) if other not in linked]
+        others = [other for other in self._graph.similar_nodes(node, count) if other not in linked]
         return [self._graph.complete(self._graph.link(other, node.view), node) for other in others]
 
-    def _enter(self, trace: Trace, node: Node, links: list[Link], health: float, motion: Points | None) -> Visit:
+    def _enter(
+        self, trace: PassState, node: Node, links: list[FlowLink], health: float, motion: Points | None
+    ) -> Visit:
         for point, pin in self._given.pins.get(node.index, {}).items():
             node.points[point] = node.anchor[point] = node.view.placement(pin)
             node.variance[point] = node.anchor_variance[point] = _LABEL_VARIANCE
@@ -245,7 +251,7 @@ class Follower:
         node.health = health
         self._graph.add(node, links)
         trace.node, trace.points, trace.lost_for, trace.since_node = node, node.in_frame, 0, []
-        return Step(node.index, node, 0 * node.points, 0 * node.variance, health), node.view
+        return FlowStep(node.index, node, 0 * node.points, 0 * node.variance, health), node.view
 
 
 def _is_near(points: Points, others: Points, diagonals: float) -> bool:

@@ -13,6 +13,7 @@ from pathlib import Path
 from aamcore.cli.console import Console
 from aamcore.cli.options import add_json, made
 from aamcore.support.wording import counted
+from sample_sets.demo import run_demo
 
 EXAMPLE = "aamc demo results"
 
@@ -25,8 +26,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> None:
-    from sample_sets.demo import run_demo
-
     demo = run_demo(made(args.folder), console.outputs.claim, console.progress)
     if demo.labels_kept:
         console.warn(f"Left alone: {counted(len(demo.labels_kept), 'label')} that {args.folder} already held.")
