@@ -154,3 +154,10 @@ def test_plots_are_sound_svg_and_text_stays_text(tmp_path):
     texts = [element.text for element in ElementTree.parse(tmp_path / "a.svg").iter()]
     assert {"<script>", "<b>&"} <= set(texts)
     assert "nan" not in (tmp_path / "a.svg").read_text()
+
+
+def test_the_instances_of_one_image_are_held_out_together():
+    examples = [replace(e, name=f"{i}", group="", source=f"image {i // 2}") for i, e in enumerate(blobs.examples(6))]
+    folds = list(evaluation.each_fold(examples, starts="auto"))
+    assert [[trial.example.name for trial in fold.evaluation.trials] for fold in folds] == [[*"01"], [*"23"], [*"45"]]
+    assert [exemplar.source for exemplar in folds[0].model.exemplars] == ["image 1"] * 2 + ["image 2"] * 2

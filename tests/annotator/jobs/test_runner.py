@@ -4,6 +4,7 @@ import time
 import pytest
 
 from aamcore.support.errors import ModelError
+from annotator.jobs import JobRunner
 from tests.annotator.events import settle
 
 
@@ -93,3 +94,12 @@ def test_shutdown_leaves_no_thread(jobs):
     jobs.run("Endless", until_stopped)
     jobs.shutdown()
     assert "job: Endless" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_a_delayed_job_counts_as_running_and_can_be_cancelled_before_it_begins(qtbot):
+    jobs, ran = JobRunner(), []
+    late = jobs.run("Late", lambda progress: ran.append("late"), key="job", delay_ms=60_000)
+    assert late.running
+    jobs.run("Soon", lambda progress: ran.append("soon"), key="job", delay_ms=1)  # It waits for the other's thread.
+    qtbot.waitUntil(lambda: not jobs.running)
+    assert ran == ["soon"]
