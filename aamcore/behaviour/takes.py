@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.labelset import LabelSet, Status
+from aamcore.labelset import LabelSet, Status, TrackLabels
 from aamcore.media import Frames
 from aamcore.model import Model
 from aamcore.shapes import Origin, Scheme, Shape
@@ -45,8 +45,11 @@ class Take:
         return cls(frames, scheme, points)
 
     @classmethod
-    def tracked(cls, labels: LabelSet, model: Model | None = None, progress: Progress | None = None) -> Take:
+    def tracked(
+        cls, labels: LabelSet | TrackLabels, model: Model | None = None, progress: Progress | None = None
+    ) -> Take:
         """The set's labels, and between them its proposals if they cover it, or else what propagation finds."""
+        labels = labels if isinstance(labels, TrackLabels) else labels.track()
         frames, scheme = labels.frames, labels.scheme
         check_video(frames)
         keyframes = labels.keyframes()
@@ -54,11 +57,11 @@ class Take:
         accepted = {
             index: label
             for index in labels.labelled
-            if (label := labels.label(index)) and labels.conforms(label) and not labels.marks(index).held_back
+            if (label := labels.label(index)) and labels.snapshot.conforms(label) and not labels.marks(index).held_back
         }
         whole = {index: label for index, label in accepted.items() if label.present.all()}
         if scheme and keyframes and (len(whole) < len(accepted) or (labels.status == Status.EMPTY).any()):
-            fits = dict(propagate(frames, keyframes, model, pins=labels.all_pins, progress=progress))
+            fits = dict(propagate(frames, keyframes, model, pins=labels.pins, progress=progress))
             shapes = {index: fit.as_shape(scheme) for index, fit in fits.items()}
         if not (shapes or whole):
             raise FormatError(frames.path, "has no labels to learn from. Label a few of its frames first.")

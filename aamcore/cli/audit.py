@@ -25,10 +25,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, console: Console) -> None:
     with LabelSet.open(args.source, read_only=True) as labels:
-        for path, cause in labels.strays.items():
+        for path, cause in labels.snapshot.strays.items():
             console.warn(f"{path}: {cause}")
-        findings = [f for f in audit_set(labels, progress=console.progress) if not labels.marks(f.index).unusual]
-        files = [labels.label_path(finding.index) for finding in findings]
+        findings = [
+            f for f in audit_set(labels, progress=console.progress) if not labels.snapshot.review(f.key).unusual
+        ]
+        files = [labels.label_path(finding.key) for finding in findings]
     entries = [
         {
             "file": file,

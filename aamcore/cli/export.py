@@ -38,7 +38,7 @@ def run(args: Namespace, console: Console) -> None:
             images=not args.no_images,
             progress=console.progress,
         )
-        for path, cause in labels.strays.items():
+        for path, cause in labels.snapshot.strays.items():
             console.warn(f"{path} was left out: {cause}")
     figures = {"labels": done.labels, "proposals": done.proposals, "files": done.files, "left_out": done.left_out}
     console.report(figures, "\n".join(done.lines()))

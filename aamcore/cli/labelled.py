@@ -11,6 +11,7 @@ import aamcore
 from aamcore import media
 from aamcore.cli.console import Console
 from aamcore.cli.inputs import HIPS, image_file
+from aamcore.labelset import Key, Problems, UnreadableFrame, survey
 from aamcore.support.errors import FileError, FormatError, MediaError
 from aamcore.support.parallel import in_parallel
 
@@ -32,18 +33,20 @@ class LabelledImages:
     def __init__(self, labels: aamcore.LabelSet, suffix: str | None, console: Console) -> None:
         self.frames, self._labels, self._console = labels.frames, labels, console
         self._suffix = suffix
-        self._reported: set[int] = set()
+        self._reported: set[Key] = set()
 
     def index(self, example: aamcore.Example) -> int:
-        index = self._labels.index_of(example.name)
-        assert index is not None
-        return index
+        key = self._labels.snapshot.key_of(example.name)
+        assert key is not None
+        return key.frame
 
     def examples(self) -> list[aamcore.Example]:
-        for index in self._labels.survey(self._console.progress):
-            if index not in self._reported and self._wanted(index) and self._labels.label_path(index).exists():
-                self._reported.add(index)
-                self._console.fail(self._labels.problem(index))
+        self._labels.note_problems(survey(self._labels, self._console.progress))
+        snapshot = self._labels.snapshot
+        for key in snapshot.troubled:
+            if key not in self._reported and self._wanted(key.frame) and snapshot.label_path(key).exists():
+                self._reported.add(key)
+                self._console.fail(snapshot.problem(key))
         examples = [example for example in self._labels.examples() if self._wanted(self.index(example))]
         if not examples:
             kind = f" of {self._suffix} images" if self._suffix else ""
@@ -54,8 +57,10 @@ class LabelledImages:
     def readable_examples(self) -> list[aamcore.Example]:
         """As `examples`, after decoding every image: a file that is cut short has a sound header."""
         examples = self.examples()
-        for _ in self._console.progress.over(in_parallel(aamcore.Example.pixels, examples), "Reading", len(examples)):
-            pass
+        images = self._console.progress.over(in_parallel(aamcore.Example.pixels, examples), "Reading", len(examples))
+        self._labels.note_problems(
+            Problems({each.index: str(each) for each in images if isinstance(each, UnreadableFrame)})
+        )
         return self.examples()
 
     def _wanted(self, index: int) -> bool:
@@ -72,7 +77,7 @@ def open_labelled(path: Path, suffix: str | None, console: Console) -> Iterator[
             raise MediaError(path, HIPS) from error
         raise
     with labels:
-        for stray, why in labels.strays.items():
+        for stray, why in labels.snapshot.strays.items():
             if not _OLD_RESULT.fullmatch(stray.name):
                 console.fail(why)
         yield LabelledImages(labels, suffix, console)

@@ -17,9 +17,8 @@ from aamcore import formats, tracking, wavelets
 from aamcore.cli.console import Console, UsageError
 from aamcore.cli.inputs import open_model
 from aamcore.cli.options import add_json, add_out, made
-from aamcore.cli.searching import add_search, chosen_search
-from aamcore.cli.wavelets.common import add_wavelets
-from aamcore.labelset import Flag
+from aamcore.cli.searching import add_search, add_wavelets, chosen_search
+from aamcore.labelset import survey
 from aamcore.media import Frames
 from aamcore.support.errors import FileError, FormatError, MediaError
 from aamcore.support.wording import counted
@@ -60,7 +59,7 @@ def run(args: Namespace, console: Console) -> None:
             frames,
             keyframes,
             model,
-            pins=labels.all_pins,
+            pins=labels.track().pins,
             stop_at_failure=args.stop_at_failure,
             tracker=tracker,
             progress=progress,
@@ -69,10 +68,11 @@ def run(args: Namespace, console: Console) -> None:
 
 
 def report_problems(labels: aamcore.LabelSet, console: Console) -> None:
-    for why in labels.strays.values():
+    for why in labels.snapshot.strays.values():
         console.fail(why)
-    for index in np.flatnonzero(labels.flags & Flag.PROBLEM).tolist():
-        console.fail(labels.problem(index))
+    labels.note_problems(survey(labels))
+    for key in labels.snapshot.troubled:
+        console.fail(labels.snapshot.problem(key))
 
 
 def write_and_report(

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from aamcore import fitting, formats
 from aamcore.cli.console import UsageError
+from aamcore.cli.options import positive
 
 
 def add_search(parser: ArgumentParser) -> None:
@@ -46,3 +47,16 @@ def chosen_search(args: Namespace) -> fitting.Search | None:
     if classic_only or args.search == "classic":
         return fitting.ClassicSearch(fitting.SIMILARITY_MEASURES[args.measure or 0], args.tuning or 0, grid)
     return fitting.GridStart(grid) if grid else None
+
+
+def add_wavelets(parser: ArgumentParser, help: str, default: int | None) -> None:
+    help += f" (default {default})" if default else ""
+    parser.add_argument("--wavelets", type=_wavelet_count, default=default, metavar="N", help=help)
+
+
+def _wavelet_count(word: str) -> int:
+    from aamcore import wavelets
+
+    if (count := positive(word)) > wavelets.MOST_WAVELETS:
+        raise ArgumentTypeError(f"a network has at most {wavelets.MOST_WAVELETS} wavelets")
+    return count

@@ -1,7 +1,6 @@
 """The AAM-API's shape file, as bytes: a count, a line for each point, and the host image's name.
 
-Coordinates are fractions of the image's size. What a label means (who stands behind it, and which points are not
-plainly placed) is free text on header line 3, because other readers count on the number of lines.
+Coordinates are fractions of the image's size. `asf_note` has what a label means.
 """
 
 from __future__ import annotations
@@ -10,10 +9,11 @@ import os
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 
+from aamcore.formats.asf_note import NO_NOTE, AsfHeader, LabelNote, format_note, read_header, read_points_note
 from aamcore.formats.text_file import decoded
 from aamcore.media import MICROSOFT_ASF_SIGNATURE
 from aamcore.shapes import MOST_POINTS, LandmarkPath, Origin, PointState, Scheme, Shape
@@ -25,8 +25,6 @@ MOST_ASF_BYTES = 4 * 2**20
 _INSIDE, _ARTIFICIAL, _OPEN, _HOLE = 1, 2, 4, 8
 _NOWHERE = -1.0
 """Both coordinates of a missing point, since other readers need numbers."""
-_VERSION = 1
-_MEANING = re.compile(r"written:\s+AAM\sWorkbench\s(\d{1,9})\b([^\n]*)", re.IGNORECASE)
 _RULE = "#" * 70
 _COLUMNS = "<path#> <type> <x rel.> <y rel.> <point#> <connects from> <connects to>"
 
@@ -39,6 +37,7 @@ class AsfFile:
     """With points as fractions of the image's width and height."""
     host: str
     """As the file gives it, which may be empty, stale or a Windows path."""
+    note: LabelNote = NO_NOTE
 
     @property
     def origin(self) -> Origin:
@@ -67,26 +66,23 @@ def parse_asf(data: bytes, path: FilePath) -> AsfFile:
         raise FormatError(path, f"goes on after its {count} points, where only an image's name belongs.", rest[0][0])
     scheme, odd_bits = _scheme(table[:, [0, 1, 5, 6]].astype(np.int64).tobytes())
     points = table[:, 2:4]
-    origin, confidence, states = _meaning(text, points, path)
+    header = read_header(text, rest[0][1] if rest else "")
+    states, scores = read_points_note(text, count, path)
+    # Another tool may have given a missing point a place, and kept the header.
+    states[(states == PointState.MISSING) & (points != _NOWHERE).any(axis=1)] = PointState.PLACED
     user_columns = table[:, 7:] if table.shape[1] > 7 else None
-    return AsfFile(
-        Shape(points, scheme, states, origin, confidence, user_columns, odd_bits), rest[0][1] if rest else ""
-    )
+    shape = Shape(points, scheme, states, header.origin, header.confidence, user_columns, odd_bits, scores)
+    return AsfFile(shape, header.host, header.note)
 
 
-def peek_asf(data: bytes) -> tuple[str, Origin, float | None, bool]:
-    """(host, origin, confidence, whether any point is estimated), without reading the points. Never raises."""
+def peek_asf(data: bytes) -> AsfHeader:
+    """What the file says of itself, without reading its points. Never raises."""
     text = decoded(data)
     last = next((line for line in map(str.strip, reversed(text.split("\n"))) if line and line[0] not in "#%"), "")
-    host = "" if _numbers(last, at_least=7) else last
-    fields = _fields(match[2]) if (match := _MEANING.search(text)) else {}
-    try:
-        return host, *_standing(fields), "estimated" in fields
-    except ValueError:
-        return host, Origin.LABEL, None, False
+    return read_header(text, "" if _numbers(last, at_least=7) else last)
 
 
-def format_asf(shape: Shape, size: tuple[int, int], host: str) -> bytes:
+def format_asf(shape: Shape, size: tuple[int, int], host: str, note: LabelNote = NO_NOTE) -> bytes:
     """In the layout that other readers depend on, down to the space before each tab."""
     scheme = shape.scheme
     relative = np.where(shape.present[:, None], shape.points / size, _NOWHERE)
@@ -106,7 +102,7 @@ def format_asf(shape: Shape, size: tuple[int, int], host: str) -> bytes:
         lines = [line + user for line, user in zip(lines, values, strict=True)]
     host = re.sub(r"[\r\n]", " ", f"./{host}" if host.startswith(("#", "%", " ")) else host)
     header = (
-        f"{_RULE}\n#\n#    AAM Shape File  -  written: {_describe(shape)}\n#\n{_RULE}\n\n"
+        f"{_RULE}\n#\n#    AAM Shape File  -  written: {format_note(shape, note)}\n#\n{_RULE}\n\n"
         f"#\n# number of model points\n#\n{scheme.size}\n\n#\n# model points\n#\n# format: {columns}\n#"
     )
     return "\n".join([header, *lines, f"\n#\n# host image\n#\n{host}\n"]).encode("utf-8", "surrogateescape")
@@ -175,51 +171,3 @@ def path_bits(scheme: Scheme) -> Array:
         for path in scheme.paths
     ]
     return np.array(bits, np.int64)[scheme.path_of]
-
-
-def _describe(shape: Shape) -> str:
-    """Such as `AAM Workbench 1; origin=proposal; confidence=0.93; occluded=3-5,9`."""
-    fields = [f"AAM Workbench {_VERSION}", f"origin={shape.origin.value}"]
-    if shape.confidence is not None and np.isfinite(shape.confidence):
-        fields.append(f"confidence={min(max(float(shape.confidence), 0.0), 1.0)!r}")
-    for state in map(PointState, np.unique(shape.states[~shape.placed]).tolist()):
-        indices = enumerate(np.flatnonzero(shape.states == state).tolist())
-        runs = ([index for _, index in run] for _, run in groupby(indices, lambda pair: pair[1] - pair[0]))
-        spans = (f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs)
-        fields.append(f"{state.name.lower()}={','.join(spans)}")
-    return "; ".join(fields)
-
-
-def _meaning(text: str, points: Floats, path: FilePath) -> tuple[Origin, float | None, Array]:
-    """The inverse of `_describe`. Another tool's file is a label whose points are all placed."""
-    states = np.zeros(len(points), np.uint8)
-    if not (match := _MEANING.search(text)):
-        return Origin.LABEL, None, states
-    line = text.count("\n", 0, match.start()) + 1
-    if int(match[1]) > _VERSION:
-        raise FormatError(path, "was written by a newer AAM Workbench. Upgrade to read it.", line)
-    fields = _fields(match[2])
-    try:
-        for state in PointState:
-            for first, _, last in (
-                span.partition("-") for span in fields.get(state.name.lower(), "").split(",") if span
-            ):
-                states[int(first) : int(last or first) + 1] = state
-        origin, confidence = _standing(fields)
-    except ValueError as error:
-        raise FormatError(path, f"the note on what the label means is damaged: {error}.", line) from error
-    # Another tool may have given a missing point a place, and kept the header.
-    states[(states == PointState.MISSING) & (points != _NOWHERE).any(axis=1)] = PointState.PLACED
-    return origin, confidence, states
-
-
-def _fields(note: str) -> dict[str, str]:
-    return dict(re.findall(r"\b(\w+)=([^;\s]+)", note.lower()))
-
-
-def _standing(fields: dict[str, str]) -> tuple[Origin, float | None]:
-    origin = Origin(fields.get("origin", "label"))
-    confidence = float(fields["confidence"].replace(",", ".")) if "confidence" in fields else None
-    if confidence is not None and not 0 <= confidence <= 1:
-        raise ValueError(f"a confidence of {confidence} is not between 0 and 1")
-    return origin, confidence

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
@@ -12,6 +13,8 @@ from aamcore.media import VIDEO_SUFFIXES, Frames, host_size, is_image, split_fra
 from aamcore.shapes import Shape
 from aamcore.support.atomic import write_bytes
 from aamcore.support.errors import FormatError, MediaError, StorageError
+
+_TRACK_KEY = re.compile(r"[^\W\d_][\w-]{0,63}")
 
 
 def read_asf(path: FilePath) -> AsfFile:
@@ -33,14 +36,31 @@ def write_shape(path: FilePath, shape: Shape, host: str, size: tuple[int, int], 
     write_bytes(path, format_asf(shape, size, host), durable=durable)
 
 
-def label_name(frames: Frames, index: int) -> Path:
-    """Where a new label for the frame goes, from `frames.root`."""
-    return Path(f"{frames.stem(index)}.asf")
+def label_name(frames: Frames, index: int, track: str = "") -> Path:
+    """Where a new label for the frame goes, from `frames.root`. `track` is the track's key, empty for the first."""
+    return Path(f"{frames.stem(index)}{'.' * bool(track)}{track}.asf")
+
+
+def is_track_key(word: str) -> bool:
+    """Whether a track's part of a file name can be this. It must not pass for a frame's number or an image's suffix."""
+    return bool(_TRACK_KEY.fullmatch(word)) and stem_of(f"name.{word}") != "name"
+
+
+def split_track(stem: str) -> tuple[str, str]:
+    """`clip.0012.male` may be the track `male` on `clip.0012`. Any other stem comes back whole, with no track."""
+    before, _, last = stem.rpartition(".")
+    return (before, last) if before and is_track_key(last) else (stem, "")
 
 
 def frame_number_of(asf_path: FilePath) -> int | None:
     """The frame of a video or stack that the file's name says it describes."""
-    return split_frame(Path(asf_path).stem)[1]
+    return split_frame(split_track(Path(asf_path).stem)[0])[1]
+
+
+def own_stems(stem: str) -> list[str]:
+    """What the host of an ASF file of this stem may be called, less its suffix, with the most exact first."""
+    untracked = split_track(stem)[0]
+    return list(dict.fromkeys([stem, split_frame(stem)[0], untracked, split_frame(untracked)[0]]))
 
 
 def find_host(asf_path: FilePath, host: str) -> Path:
@@ -51,7 +71,7 @@ def find_host(asf_path: FilePath, host: str) -> Path:
     """
     asf = Path(os.path.abspath(asf_path))  # noqa: PTH100
     given = PureWindowsPath(host)
-    own = {asf.stem.casefold(), split_frame(asf.stem)[0].casefold()}
+    own = {stem.casefold() for stem in own_stems(asf.stem)}
     if own & {given.name.casefold(), stem_of(given.name).casefold()} and _is_file(asf.parent / given.name):
         return asf.parent / given.name
     for candidate in _candidates(asf, given):
@@ -74,7 +94,7 @@ def _candidates(asf: Path, given: PureWindowsPath) -> Iterator[Path]:
         entries: list[str] = []
         with suppress(OSError):
             entries = sorted(os.listdir(folder), key=lambda entry: (entry.casefold() != name, entry))  # noqa: PTH208
-        for stem in (asf.stem, split_frame(asf.stem)[0], given.name, stem_of(given.name)):
+        for stem in (*own_stems(asf.stem), given.name, stem_of(given.name)):
             for entry in entries:
                 if stem.casefold() in (entry.casefold(), stem_of(entry).casefold()) and (
                     suffix_of(entry) in VIDEO_SUFFIXES or is_image(folder / entry) or entry == given.name != asf.name

@@ -10,20 +10,25 @@ from functools import cache
 import numpy as np
 
 from aamcore.formats import Unmatched, plain, point_names
-from aamcore.labelset.label_set import LabelSet
+from aamcore.labelset.instance import Proposal
 from aamcore.labelset.left_out import LeftOut
-from aamcore.labelset.records import Proposal, Status
+from aamcore.labelset.snapshot import Snapshot
 from aamcore.shapes import Scheme, Shape
 
 
-def scheme_after(labels: LabelSet, shapes: Mapping[int, Shape]) -> Scheme | None:
+def scheme_after(labels: Snapshot, shapes: Mapping[int, Shape]) -> Scheme | None:
     """The set keeps its scheme, and takes from the import only what it lacks."""
     distinct = {id(shape.scheme): shape.scheme for shape in shapes.values()}  # hashing each one would be slow
     counts = Counter[Scheme]()
     for key, count in Counter(id(shape.scheme) for shape in shapes.values()).items():
         counts[distinct[key]] += count
     usual, ours = counts.most_common(1)[0][0] if counts else None, labels.scheme
-    if ours and usual and ours.size != usual.size and not (labels.status >= Status.PROPOSED).any():
+    if (
+        ours
+        and usual
+        and ours.size != usual.size
+        and not any(each.status.any() for each in labels.track_summaries.values())
+    ):
         return usual  # left over from labels that have all been deleted
     if ours and usual and ours.size == usual.size and not any(landmark.name for landmark in ours.landmarks):
         named = zip(ours.landmarks, usual.landmarks, strict=True)
@@ -32,7 +37,7 @@ def scheme_after(labels: LabelSet, shapes: Mapping[int, Shape]) -> Scheme | None
 
 
 def conformed(
-    labels: LabelSet, shapes: Mapping[int, Shape], scheme: Scheme | None, left_out: LeftOut, as_is: bool
+    labels: Snapshot, shapes: Mapping[int, Shape], scheme: Scheme | None, left_out: LeftOut, as_is: bool
 ) -> tuple[dict[int, Shape], dict[int, Proposal], int]:
     """(labels, proposals, how many labels stay odd), with the set's scheme wherever their points are the set's."""
     new_labels, new_proposals, odd = {}, {}, 0

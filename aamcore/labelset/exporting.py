@@ -9,10 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from aamcore.formats import Format, format_named, write_annotations
-from aamcore.labelset.importing import EXTRAS
-from aamcore.labelset.label_set import LabelSet
+from aamcore.labelset.importing import EXTRA_COLUMNS
+from aamcore.labelset.instance import Status
 from aamcore.labelset.left_out import LeftOut
-from aamcore.labelset.records import Flag, Status
+from aamcore.labelset.snapshot import HasSnapshot
+from aamcore.labelset.summary import Flag
+from aamcore.labelset.track_labels import TrackLabels
 from aamcore.shapes import Origin, PointState, Shape
 from aamcore.support.errors import AamError, FileError
 from aamcore.support.progress import Progress
@@ -43,7 +45,7 @@ class Exported:
 
 
 def export_labels(
-    labels: LabelSet,
+    label_set: HasSnapshot,
     out: str | os.PathLike[str],
     format: str,
     *,
@@ -55,7 +57,7 @@ def export_labels(
 
     `images` puts an ordinary image of each frame beside them, where the format's readers expect one.
     """
-    kind, progress = format_named(format), progress or Progress()
+    labels, kind, progress = TrackLabels(label_set), format_named(format), progress or Progress()
     shapes, left_out = {}, LeftOut()
     wanted = (labels.status >= (Status.PROPOSED if proposals else Status.ACCEPTED)) | (labels.flags & Flag.PROBLEM > 0)
     for index in progress.over(np.flatnonzero(wanted).tolist(), "Reading labels"):
@@ -70,15 +72,17 @@ def export_labels(
         unasked = not proposals and (labels.status == Status.PROPOSED).any()
         advice = ["Accept some proposals, or ask for them to be included."] if unasked else left_out.lines()
         raise AamError(" ".join([f"{labels.frames.path} has no labels to export.", *advice]))
-    files = write_annotations(
-        labels.frames, shapes, Path(out), kind, images=images, extras=labels.recall(EXTRAS, {}), progress=progress
-    )
+    rows = {labels.frames.name(index): labels.snapshot.cells(index) for index in shapes}
+    extras = {
+        name: {key: row[column] for key, column in EXTRA_COLUMNS.items() if column in row} for name, row in rows.items()
+    }
+    files = write_annotations(labels.frames, shapes, Path(out), kind, images=images, extras=extras, progress=progress)
     machine = sum(shape.origin.is_machine_output for shape in shapes.values())
     estimated = sum(PointState.ESTIMATED in shape.states.tobytes() for shape in shapes.values())
     return Exported(len(shapes) - machine, machine, files, left_out, estimated)
 
 
-def _objection(labels: LabelSet, index: int, shape: Shape | None, kind: Format) -> str | None:
+def _objection(labels: TrackLabels, index: int, shape: Shape | None, kind: Format) -> str | None:
     marks = labels.marks(index)
     if marks.held_back:
         return "marked as excluded" if marks.excluded else "marked as half done"
@@ -90,7 +94,7 @@ def _objection(labels: LabelSet, index: int, shape: Shape | None, kind: Format) 
         return "the label cannot be read" if labels.problem(index) else "only a draft, which has not been accepted"
     if shape.origin is Origin.LOST and not kind.tells_lost:
         return "the object was lost, which this format cannot say"
-    if kind.one_layout and not labels.conforms(shape):
+    if kind.one_layout and not labels.snapshot.conforms(shape):
         return "not the points of the rest of the set, which this format needs"
     if not (shape.states <= PointState.OCCLUDED).any():
         return "no point has been placed"

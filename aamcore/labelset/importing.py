@@ -14,14 +14,17 @@ from aamcore.labelset.conforming import conformed, scheme_after
 from aamcore.labelset.edit import Edit
 from aamcore.labelset.label_set import LabelSet
 from aamcore.labelset.left_out import LeftOut
+from aamcore.labelset.preparing import prepare
+from aamcore.labelset.snapshot import HasSnapshot, Snapshot
+from aamcore.labelset.track_labels import TrackLabels
 from aamcore.media import Frames
 from aamcore.shapes import Origin, Shape
 from aamcore.support.errors import FileError
 from aamcore.support.progress import Progress
 from aamcore.support.wording import counted
 
-EXTRAS = "imported"
-"""The key under which a set remembers each frame's `Annotation.extras`."""
+EXTRA_COLUMNS = {"SCALE": "scale", "ID": "tps_id", "CURVES": "tps_curves", "COMMENT": "tps_comment"}
+"""Where the table of images keeps each of `Annotation.extras`."""
 LARGEST = "largest"
 HAS_LABEL = "there is a label, and replacing was not asked for"
 
@@ -35,7 +38,6 @@ class Imported:
 
     format: str
     edit: Edit
-    extras: Mapping[str, Mapping[str, str]]
     replaced: int
     left_out: LeftOut
     failures: list[FileError]
@@ -58,10 +60,6 @@ class Imported:
         lines += [f"{self.odd:,} with other points than the rest of the set, kept as they are."] if self.odd else []
         return lines + self.left_out.lines()
 
-    def remember_extras(self, labels: LabelSet) -> None:
-        if self.extras:
-            labels.remember(EXTRAS, {**labels.recall(EXTRAS, {}), **self.extras})
-
 
 def import_labels(
     labels: LabelSet,
@@ -79,14 +77,12 @@ def import_labels(
         labels, annotations, choice=choice, proposals=proposals, overwrite=overwrite, progress=progress
     )
     if imported.count:
-        labels.stage(labels.prepare(imported.edit, progress), "Import")
-        imported.remember_extras(labels)
-        labels.save()
+        labels.apply(prepare(labels, imported.edit, progress), "Import")
     return imported
 
 
 def plan_import(
-    labels: LabelSet,
+    label_set: HasSnapshot,
     annotations: Annotations,
     *,
     choice: Choice = None,
@@ -99,9 +95,10 @@ def plan_import(
     Without a `choice`, images that have several objects are left out. `proposals` makes every shape a proposal, as
     those marked as predictions always are. Without `overwrite`, a frame that has a label keeps it.
     """
+    labels = label_set.snapshot
     frames, left_out = labels.frames, LeftOut()
     candidates = _by_frame(labels, annotations.found, left_out)
-    shapes, extras, labelled = dict[int, Shape](), {}, set(labels.labelled)
+    shapes, extras, labelled = dict[int, Shape](), {}, set(TrackLabels(labels).labelled)
     for index, objects in (progress or Progress()).over(candidates.items(), "Matching"):
         try:
             annotation = _choose(objects, choice)
@@ -118,7 +115,7 @@ def plan_import(
             continue
         shapes[index] = shape
         if annotation.extras:
-            extras[frames.name(index)] = dict(annotation.extras)
+            extras[frames.name(index)] = {EXTRA_COLUMNS[key]: text for key, text in annotation.extras.items()}
         others = (f"{frames.name(index)} #{place}" for place, other in enumerate(objects, 1) if other is not annotation)
         for name in others:
             left_out["other objects on the same image"].append(name)
@@ -131,14 +128,13 @@ def plan_import(
         proposals=new_proposals,
         pins={index: {} for index in changed if labels.pins(index)},
         scheme=scheme if changed else None,
+        cells=extras,
     )
     replaced = len(labelled & set(new_labels))
-    return Imported(
-        annotations.format.name, edit, extras, replaced, left_out, annotations.failures, _options(candidates), odd
-    )
+    return Imported(annotations.format.name, edit, replaced, left_out, annotations.failures, _options(candidates), odd)
 
 
-def _by_frame(labels: LabelSet, found: list[Annotation], left_out: LeftOut) -> dict[int, list[Annotation]]:
+def _by_frame(labels: Snapshot, found: list[Annotation], left_out: LeftOut) -> dict[int, list[Annotation]]:
     """Where different names lead to one frame, only the closest is believed."""
     matcher, by_name = Matcher(labels.frames), defaultdict(list)
     for annotation in found:

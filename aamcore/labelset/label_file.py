@@ -3,87 +3,94 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from aamcore.formats import MOST_ASF_BYTES, format_asf, parse_asf, path_bits, peek_asf
+from aamcore.formats import NOTE_VERSION, AsfHeader, LabelNote, format_asf, parse_asf, path_bits, peek_asf
+from aamcore.labelset.instance import Key
+from aamcore.labelset.project import Project
 from aamcore.media import Frames
-from aamcore.shapes import Origin, PointState, Scheme, Shape
-from aamcore.support.errors import FileError, StorageError
-
-NOMINAL_SIZE = (1000, 1000)
-"""Stands in for the size of an image that cannot be read, so that its label can still follow a change of scheme."""
+from aamcore.shapes import PointState, Scheme, Shape
+from aamcore.support.errors import FileError
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class LabelFile:
-    """Its content never changes. The points are parsed when first needed, so that a large set opens at once."""
+    """The points are parsed when first needed, so that a large set opens at once."""
 
     name: str
     """The path from the labels' folder, with forward slashes."""
-    frame: int | None
+    key: Key | None = None
     """None where its image has gone."""
-    content: bytes | None
-    """None where there is no such file."""
-    _shape: Shape | None = field(default=None, repr=False)
-    problem: str | None = None
-    """Why it cannot be shown, once that is known."""
-    _in_scheme: Shape | None = field(default=None, repr=False)
+    content: bytes | None = None
+    """None where there is no such file, or it cannot be read."""
+    header: AsfHeader = AsfHeader()  # noqa: RUF009 (a named tuple)
+    unreadable: str | None = None
+    """Why a file that is there has no content."""
+    _memo: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def holding(cls, name: str, frame: int, shape: Shape, size: tuple[int, int], host: str) -> LabelFile:
-        file = cls(name, frame, format_asf(shape, size, host), shape)
-        file._header = host, shape.origin, shape.confidence, bool((shape.states == PointState.ESTIMATED).any())
+    def of(cls, name: str, key: Key | None, content: bytes | None) -> LabelFile:
+        return cls(name, key, content, AsfHeader() if content is None else peek_asf(content))
+
+    @classmethod
+    def holding(cls, name: str, key: Key, shape: Shape, size: tuple[int, int], host: str, note: LabelNote) -> LabelFile:
+        has_estimates = bool((shape.states == PointState.ESTIMATED).any())
+        header = AsfHeader(host, NOTE_VERSION, shape.origin, shape.confidence, has_estimates, note)
+        file = cls(name, key, format_asf(shape, size, host, note), header)
+        file._memo["parsed"] = shape
         return file
-
-    @cached_property
-    def _header(self) -> tuple[str, Origin, float | None, bool]:
-        return peek_asf(self.content or b"")
-
-    @property
-    def host(self) -> str:
-        return self._header[0]
-
-    @property
-    def origin(self) -> Origin:
-        return self._header[1]
-
-    @property
-    def confidence(self) -> float | None:
-        return self._header[2]
-
-    @property
-    def has_estimates(self) -> bool:
-        return self._header[3]
 
     @property
     def is_label(self) -> bool:
-        return self.content is not None and not self.origin.is_machine_output
+        return self.content is not None and not self.header.origin.is_machine_output
 
     @property
     def is_machine_output(self) -> bool:
-        return self.content is not None and self.origin.is_machine_output
+        return self.content is not None and self.header.origin.is_machine_output
 
     @property
-    def parsed(self) -> Shape | None:
-        """The shape, if it has been read already."""
-        return self._shape
+    def is_parsed(self) -> bool:
+        """Whether `shape` and `problem` are known already."""
+        return "parsed" in self._memo
 
-    def shape(self, frames: Frames, scheme: Scheme | None = None) -> Shape | None:
-        """In pixels, and with `scheme` if that is of its layout. None if it or its image cannot be read."""
-        if self._shape is None and self.content is not None and self.frame is not None and self.problem is None:
+    def shape(self, frames: Frames, project: Project) -> Shape | None:
+        """In pixels, and in the project's scheme unless it has other points. None if it cannot be read."""
+        parsed = self._parsed(frames)
+        if not isinstance(parsed, Shape):
+            return None
+        scheme, point_ids, shape = self._memo.get("conformed", (None, None, parsed))
+        if scheme is not project.scheme or point_ids is not project.point_ids:
+            shape = conformed(parsed, self.header.note, project)
+            self._memo["conformed"] = project.scheme, project.point_ids, shape
+        return shape if isinstance(shape, Shape) else None
+
+    def problem(self, frames: Frames) -> str | None:
+        """Why it, or its image, cannot be read."""
+        parsed = self._parsed(frames)
+        return parsed if isinstance(parsed, str) else self.unreadable
+
+    def with_note(self, note: LabelNote) -> LabelFile:
+        """The same points, which need no image. Raises `FileError` if they cannot be read."""
+        asf = parse_asf(self.content or b"", self.name)
+        return self.of(self.name, self.key, format_asf(asf.relative, (1, 1), asf.host, note))
+
+    def _parsed(self, frames: Frames) -> Shape | str | None:
+        if not self.is_parsed and self.content is not None and self.key is not None:
             try:
-                self._shape = parse_asf(self.content, self.name).shape(frames.size(self.frame))
+                self._memo["parsed"] = parse_asf(self.content, self.name).shape(frames.size(self.key.frame))
             except FileError as error:
-                self.problem = str(error)
-        if self._shape is None or scheme is None or scheme.layout != self._shape.scheme.layout:
-            return self._shape
-        named = self._in_scheme
-        if named is None or named.scheme is not scheme:
-            named = self._in_scheme = with_scheme(self._shape, scheme)
-        return named
+                self._memo["parsed"] = str(error)
+        return self._memo.get("parsed")
+
+
+def conformed(shape: Shape, note: LabelNote, project: Project) -> Shape:
+    """A file's shape in the project's order and with its names. One that would lose points is left as it is."""
+    if project.scheme is None or shape.scheme.size > project.scheme.size:
+        return shape
+    shape = project.renumbered(shape, note.point_ids)
+    return with_scheme(shape, project.scheme) if shape.scheme.layout == project.scheme.layout else shape
 
 
 def with_scheme(shape: Shape, scheme: Scheme) -> Shape:
@@ -92,18 +99,3 @@ def with_scheme(shape: Shape, scheme: Scheme) -> Shape:
         return shape
     odd_bits = np.asarray(shape.odd_bits ^ path_bits(shape.scheme) ^ path_bits(scheme))
     return replace(shape, scheme=scheme, odd_bits=odd_bits)
-
-
-def read_content(path: Path | str) -> bytes | None:
-    """A label file's bytes, or None if there is none. What is too large to be a label is never read, or replaced."""
-    try:
-        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path for each of 50,000 files is slow)
-            size = file.seek(0, 2)
-            if size > MOST_ASF_BYTES:
-                raise StorageError(path, f"is larger than the {MOST_ASF_BYTES >> 20} MB that a shape file can be.")
-            file.seek(0)
-            return file.readall()
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise StorageError(path, f"cannot be read: {error.strerror}.") from error

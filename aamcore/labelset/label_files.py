@@ -2,168 +2,109 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
-from collections import Counter
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from aamcore.formats import parse_asf
-from aamcore.labelset.label_file import LabelFile, read_content
-from aamcore.labelset.matching import Matcher
-from aamcore.media import MICROSOFT_ASF_SIGNATURE, Frames, is_image, list_files, natural_key
-from aamcore.shapes import Scheme, Shape
-from aamcore.support.errors import FileError, MediaError, StorageError
-
-_VOTERS = 25
-"""How many labels are parsed on opening, to find the set's layout."""
-
-Stamp = tuple[int, int, int, int]
+from aamcore.formats import LabelNote
+from aamcore.labelset.host_matching import HostMatcher
+from aamcore.labelset.instance import FIRST, Key
+from aamcore.labelset.label_file import LabelFile
+from aamcore.labelset.project import MOST_TRACKS, Project, folded
+from aamcore.media import Frames, natural_key
+from aamcore.shapes import Shape
+from aamcore.support.errors import StorageError
 
 
+@dataclass(frozen=True, eq=False)
 class LabelFiles:
-    def __init__(self, frames: Frames, folder: Path) -> None:
-        self.frames, self.folder = frames, folder
-        self.by_name: dict[str, LabelFile] = {}
-        self.by_frame: dict[int, LabelFile] = {}
-        """A file that is removed stays here without content, so that the frame's next label has the same name."""
-        self.strays: dict[str, str] = {}
-        self.added_images: list[str] = []
-        """Those that `differing` has found in the folder since it was opened. They are not among the frames."""
-        self._at_opening: set[str] = set()
-        self._matcher = Matcher(frames)
-        self._stamps: dict[str, Stamp | None] = {}
+    frames: Frames
+    folder: Path
+    matcher: HostMatcher
+    by_name: Mapping[str, LabelFile] = field(default_factory=dict)
+    by_key: Mapping[Key, LabelFile] = field(default_factory=dict)
+    """A file that is removed stays here without content, so that the instance's next label has the same name."""
+    strays: Mapping[str, str] = field(default_factory=dict)
+    """Why each of the other files is no instance's label."""
 
-    def load(self, unwritten: Mapping[str, bytes | None]) -> None:
-        """Read every file. `unwritten` stands in for those that an interrupted edit has yet to reach."""
-        listed = self._listed()
-        self._at_opening = set(listed)
-        found = (self._read(name) for name in self._labels_among(listed) if name not in unwritten)
-        due = (LabelFile(name, None, content) for name, content in unwritten.items() if content is not None)
-        self._assign([*found, *due])
-        self._stamps.update({name: self._stamp(name) for name in unwritten})
-
-    def differing(self, names: Iterable[str] | None = None) -> list[str]:
-        """The files, of these or of all, that are new, gone or touched since they were last read. For any thread."""
-        if names is None:
-            listed = self._listed()
-            added = (name for name in listed if self._matcher.is_folder and name not in self._at_opening)
-            self.added_images = sorted(name for name in added if is_image(f"{self.folder}/{name}"))
-            names = {*self._stamps.copy(), *self._labels_among(listed)}
-        return [name for name in names if self._stamp(name) != self._stamps.get(name)]
-
-    def reread(self, names: Iterable[str]) -> list[tuple[LabelFile | None, LabelFile]]:
-        """Take in what was changed outside. Returns each such file as it was, if it was known, and as it is."""
-        changes, unassigned = [], []
-        for name in names:
-            old, new = self.by_name.get(name), self._read(name)
-            if new.content == (old.content if old else None) and not new.problem:
-                continue
-            changes.append((old, new))
-            if old and old.frame is not None:
-                new.frame = old.frame
-                self.put(new)
-            else:
-                unassigned.append(new)
-        self._assign(unassigned)
-        return changes
-
-    def put(self, file: LabelFile) -> None:
-        self.by_name[file.name] = file
-        if file.frame is not None:
-            self.by_frame[file.frame] = file
-
-    def of_frame(self, index: int) -> LabelFile:
-        """The frame's file, or the absence of one under the name that it would get."""
-        if file := self.by_frame.get(index):
+    def of(self, key: Key) -> LabelFile:
+        """The instance's file, or the absence of one under the name that it would get."""
+        if file := self.by_key.get(key):
             return file
-        number = self.frames.frame_number(index)
-        long = self.frames.host_name(index) + ("" if number is None else f".{number:04d}")
-        for stem in (self.frames.stem(index), long):
-            taken = self.by_name.get(f"{stem}.asf")
-            if taken is None or (taken.content is None and taken.frame is None and not taken.problem):
-                return LabelFile(f"{stem}.asf", index, None)
-        raise StorageError(self.folder / f"{long}.asf", "is there already, and is not this image's label.")
+        number = self.frames.frame_number(key.frame)
+        long = self.frames.host_name(key.frame) + ("" if number is None else f".{number:04d}")
+        for stem in (self.frames.stem(key.frame), long):
+            name = f"{stem}.{key.track}.asf" if key.track else f"{stem}.asf"
+            taken = self.by_name.get(name)
+            is_free = taken is None or (taken.content is None and taken.key is None and not taken.unreadable)
+            if is_free and (key.track == FIRST or self.matcher.looks_like_a_track(name, "")):
+                return LabelFile(name, key)
+        raise StorageError(self.folder / name, "is there already, and is not this image's label.")
 
-    def holding(self, index: int, shape: Shape | None) -> LabelFile:
-        """The frame's file as it would be with this shape in it."""
-        name = self.of_frame(index).name
+    def holding(self, key: Key, shape: Shape | None, note: LabelNote) -> LabelFile:
+        """The instance's file as it would be with this shape in it."""
+        name = self.of(key).name
         if shape is None:
-            return LabelFile(name, index, None)
-        host = self.frames.host_name(index)
+            return LabelFile(name, key)
+        host = self.frames.host_name(key.frame)
         folder = posixpath.dirname(name)
         is_near = posixpath.dirname(host) in (folder, posixpath.dirname(folder))  # where readers look for a bare name
         host = posixpath.basename(host) if is_near else posixpath.relpath(f"/{host}", f"/{folder}")
-        return LabelFile.holding(name, index, shape, self.frames.size(index), host)
+        return LabelFile.holding(
+            name, key, shape, self.frames.size(key.frame), host, self.note_for(name, key, host, note)
+        )
 
-    def has_lost_its_image(self, file: LabelFile) -> bool:
-        return file.is_label and self._matcher.frame_of(file.name, file.host) is None
+    def note_for(self, name: str, key: Key | None, host: str, note: LabelNote) -> LabelNote:
+        """The note, saying so if the file is the first track's although its name suggests another."""
+        is_first = not (key and key.track) and self.matcher.looks_like_a_track(name, host)
+        return note if note.first_track == is_first else replace(note, first_track=is_first)
 
-    def commonest_scheme(self, stored: Scheme | None) -> Scheme | None:
-        """The stored scheme, unless the files, which are the truth, plainly have another layout."""
-        files = [file for _, file in sorted(self.by_frame.items()) if file.content is not None]
-        files = [file for file in files if file.is_label] or ([] if stored else files)
-        schemes = []
-        for file in files[:: -(-len(files) // _VOTERS) or 1]:
-            with suppress(FileError):
-                schemes.append(parse_asf(file.content or b"", file.name).relative.scheme)
-        votes = Counter(scheme.layout for scheme in schemes if scheme.size)
-        if not votes or (stored and votes[stored.layout]):
-            return stored
-        [(layout, _)] = votes.most_common(1)
-        return Counter(scheme for scheme in schemes if scheme.layout == layout).most_common(1)[0][0]
+    def with_files(self, files: Iterable[LabelFile]) -> LabelFiles:
+        """With these, each of which says whose it is."""
+        if not (new := list(files)):
+            return self
+        by_name, by_key = dict(self.by_name), dict(self.by_key)
+        by_name.update((file.name, file) for file in new)
+        by_key.update((file.key, file) for file in new if file.key)
+        return replace(self, by_name=by_name, by_key=by_key)
 
-    def _listed(self) -> list[str]:
-        try:
-            return list_files(self.folder) if self._matcher.is_folder else os.listdir(self.folder)  # noqa: PTH208
-        except (OSError, MediaError) as error:
-            raise StorageError(self.folder, "cannot be listed.") from error
-
-    def _labels_among(self, names: Iterable[str]) -> list[str]:
-        return [name for name in names if name[-4:].lower() == ".asf" and self._matcher.concerns(name)]
-
-    def _stamp(self, name: str) -> Stamp | None:
-        try:
-            status = os.stat(f"{self.folder}/{name}")  # noqa: PTH116
-        except OSError:
-            return None
-        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-    def _read(self, name: str) -> LabelFile:
-        self._stamps[name] = self._stamp(name)
-        try:
-            content = read_content(f"{self.folder}/{name}")
-        except StorageError as error:
-            return LabelFile(name, None, None, problem=f"{name}: {error.cause}")
-        if content and content.startswith(MICROSOFT_ASF_SIGNATURE):
-            return LabelFile(name, None, None, problem=f"{name}: is a Microsoft ASF video, not a shape file.")
-        return LabelFile(name, None, content)
-
-    def _assign(self, files: Iterable[LabelFile]) -> None:
-        """Where files compete for a frame, a label beats machine output, and then the closer match wins."""
-        claims = []
-        for file in files:
-            self.strays.pop(file.name, None)
-            if self._matcher.is_namesakes(file.host):
+    def with_found(self, files: Iterable[LabelFile], project: Project) -> LabelFiles:
+        """With these from the disk. Where they compete, a label beats machine output, and then the closer match."""
+        if not (found := list(files)):
+            return self
+        by_name, by_key, strays, claims = dict(self.by_name), dict(self.by_key), dict(self.strays), []
+        for file in found:
+            strays.pop(file.name, None)
+            if self.matcher.is_namesakes(file.header.host):
                 continue
-            self.by_name[file.name] = file
+            by_name[file.name] = file
             if file.content is None:
-                if file.problem and self.folder / file.name != self.frames.path:
-                    self.strays[file.name] = file.problem
-            elif match := self._matcher.frame_of(file.name, file.host):
+                if file.unreadable and self.folder / file.name != self.frames.path:
+                    strays[file.name] = file.unreadable
+            elif match := self.matcher.match(file.name, file.header, project):
                 # Results in a folder of their own are not the set's: a label would later be written over them, there.
-                if file.is_label or posixpath.dirname(file.name) == posixpath.dirname(self.frames.host_name(match[0])):
+                if file.is_label or posixpath.dirname(file.name) == posixpath.dirname(
+                    self.frames.host_name(match[0].frame)
+                ):
                     claims.append((file.is_machine_output, match[1], match[0], file))
             elif file.is_label:
-                self.strays[file.name] = f"{file.name}: its image or frame is not in this set."
+                strays[file.name] = f"{file.name}: its image or frame is not in this set."
         claims.sort(key=lambda claim: (claim[:2], natural_key(claim[3].name)))
-        for _, _, index, file in claims:
-            holder = self.by_frame.get(index)
+        spellings = {folded(track.key): track.key for track in project.tracks}
+        for _, _, key, file in claims:
+            if key.track and len(spellings) >= MOST_TRACKS and folded(key.track) not in spellings:
+                strays[file.name] = f"{file.name}: a set can have {MOST_TRACKS:,} tracks."
+                continue
+            key = Key(key.frame, spellings.setdefault(folded(key.track), key.track)) if key.track else key
+            holder = by_key.get(key)
             if holder is None or holder.content is None or (holder.is_machine_output and file.is_label):
-                if holder:
-                    self.by_name[holder.name] = LabelFile(holder.name, None, holder.content)
-                file.frame = index
-                self.put(file)
+                if holder and holder.name != file.name:
+                    by_name[holder.name] = replace(holder, key=None)
+                by_name[file.name] = by_key[key] = LabelFile(file.name, key, file.content, file.header)
             elif file.is_label:
-                self.strays[file.name] = f"{file.name}: {holder.name} is the label of {self.frames.name(index)}."
+                strays[file.name] = f"{file.name}: {holder.name} is the label of {self.frames.name(key.frame)}."
+        return replace(self, by_name=by_name, by_key=by_key, strays=strays)
+
+    def has_lost_its_image(self, file: LabelFile, project: Project) -> bool:
+        return file.is_label and self.matcher.match(file.name, file.header, project) is None

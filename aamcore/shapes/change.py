@@ -111,19 +111,10 @@ class SchemeChange:
         return {self.targets[index]: value for index, value in by_point.items() if index in self.targets}
 
     def _converted(self, shape: Shape, points: Points, states: Array | PointState) -> Shape:
-        def rows(old: Array, new: Any) -> Array:
-            result = np.empty((len(self.sources), *old.shape[1:]), old.dtype)
-            result[list(self.targets.values())], result[self.added] = old[list(self.targets)], new
-            return result
-
-        return replace(
-            shape,
-            scheme=self.scheme,
-            points=rows(shape.points, points),
-            states=rows(shape.states, states),
-            odd_bits=rows(shape.odd_bits, 0),
-            user_columns=None if shape.user_columns is None else rows(shape.user_columns, 0),
-        )
+        kept = shape.take(self.sources, self.scheme)
+        new_points, new_states = kept.points.copy(), kept.states.copy()
+        new_points[self.added], new_states[self.added] = points, states
+        return replace(kept, points=new_points, states=new_states)
 
     def to_json(self) -> dict[str, Any]:
         """Enough to `apply` the change later."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum
 from typing import Any
@@ -63,6 +63,8 @@ class Shape:
     """(n, 3): ASF's optional columns, which have no defined meaning."""
     odd_bits: Array = field(default_factory=_unset)
     """(n,): the ASF type bits in which a point differs from what its path's flags give."""
+    scores: Floats | None = None
+    """(n,), 0 to 1, where a model made the shape: the chance that each point needs no correction."""
 
     def __post_init__(self) -> None:
         count = self.scheme.size
@@ -74,6 +76,8 @@ class Shape:
         arrays = {"points": points, "states": states, "odd_bits": odd_bits}
         if self.user_columns is not None:
             arrays["user_columns"] = _rows("user columns", self.user_columns, (count, 3), np.float64)
+        if self.scores is not None:
+            arrays["scores"] = _rows("scores", np.nan_to_num(self.scores).clip(0, 1), (count,), np.float64)
         for name, array in arrays.items():
             array.flags.writeable = False
             object.__setattr__(self, name, array)
@@ -97,8 +101,25 @@ class Shape:
         states[list(indices)] = state
         return replace(self, states=states)
 
+    def take(self, sources: Sequence[int], scheme: Scheme) -> Shape:
+        """The same label in `scheme`, whose points are these of its own. A source of -1 is a missing point."""
+
+        def rows(values: Array, blank: float) -> Array:
+            return np.concatenate([values, np.full((1, *values.shape[1:]), blank, values.dtype)])[list(sources)]
+
+        return replace(
+            self,
+            scheme=scheme,
+            points=rows(self.points, np.nan),
+            states=rows(self.states, PointState.MISSING),
+            odd_bits=rows(self.odd_bits, 0),
+            user_columns=None if self.user_columns is None else rows(self.user_columns, 0),
+            scores=None if self.scores is None else rows(self.scores, 0),
+        )
+
     def _values(self) -> tuple[Any, ...]:
-        arrays = self.points + 0.0, self.states, self.odd_bits, self.user_columns  # + 0.0 turns -0.0 into 0.0
+        # + 0.0 turns -0.0 into 0.0
+        arrays = self.points + 0.0, self.states, self.odd_bits, self.user_columns, self.scores
         return self.scheme, self.origin, self.confidence, *(None if a is None else a.tobytes() for a in arrays)
 
     def __eq__(self, other: object) -> bool:

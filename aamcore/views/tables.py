@@ -14,11 +14,11 @@ import numpy as np
 
 from aamcore import formats
 from aamcore.formats import AngleRow
-from aamcore.labelset import LabelSet, Status
+from aamcore.labelset import PERSON, LabelSet, Status, TrackLabels
 from aamcore.media import Frames, open_frames, stem_of, suffix_of
 from aamcore.shapes import Example, Origin, Scheme, Shape
 from aamcore.support.arrays import Floats
-from aamcore.support.errors import FileError, FormatError
+from aamcore.support.errors import AamError, FileError, FormatError
 from aamcore.support.progress import Progress
 from aamcore.views.labels import AngledExample
 from aamcore.views.view import Views
@@ -63,9 +63,9 @@ def open_listed(table: str | os.PathLike[str], progress: Progress | None = None)
         yield listed
 
 
-def rows_by_frame(labels: LabelSet, table: str | os.PathLike[str]) -> tuple[dict[int, AngleRow], list[AngleRow]]:
+def rows_by_frame(frames: Frames, table: str | os.PathLike[str]) -> tuple[dict[int, AngleRow], list[AngleRow]]:
     """The table's rows for each frame of the set, and those that name none of its frames."""
-    matcher, found, strangers = formats.Matcher(labels.frames), dict[int, AngleRow](), []
+    matcher, found, strangers = formats.Matcher(frames), dict[int, AngleRow](), []
     for row in formats.read_angles(table):
         name = os.path.abspath(row.file)  # noqa: PTH100 - links are not followed
         try:
@@ -77,34 +77,42 @@ def rows_by_frame(labels: LabelSet, table: str | os.PathLike[str]) -> tuple[dict
     return found, strangers
 
 
-def rows_beside(labels: LabelSet) -> dict[int, AngleRow]:
+def rows_beside(labels: TrackLabels) -> dict[int, AngleRow]:
     """What the set's own `angles.csv` says, if it has one."""
     table = labels.frames.root / TABLE_NAME
-    return rows_by_frame(labels, table)[0] if table.is_file() else {}
+    return rows_by_frame(labels.frames, table)[0] if table.is_file() else {}
 
 
-def row_of(labels: LabelSet, index: int, beside: Mapping[int, AngleRow]) -> AngleRow:
+def row_of(labels: TrackLabels, index: int, beside: Mapping[int, AngleRow]) -> AngleRow:
     """A frame's person and angle: those given in the workbench, or else those of `rows_beside`."""
-    marks, frames, other = labels.marks(index), labels.frames, beside.get(index)
-    person = marks.person or (other.person if other else "")
-    angle = other.angle if other and marks.angle is None else marks.angle
-    is_whole_file = frames.frame_number(index) is None and labels.label_path(index).is_relative_to(frames.root)
-    return AngleRow(frames.host(index) if is_whole_file else labels.label_path(index), person, angle)
+    attributes, frames, other = labels.snapshot.attributes(index), labels.frames, beside.get(index)
+    person, angle = attributes.get(PERSON) or (other.person if other else ""), other.angle if other else None
+    with suppress(AamError, KeyError):
+        angle = formats.parse_angle(attributes["angle"])
+    is_whole_file = frames.frame_number(index) is None and labels.snapshot.label_path(labels.key(index)).is_relative_to(
+        frames.root
+    )
+    return AngleRow(
+        frames.host(index) if is_whole_file else labels.snapshot.label_path(labels.key(index)), person, angle
+    )
 
 
-def angled_examples(labels: LabelSet) -> list[AngledExample]:
+def angled_examples(labels: LabelSet | TrackLabels) -> list[AngledExample]:
     """The set's labels that have an angle, of whatever layout. Excluded and half-done frames are left out."""
+    labels = labels if isinstance(labels, TrackLabels) else labels.track()
     beside, found = rows_beside(labels), []
     for index in labels.labelled:
         row, shape = row_of(labels, index, beside), labels.label(index)
         usable = shape is not None and shape.origin is Origin.LABEL and not labels.marks(index).held_back
-        if usable and shape and row.angle is not None and index not in labels.unreadable:
-            example = Example(partial(labels.image, index), shape, labels.frames.name(index))
+        if usable and shape and row.angle is not None and index not in labels.snapshot.unreadable:
+            example = labels.snapshot.example(labels.key(index), shape)
             found.append(AngledExample(example, row.person, row.angle))
     return found
 
 
-def estimated_angles(views: Views, labels: LabelSet, frames: Sequence[int], progress: Progress | None = None) -> Floats:
+def estimated_angles(
+    views: Views, labels: TrackLabels, frames: Sequence[int], progress: Progress | None = None
+) -> Floats:
     """The angle of each frame's label, or else of its proposal. NaN where it has neither, or the object is lost."""
     angles = np.full(len(frames), np.nan)
     for place, index in enumerate((progress or Progress()).over(frames, "Estimating angles")):
@@ -146,6 +154,8 @@ class _Files:
 
     def example(self, path: Path, root: Path) -> Example:
         asf = formats.read_asf(path)
+        if asf.note.excluded or asf.note.half_done:
+            raise _NoLabel("is marked as excluded or half done")
         if asf.origin is not Origin.LABEL:
             raise _NoLabel("has a shape that nobody has confirmed")
         frames: Frames = self._frames(formats.find_host(path, asf.host))

@@ -70,6 +70,19 @@ def paint_tag(painter: QtGui.QPainter, text: str, place: Floats, area: QtCore.QR
     paint_caption(painter, text, plate, Qt.AlignmentFlag.AlignCenter)
 
 
+def paint_name(painter: QtGui.QPainter, text: str, above: Floats, colour: str, *, filled: bool) -> None:
+    """A track's name over its instance. The selected one's plate has the track's colour."""
+    metrics = painter.fontMetrics()
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, 140)
+    plate = QtCore.QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
+    plate.moveCenter(QtCore.QPointF(above[0], above[1] - 20 - plate.height() / 2))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QtGui.QColor(colour) if filled else _PLATE)
+    painter.drawRoundedRect(plate, 4, 4)
+    painter.setPen(INK if filled else QtGui.QColor(colour))
+    painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
+
+
 def paint_scale_bar(painter: QtGui.QPainter, mm_per_pixel: float, area: QtCore.QRectF) -> None:
     """A round number of millimetres, in the bottom right corner. The pixel is one of the screen."""
     most = _BAR_LENGTH * mm_per_pixel

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from aamcore.shapes import PointState, Scheme, Shape
 from annotator.qt import Qt, QtCore, QtGui
-from annotator.theme import PATH_COLOURS
+from annotator.theme import PATH_COLOURS, distinct_colour
 
 MARK_SIZE = 20
 """The side of the square that any mark fits in."""
@@ -49,13 +49,15 @@ def markers_of(shape: Shape, pins: Collection[int] = ()) -> list[Marker]:
 
 
 def path_colour(scheme: Scheme, number: int) -> str:
-    """Isolated points share one colour, since a different one for each would mean nothing."""
+    """A path's points share its colour, and each isolated point has its own."""
     path = scheme.paths[number]
-    return path.colour or PATH_COLOURS[number % len(PATH_COLOURS) if path.size > 1 else 1]
+    return path.colour or (PATH_COLOURS[number % len(PATH_COLOURS)] if path.size > 1 else distinct_colour(number))
 
 
 def point_colour(scheme: Scheme, index: int) -> str:
-    return scheme.landmarks[index].colour or path_colour(scheme, int(scheme.path_of[index]))
+    number = int(scheme.path_of[index])
+    is_loose = not (scheme.paths[number].connected or scheme.paths[number].colour)
+    return scheme.landmarks[index].colour or (distinct_colour(index) if is_loose else path_colour(scheme, number))
 
 
 @lru_cache(maxsize=512)

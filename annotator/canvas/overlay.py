@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -31,8 +29,8 @@ _MESH = QtGui.QColor(150, 185, 225, 190)
 """A middle tone, which shows on both dark and light images."""
 _ROOMY = 16.0
 """Marks shrink where neighbouring points are closer than this on the screen, so that the image still shows."""
-_MOST_TEXTS = 400
-"""Of more than this in view, only some are drawn: they would cover each other."""
+_MOST_RINGS = 400
+_EDGE_COLOUR = "#dfe6f0"
 _THREE_WAYS = (-1, -1), (1.4, -0.4), (-0.4, 1.4)
 """Where a line's hairlines lie. With only two, a line that runs the same way as they are spread would be faint."""
 
@@ -45,16 +43,21 @@ def paint_shape(
     pins: Collection[int] = (),
     selection: Iterable[int] = (),
     colour: str = "",
+    line_colour: str = "",
     lines: bool = True,
 ) -> None:
-    """A label has solid lines and dots, and a proposal dashes and rings. `colour` replaces the scheme's."""
+    """A label has solid lines and dots, and a proposal dashes and rings.
+
+    `colour` replaces the scheme's, and `line_colour` replaces it for the lines alone.
+    """
     painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
     scheme, places = shape.scheme, view(shape.points)
     if lines:
         style = Qt.PenStyle.DashLine if shape.origin.is_machine_output else Qt.PenStyle.SolidLine
         for number, line in _lines(shape, view):
-            stroke(painter, line, colour or path_colour(scheme, number), style, shadow=True)
-    marks, scale = markers_of(shape, pins), _mark_scale(places, scheme.segments)
+            own = _EDGE_COLOUR if number is None else path_colour(scheme, number)
+            stroke(painter, line, colour or line_colour or own, style, shadow=True)
+    marks, scale = markers_of(shape, pins), _mark_scale(places, scheme.lines)
     visible = _visible(painter, places)
     stamp(painter, places[visible], [(marks[i], colour or point_colour(scheme, i)) for i in visible], scale)
     chosen = sorted(set(selection) & set(visible))
@@ -83,7 +86,7 @@ def paint_uncertainty(painter: QtGui.QPainter, places: Points, radii: Floats) ->
     """A faint ring of the expected error, round each point where that is larger than its mark."""
     painter.setPen(_hairline(tint(WHITE, 0.4)))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for index in _visible(painter, places)[:_MOST_TEXTS]:
+    for index in _visible(painter, places)[:_MOST_RINGS]:
         if MARK_SIZE / 3 < radii[index] < painter.window().height():
             painter.drawEllipse(QtCore.QPointF(*places[index]), radii[index], radii[index])
 
@@ -104,19 +107,6 @@ def paint_arrowhead(painter: QtGui.QPainter, at: complex, towards: complex, colo
     painter.setPen(pen(INK))
     painter.setBrush(QtGui.QColor(colour))
     painter.drawPolygon(QtGui.QPolygonF(QtCore.QPointF(corner.real, corner.imag) for corner in corners))
-
-
-def paint_texts(painter: QtGui.QPainter, places: Points, texts: Sequence[str]) -> None:
-    """Each text above and to the right of its place, unless an earlier one is in the way."""
-    font, ratio, rows = painter.font().toString(), _ratio(painter), defaultdict[int, list[QtCore.QRect]](list)
-    shown = [index for index in _visible(painter, places) if texts[index]]
-    for index in shown[:: len(shown) // _MOST_TEXTS + 1]:
-        image, (x, y) = _text_image(texts[index], font, ratio), map(round, places[index].tolist())
-        width, height = round(image.width() / ratio), round(image.height() / ratio)
-        core, row = QtCore.QRect(x + 5, y - height + 3, width - 4, height - 6), y // height
-        if not any(any(map(core.intersects, rows[near])) for near in (row - 1, row, row + 1)):
-            rows[row].append(core)
-            painter.drawImage(x + 3, y - height, image)
 
 
 def stroke(
@@ -148,9 +138,14 @@ def stamp(painter: QtGui.QPainter, places: Points, marks: Sequence[tuple[Marker,
         painter.drawImage(QtCore.QPointF(x, y), marker_image(mark, colour, ratio, size))
 
 
-def _lines(shape: Shape, view: Similarity) -> list[tuple[int, Points]]:
-    paths = enumerate(shape.scheme.paths)
-    return [(number, view(path_line(shape, number))) for number, path in paths if path.connected and path.size > 1]
+def _lines(shape: Shape, view: Similarity) -> Iterator[tuple[int | None, Points]]:
+    """Each path's line with its number, then all the skeleton's edges as one line with gaps."""
+    scheme = shape.scheme
+    for number, path in enumerate(scheme.paths):
+        if path.connected and path.size > 1:
+            yield number, view(path_line(shape, number))
+    if len(edges := scheme.lines[len(scheme.segments) :]):
+        yield None, np.pad(view(shape.points)[edges], ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)
 
 
 def _visible(painter: QtGui.QPainter, places: Points) -> list[int]:
@@ -172,22 +167,3 @@ def _hairline(colour: str | QtGui.QColor) -> QtGui.QPen:
 def _ratio(painter: QtGui.QPainter) -> float:
     device = painter.device()
     return device.devicePixelRatioF() if device else 1.0
-
-
-@lru_cache(maxsize=2 * _MOST_TEXTS)
-def _text_image(text: str, font_name: str, ratio: float) -> QtGui.QImage:
-    font = QtGui.QFont()
-    font.fromString(font_name)
-    metrics = QtGui.QFontMetrics(font)
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, 240)
-    size = QtCore.QSize(metrics.horizontalAdvance(text) + 4, metrics.height() + 2)
-    image = QtGui.QImage(size * ratio, QtGui.QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDevicePixelRatio(ratio)
-    image.fill(Qt.GlobalColor.transparent)
-    outline = QtGui.QPainterPath()
-    outline.addText(2, 1 + metrics.ascent(), font, text)
-    with QtGui.QPainter(image) as painter:
-        painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
-        painter.strokePath(outline, pen(INK, 2.6))
-        painter.fillPath(outline, QtGui.QColor(WHITE))
-    return image

@@ -8,17 +8,19 @@ from pathlib import Path
 import numpy as np
 
 from aamcore.geometry import Similarity, diagonal
+from aamcore.labelset import Instance, Status
 from aamcore.shapes import Origin, Scheme, Shape
 from aamcore.support.arrays import Floats, Indices, Points
 from aamcore.support.errors import AamError
 from annotator import theme
-from annotator.canvas import overlay
+from annotator.canvas import decorations, overlay
 from annotator.canvas.display import DisplayOptions, Layer
 from annotator.canvas.markers import INK, WHITE, pen, point_colour
 from annotator.canvas.readout import Spacing
 from annotator.canvas.screen_image import ScreenImage
+from annotator.canvas.texts import paint_texts
 from annotator.canvas.viewport import Viewport
-from annotator.document import Document, Shown
+from annotator.document import Document
 from annotator.qt import Qt, QtCore, QtGui
 
 GHOST_COLOURS = {-1: "#ff8a65", 1: "#d59bff"}
@@ -44,8 +46,13 @@ class CanvasScene:
     def __init__(self, document: Document, viewport: Viewport, display: DisplayOptions) -> None:
         self._document, self._viewport, self._display = document, viewport, display
         self.picture: ScreenImage | None = None
-        self.shown: Shown | None = None
+        self.shown: Instance | None = None
+        self.others: list[tuple[Instance, str, str]] = []
+        """The frame's other instances, each with its track's name and colour."""
+        self._track: tuple[str, str] | None = None
+        """The selected track's name and colour, where there are several."""
         self._index = -1
+        self._taken_from: object = None
         self._host: Path | None = None
         self.spacing: Spacing = None
         self._followed: tuple[int, float] | None = None
@@ -69,7 +76,7 @@ class CanvasScene:
         document, image = self._document, self._document.image
         if image is None:
             if document.labels.problem(document.index):
-                self.picture = self.shown = None
+                self.picture, self.shown, self.others = None, None, []
             return
         if self.picture is None or image is not self.picture.image or self._index != document.index:
             if self.shown:
@@ -78,17 +85,22 @@ class CanvasScene:
             picture = ScreenImage(image)
             if self.picture and host == self._host:
                 picture.full_range = self._shared_range(self.picture, picture)
-            else:
-                self.spacing = None
-                with suppress(AamError):
-                    self.spacing = document.frames.spacing(document.index)
             self.picture, self._index, self._host = picture, document.index, host
             self._viewport.set_image_size(*self.picture.size)
+        if self._taken_from != (document.snapshot, document.key):
+            self._take_frame()
         self.shown = document.shown
         self._follow()
         if self._keep_whole and self.shown:
             self._keep_whole = False
             self._bring_into_view(self.shown.shape)
+
+    def seen(self) -> list[Instance]:
+        """The instances that have a point in view, or none at all."""
+        instances = [*([self.shown] if self.shown else []), *(instance for instance, _, _ in self.others)]
+        return [
+            each for each in instances if not each.shape.present.any() or self._viewport.shows(each.shape.points).any()
+        ]
 
     def strays(self) -> tuple[Indices, Points]:
         """The points that are off the image and out of view, and where on the widget's edge they are pointed to."""
@@ -107,10 +119,19 @@ class CanvasScene:
         painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
         if self.picture and not self._display.overlay_hidden:
             self._paint_ghosts(painter)
+            for instance, _, colour in self.others:
+                overlay.paint_shape(
+                    painter,
+                    instance.shape,
+                    self._viewport.view,
+                    colour=colour,
+                    lines=Layer.LINES in self._display.layers,
+                )
             if preview:
                 overlay.paint_shape(painter, preview, self._viewport.view)
             elif self.shown:
                 self._paint_shown(painter, self.shown)
+            self._paint_track_names(painter)
 
     def paint_loupe(self, painter: QtGui.QPainter, focus: Floats, area: QtCore.QRectF) -> None:
         """Beside the point, and never over it. Its own mark is left out, since that would hide what it lies on."""
@@ -135,6 +156,24 @@ class CanvasScene:
             painter.setPen(ring)
             painter.drawEllipse(bounds)
 
+    def _take_frame(self) -> None:
+        document, tracks = self._document, self._document.snapshot.tracks
+        self._taken_from, self.spacing = (document.snapshot, document.key), None
+        with suppress(AamError):
+            self.spacing = document.snapshot.scale(document.index)
+        looks = {track.key: (track.title, theme.track_colour(tracks, track.key)) for track in tracks}
+        self._track = looks[document.key.track] if len(tracks) > 1 else None
+        self.others = [(each, *looks[each.track]) for each in document.instances if each.track != document.key.track]
+
+    def _paint_track_names(self, painter: QtGui.QPainter) -> None:
+        chosen = [(self.shown, *self._track)] if self.shown and self._track else []
+        for instance, name, colour in *self.others, *chosen:
+            if instance.shape.present.any():
+                places = self._viewport.view(instance.shape.points)
+                above = np.array([np.nanmean(places[:, 0]), np.nanmin(places[:, 1])])
+                text = f"{name} (lost)" if instance.status is Status.LOST else name
+                decorations.paint_name(painter, text, above, colour, filled=instance is self.shown)
+
     def _shared_range(self, last: ScreenImage, new: ScreenImage) -> tuple[float, float]:
         """The frames of a video or stack share a range, or they would flicker.
 
@@ -149,22 +188,34 @@ class CanvasScene:
         view = self._viewport.view
         for step, colour in GHOST_COLOURS.items() if Layer.GHOSTS in self._display.layers else ():
             near = self._index + step
-            if 0 <= near < len(self._document.frames) and (neighbour := self._document.shown_at(near)):
+            if 0 <= near < len(self._document.frames) and (
+                neighbour := self._document.shown_at(self._document.labels.key(near))
+            ):
                 overlay.paint_ghost(painter, neighbour.shape, view, colour)
-        if self.shown and self.shown.beneath:
-            overlay.paint_ghost(painter, self.shown.beneath, view, WHITE)
+        if self.shown and self.shown.draft and self.shown.label:
+            overlay.paint_ghost(painter, self.shown.label, view, WHITE)
 
-    def _paint_shown(self, painter: QtGui.QPainter, shown: Shown) -> None:
+    def _paint_shown(self, painter: QtGui.QPainter, shown: Instance) -> None:
         layers, view, shape = self._display.layers, self._viewport.view, shown.shape
         scheme, places = shape.scheme, view(shape.points)
         selection = self._document.selection if self.current else ()
         if Layer.MESH in layers:
             overlay.paint_mesh(painter, places, self._edges(shape))
-        if Layer.UNCERTAINTY in layers and shown.uncertainty is not None and shape.origin is not Origin.LOST:
-            overlay.paint_uncertainty(painter, places, _notable(shown.uncertainty, shown, selection) * view.scale)
+        uncertainty = shown.proposal.uncertainty if shown.proposal and shown.status is Status.PROPOSED else None
+        if Layer.UNCERTAINTY in layers and uncertainty is not None:
+            overlay.paint_uncertainty(painter, places, _notable(uncertainty, shown, selection) * view.scale)
         colour = _LOST_COLOUR if shape.origin is Origin.LOST else ""
         lines = Layer.LINES in layers
-        overlay.paint_shape(painter, shape, view, pins=shown.pins, selection=selection, colour=colour, lines=lines)
+        overlay.paint_shape(
+            painter,
+            shape,
+            view,
+            pins=shown.pins,
+            selection=selection,
+            colour=colour,
+            line_colour=self._track[1] if self._track else "",
+            lines=lines,
+        )
         if lines and len(selection) > 2 and scheme.path_of[min(selection)] == scheme.path_of[max(selection)]:
             overlay.paint_direction(painter, shape, int(scheme.path_of[selection[0]]), view)
         numbers, names = Layer.NUMBERS in layers, Layer.NAMES in layers
@@ -172,7 +223,8 @@ class CanvasScene:
             texts = [
                 f"{index if numbers else ''} {each.name * names}".strip() for index, each in enumerate(scheme.landmarks)
             ]
-            overlay.paint_texts(painter, places, texts)
+            others = np.vstack([np.empty((0, 2)), *(instance.shape.points for instance, _, _ in self.others)])
+            paint_texts(painter, places, texts, view(others))
         for index, edge in zip(*self.strays(), strict=True):
             overlay.paint_arrowhead(
                 painter, complex(*edge), complex(*places[index] - edge), point_colour(scheme, index)
@@ -218,7 +270,7 @@ class CanvasScene:
             self._followed = self._index, size
 
 
-def _notable(uncertainty: Floats, shown: Shown, selection: tuple[int, ...]) -> Floats:
+def _notable(uncertainty: Floats, shown: Instance, selection: tuple[int, ...]) -> Floats:
     """The uncertainty of the doubtful points and a selected one, and 0 elsewhere: rings on all would point to none."""
     limit = min(_ABOVE_TYPICAL * float(np.median(uncertainty)), _ALWAYS_DOUBTFUL * diagonal(shown.shape.points))
     ringed = uncertainty > limit

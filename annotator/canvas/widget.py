@@ -42,7 +42,7 @@ class Canvas(QtWidgets.QWidget):
         super().__init__()
         self.document = document = workflows.document
         self.editor = Editor(document, self)
-        self.display = DisplayOptions(document.labels, self)
+        self.display = DisplayOptions(document.label_set, self)
         self.viewport = Viewport()
         self.scene = CanvasScene(document, self.viewport, self.display)
         self._accepting = workflows.accepting
@@ -60,6 +60,7 @@ class Canvas(QtWidgets.QWidget):
             signal.connect(self._refresh)
         document.frame_changed.connect(self._leave_frame)
         document.renumbered.connect(self._let_go)
+        document.track_changed.connect(self._let_go)
         document.selection_changed.connect(self._reveal_selection)
         self.editor.changed.connect(self.state_changed)
         self.display.changed.connect(self.state_changed)
@@ -165,8 +166,8 @@ class Canvas(QtWidgets.QWidget):
             if self._editable:
                 self._paint_tool(painter, area)
             self._paint_captions(painter, area.adjusted(theme.GAP, theme.GAP, -theme.GAP, -theme.GAP))
-        if self._editable and self.scene.shape_in_view:
-            self.document.mark_seen()
+        if self._editable:
+            self.document.mark_seen(self.scene.seen())
 
     @property
     def _editable(self) -> bool:
@@ -249,7 +250,7 @@ class Canvas(QtWidgets.QWidget):
             decorations.paint_band(painter, view(drag.box))
         elif editor.mode is ToolMode.SELECT and (box := editor.select_tool.box(view.scale)):
             decorations.paint_selection_box(painter, box, view)
-        if self._hover is not None and drag is None and (tip := editor.path_tool.tip) is not None:
+        if self._hover is not None and drag is None and (tip := editor.tip) is not None:
             line = np.array([view(shape.points[tip]), self._hover])
             overlay.stroke(painter, line, theme.tint(WHITE, 0.7), Qt.PenStyle.DashLine, shadow=True)
         if (point := self._hovered_point()) is not None:
@@ -266,7 +267,7 @@ class Canvas(QtWidgets.QWidget):
             problem = self.document.labels.problem(self.document.index)
             decorations.paint_caption(painter, problem or "Opening the image…", area, _Align.AlignCenter)
             return
-        unseen = "" if scene.shape_in_view or self.document.seen else "The shape is out of view"
+        unseen = "" if scene.shape_in_view or self.document.was_seen(scene.shown) else "The shape is out of view"
         if self._editable and (next_point_prompt := readout.next_point_prompt(self.editor) or unseen):
             decorations.paint_caption(painter, next_point_prompt, area, _Align.AlignHCenter | _Align.AlignTop)
         parts = [f"{self.viewport.zoom * self.devicePixelRatioF():.0%}"]

@@ -8,16 +8,28 @@ from annotator.dialogs.mirror_pairs import MirrorPairsDialog
 from annotator.dialogs.recovery import choose_label_folder, confirm_close
 from annotator.dialogs.schemes import SchemeChooser, save_scheme
 from annotator.dialogs.spacing import SpacingDialog
+from annotator.dialogs.tracks import (
+    ask_for_track_colour,
+    ask_for_track_name,
+    choose_track_to_swap,
+    confirm_deleting_track,
+)
+from annotator.dialogs.waiting import WaitingDialog
 
 __all__ = [
     "HistoryDialog",
     "MirrorPairsDialog",
     "SchemeChooser",
     "SpacingDialog",
+    "WaitingDialog",
     "ask_for_colour",
     "ask_for_name",
+    "ask_for_track_colour",
+    "ask_for_track_name",
     "choose_label_folder",
+    "choose_track_to_swap",
     "confirm_close",
+    "confirm_deleting_track",
     "open_export",
     "open_import",
     "save_scheme",

@@ -44,9 +44,9 @@ class ExportDialog(QtWidgets.QDialog):
         self.format.setMaxVisibleItems(len(formats.FORMATS))
         self.format.setCurrentIndex(max(self.format.findData(_FORMAT.get()), 0))
         self.folder = PathField("Export to", document.frames.root)
-        status = document.labels.status
+        status = np.array([summary.status for summary in document.snapshot.track_summaries.values()])
         proposed = np.count_nonzero((status == labelset.Status.PROPOSED) | (status == labelset.Status.LOST))
-        self._labelled = np.count_nonzero(status >= labelset.Status.ACCEPTED)
+        self._labelled = document.snapshot.label_count
         self.proposals = QtWidgets.QCheckBox(f"Include the &proposals, which nobody has accepted ({proposed:,})")
         self.proposals.setEnabled(bool(proposed))
         self.images = QtWidgets.QCheckBox("Put an &image of each frame beside them")
@@ -72,7 +72,7 @@ class ExportDialog(QtWidgets.QDialog):
         _FORMAT.set(name := self.format.currentData())
         export = partial(
             labelset.export_labels,
-            self._document.labels,
+            self._document.snapshot,
             out,
             name,
             proposals=self.proposals.isChecked(),
@@ -133,7 +133,7 @@ class ExportDialog(QtWidgets.QDialog):
     def _finish(self, exported: labelset.Exported) -> None:
         summary, *remarks = lines = exported.lines()
         self.report.setText("\n".join(lines))
-        self._document.message.emit(summary)
+        self._document.say(summary)
         if not remarks:
             super().accept()
 

@@ -16,15 +16,15 @@ from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 
 
 class HistoryDialog(QtWidgets.QDialog):
-    """For the frame that is current when it opens."""
+    """For the instance that is current when it opens."""
 
     def __init__(self, document: Document, parent: QtWidgets.QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Earlier versions")
-        self._document, self._index = document, document.index
-        self._now = document.labels.label(self._index)
-        self._versions = document.labels.versions(self._index)
+        self._document, self._key = document, document.key
+        self._now = document.snapshot.label(self._key)
+        self._versions = document.label_set.versions(self._key)
         self.list = QtWidgets.QListWidget()
         self.list.addItems(map(_describe, self._versions))
         self.list.setFixedWidth(290)
@@ -33,8 +33,8 @@ class HistoryDialog(QtWidgets.QDialog):
         self.difference = theme.Label("", role="muted", wrap=True)
         self.restore = theme.button("Put this version back", self.accept, "history", primary=True)
         self.restore.setDefault(True)
-        self.restore.setEnabled(bool(self._versions) and document.labels.writable)
-        heading = theme.ElidedLabel(document.frames.name(self._index), role="title")
+        self.restore.setEnabled(bool(self._versions) and document.writable)
+        heading = theme.ElidedLabel(document.snapshot.name_of(self._key), role="title")
         buttons = theme.row(self.difference, theme.button("Close", self.reject), self.restore)
         buttons.setStretch(0, 1)
         if self._versions:
@@ -51,14 +51,14 @@ class HistoryDialog(QtWidgets.QDialog):
         self.list.setCurrentRow(0)
 
     def accept(self) -> None:
-        edit = restore(self._document.labels, self._index, self._versions[self.list.currentRow()])
+        edit = restore(self._document.snapshot, self._key, self._versions[self.list.currentRow()])
         self._document.apply(edit, "Put back an earlier version")
         super().accept()
 
     def _show(self, row: int) -> None:
         frames, shape = self._document.frames, None
         try:
-            shape = parse_asf(self._versions[row].content, "This version").shape(frames.size(self._index))
+            shape = parse_asf(self._versions[row].content, "This version").shape(frames.size(self._key.frame))
             self.difference.setText(_difference(shape, self._now))
         except FileError as error:
             self.difference.setText(str(error))

@@ -76,13 +76,12 @@ class ImportDialog(QtWidgets.QDialog):
         if not self._preview or not self.go.isEnabled():
             return
         plan, document = self._preview.plan, self._document
-        plan.remember_extras(document.labels)  # first, so that they are saved with the edit
         if not document.apply(self._preview.edit, f"Import {plan.amount}"):
             self._plan()
             return
         if document.index not in plan.edit.frames:
             document.go_to(min(plan.edit.frames))
-        document.message.emit(f"Imported {plan.amount}.")
+        document.say(f"Imported {plan.amount}.")
         super().accept()
 
     def _lay_out(self) -> None:
@@ -109,7 +108,7 @@ class ImportDialog(QtWidgets.QDialog):
 
     def _plan(self) -> None:
         self._stop()
-        path, labels, earlier = self.source.path, self._document.labels, self._preview
+        path, labels, earlier = self.source.path, self._document.snapshot, self._preview
         self.overwrite.setEnabled(not self.proposals.isChecked())
         self.report.setPlainText("Reading…" if path else _ADVICE)
         if path is None:
@@ -126,7 +125,7 @@ class ImportDialog(QtWidgets.QDialog):
             plan = labelset.plan_import(
                 labels, found, choice=choice, proposals=proposals, overwrite=overwrite, progress=progress
             )
-            return _ImportPreview(source, found, plan, labels.prepare(plan.edit, progress))
+            return _ImportPreview(source, found, plan, labelset.prepare(labels, plan.edit, progress))
 
         self._jobs.run("Reading annotations", work, self._show, on_error=self._fail, key=_JOB)
 

@@ -16,9 +16,9 @@ def choose_label_folder(parent: QtWidgets.QWidget, document: Document, then: Cal
 
     def move() -> None:
         try:
-            document.labels.move_labels(Path(dialog.selectedFiles()[0]))
+            document.label_set.move_labels(Path(dialog.selectedFiles()[0]))
         except AamError as error:
-            document.failed.emit(str(error))
+            document.warn(str(error))
         else:
             then()
 

@@ -107,9 +107,9 @@ def save_scheme(parent: QtWidgets.QWidget, editor: Editor) -> None:
         try:
             save_layout(shape, path)
         except AamError as error:
-            document.failed.emit(str(error))
+            document.warn(str(error))
         else:
-            document.message.emit(f"Saved the scheme as {Path(path).name}.")
+            document.say(f"Saved the scheme as {Path(path).name}.")
 
     schemes_folder().mkdir(parents=True, exist_ok=True)
     dialog = _file_dialog(parent, "Save the scheme", save)

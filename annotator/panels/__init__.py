@@ -5,6 +5,7 @@ from annotator.panels.model.panel import ModelPanel
 from annotator.panels.points import PointsPanel
 from annotator.panels.reference import ReferenceInset
 from annotator.panels.thumbnails import ThumbnailsPanel
+from annotator.panels.tracks import TracksPanel
 
 __all__ = [
     "DisplayPanel",
@@ -12,4 +13,5 @@ __all__ = [
     "PointsPanel",
     "ReferenceInset",
     "ThumbnailsPanel",
+    "TracksPanel",
 ]

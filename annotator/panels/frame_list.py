@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 import numpy as np
 
 from aamcore.labelset import Status
@@ -15,6 +17,8 @@ from annotator.workflows import Workflows
 PICTURE = QtCore.QSize(60, 45)
 PADDING = 5
 BADGE = 15
+PIP = 7
+"""The width of the bar that says that a track is labelled."""
 ROW = PICTURE.height() + 2 * PADDING
 
 
@@ -37,6 +41,7 @@ class FrameList(QtWidgets.QAbstractScrollArea):
         self.thumbnails.made.connect(self._viewport.update)
         self._attention.changed.connect(self._viewport.update)
         self._document.frame_changed.connect(self._follow)
+        self._document.track_changed.connect(self._viewport.update)
         self._document.frames_edited.connect(self._repaint_edited)
 
     def set_rows(self, rows: Indices) -> None:
@@ -74,8 +79,9 @@ class FrameList(QtWidgets.QAbstractScrollArea):
         self._repaint_edited([self._current, frame])
         self._current = frame
 
-    def _repaint_edited(self, frames: list[int]) -> None:
-        for frame in set(self._in_view()).intersection(frames):
+    def _repaint_edited(self, frames: Collection[int]) -> None:
+        in_view = self._in_view()
+        for frame in in_view if len(frames) > len(in_view) else set(in_view).intersection(frames):
             self._viewport.update(self.row_rect(frame))
 
     def resizeEvent(self, event: QtGui.QResizeEvent | None) -> None:
@@ -117,6 +123,12 @@ class FrameList(QtWidgets.QAbstractScrollArea):
             badge = QtCore.QRectF(well.left() + order * BADGE, well.top(), BADGE, BADGE)
             painter.fillRect(badge, QtGui.QColor(colours.surface))
             glyph.draw(painter, badge.center().x(), badge.center().y())
+        tracks = labels.snapshot.tracks if len(labels.snapshot.tracks) > 1 else ()
+        labelled = (track.key for track in tracks if labels.snapshot.summaries[track.key].label_status[frame])
+        for order, key in zip(range(PICTURE.width() // PIP), labelled, strict=False):
+            painter.fillRect(
+                well.left() + order * PIP, well.bottom() - 3, PIP - 1, 4, QtGui.QColor(theme.track_colour(tracks, key))
+            )
         name = f"Frame {frame:,}" if labels.frames.is_sequence else labels.frames.name(frame)
         self._text(painter, name, colours.text, left, right, upper)
 

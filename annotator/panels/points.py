@@ -46,7 +46,7 @@ class PointsPanel(QtWidgets.QStackedWidget):
         advice = "Draw the object on this image, or start from a face layout or a scheme that you saved."
         self.addWidget(theme.EmptyState("vector-polyline", "No points yet", advice, draw, use))
         self.addWidget(listing)
-        for signal in self._document.shown_changed, self._document.scheme_changed:
+        for signal in self._document.shown_changed, self._document.project_changed:
             signal.connect(self._refresh)
         self._document.selection_changed.connect(self._show_selection)
         theme.on_change(self._restyle)
@@ -152,7 +152,7 @@ class PointsPanel(QtWidgets.QStackedWidget):
         one_path = len(structure.paths) == 1
         usable = one_path, one_path, bool(self._document.selection), one_path and bool(structure.lines)
         for button, enabled in zip(self._path_buttons, usable, strict=True):
-            button.setEnabled(enabled and self._document.shown is not None and self._document.labels.writable)
+            button.setEnabled(enabled and self._document.shown is not None and self._document.writable)
         if self._updating or model is None or not self.isVisible():
             return
         chosen, items = set(self._document.selection), []

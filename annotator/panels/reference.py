@@ -50,7 +50,10 @@ class ReferenceInset(QtWidgets.QWidget):
         document, model = self._document, self._document.model
         if model is None or model.scheme.size != (document.scheme or model.scheme).size:  # as while a change is undone
             return []
-        selection, here = [i for i in document.selection if i < model.scheme.size], document.frames.name(document.index)
+        selection, here = (
+            [i for i in document.selection if i < model.scheme.size],
+            document.snapshot.name_of(document.key),
+        )
         usable = [each for each in model.exemplars if len(selection) != 1 or each.shape.placed[selection[0]]]
         return [each for each in usable if each.inherited or each.name != here] or usable
 

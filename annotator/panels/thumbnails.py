@@ -75,6 +75,7 @@ class ThumbnailsPanel(QtWidgets.QWidget):
         self.filter.activated.connect(lambda: self.list.setFocus())
         self.search.textChanged.connect(self._choose)
         workflows.document.frames_edited.connect(self._refilter_soon)
+        workflows.document.track_changed.connect(self._refilter_soon)
         workflows.frame_suggestions.changed.connect(self._refilter_soon)
         self._refilter()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sample_sets
 from annotator import dialogs, theme
+from annotator.document import edits
 from annotator.shell import choosers
 from annotator.shell.command import Needs, Tab
 from annotator.shell.keys_dialog import KeysDialog
@@ -17,7 +18,7 @@ ANYWHERE, SET = Needs.NOTHING, Needs.SET
 
 
 def _writable(w: MainWindow) -> bool:
-    return w.document.labels.writable
+    return w.document.writable
 
 
 def _has_range(w: MainWindow) -> bool:
@@ -37,7 +38,7 @@ def _mark(name: str, field: str, text: str, key: str, icon: str) -> Command:
         return bool(getattr(w.document.labels.marks(w.document.index), field))
 
     def toggle(w: MainWindow) -> None:
-        w.document.set_marks(None, **{field: not marked(w)})
+        edits.set_marks(w.document, w.document.frame_range, **{field: not marked(w)})
 
     return Command(name, text, toggle, (key,), icon, enabled=_writable, checked=marked)
 

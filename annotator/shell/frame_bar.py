@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from aamcore.labelset import Status
 from annotator import theme
-from annotator.document import Document
+from annotator.document import Document, edits
 from annotator.qt import QtWidgets
 from annotator.shell.hints import HintLine
 from annotator.shell.keymap import Keymap
@@ -22,7 +22,7 @@ class FrameBar(QtWidgets.QWidget):
         # The note takes the hint's place, since a row of its own would shift the image from frame to frame.
         self.note = QtWidgets.QLineEdit()
         self.note.setPlaceholderText("A note on this frame")
-        self.note.setReadOnly(not document.labels.writable)
+        self.note.setReadOnly(not document.writable)
         self.note.editingFinished.connect(self.store_note)
         self._noted_frame = document.index
 
@@ -33,6 +33,7 @@ class FrameBar(QtWidgets.QWidget):
         self.setSizePolicy(QtWidgets.QSizePolicy.Policy.Preferred, QtWidgets.QSizePolicy.Policy.Fixed)
         document.frame_changed.connect(self.store_note)
         document.frames_edited.connect(self._show_frame)
+        document.track_changed.connect(self._show_frame)
         self._show_frame()
 
     def edit_note(self) -> None:
@@ -45,16 +46,13 @@ class FrameBar(QtWidgets.QWidget):
         if self.note.isModified():
             self.note.setModified(False)
             if (note := self.note.text().strip()) != self._document.labels.marks(self._noted_frame).note:
-                self._document.set_marks(self._noted_frame, note=note)
+                edits.set_marks(self._document, [self._noted_frame], note=note)
         self.note.clearFocus()
         self._show_frame()
 
     def _show_frame(self) -> None:
         labels, index = self._document.labels, self._document.index
-        if labels.draft(index):  # Even over a label, since it is the draft that is shown.
-            self.status.say(STATUS_GLYPHS[Status.DRAFT], STATUS_GLYPHS[Status.DRAFT].word)
-        else:
-            self.status.say(STATUS_GLYPHS[Status(labels.status[index])], status_text(labels, index))
+        self.status.say(STATUS_GLYPHS[Status(labels.status[index])], status_text(labels, index))
         if not self.note.hasFocus():
             self._noted_frame = index
             note = labels.marks(index).note

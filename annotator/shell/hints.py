@@ -6,9 +6,8 @@ import re
 
 import numpy as np
 
-from aamcore.labelset import Flag, LabelSet, Status
+from aamcore.labelset import Flag, Instance, Status, TrackLabels
 from annotator import theme
-from annotator.document import Kind, Shown
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 from annotator.shell.keymap import Keymap, spell
 from annotator.tools import Editor, ToolMode
@@ -21,7 +20,7 @@ def next_step(workflows: Workflows, editor: Editor, playing: bool) -> str:
         return "{play} pauses." + ("" if document.frame_range else " Shift+drag on the timeline loops a range.")
     if problem := document.labels.problem(document.index):
         return problem.replace("{", "(")
-    if not document.labels.writable:
+    if not document.writable:
         return "{previous} {next} step through the frames."
     if editor.mode is not ToolMode.SELECT:
         return _with_tool(editor)
@@ -41,6 +40,8 @@ def next_step(workflows: Workflows, editor: Editor, playing: bool) -> str:
 def _with_tool(editor: Editor) -> str:
     if editor.mode is ToolMode.PLACE:
         return "Click where the selected point belongs. {tool_place} skips it. {stop} stops."
+    if editor.mode is ToolMode.EDGE:
+        return "Click points to join them. Shift+click starts a branch. A click on an edge deletes it. {stop} stops."
     if editor.mode is ToolMode.POINT:
         return "Click to add single points. {tool_select} goes back to moving them."
     if editor.path_tool.drawing:
@@ -51,6 +52,8 @@ def _with_tool(editor: Editor) -> str:
 
 
 def _with_nothing(workflows: Workflows) -> str:
+    if workflows.document.instances:
+        return "This object is not on this frame yet. {fit} looks for it. {tool_place} places it by hand."
     if workflows.document.model:
         return "{fit} fits the model here."
     if workflows.training.busy:
@@ -60,23 +63,23 @@ def _with_nothing(workflows: Workflows) -> str:
     return "Press {tool_draw} and click along an outline to draw the first shape."
 
 
-def _with_shape(workflows: Workflows, shown: Shown) -> str:
+def _with_shape(workflows: Workflows, shown: Instance) -> str:
     labels = workflows.document.labels
     if labels.flags[workflows.document.index] & Flag.HALF_DONE.value:
         return "Left half done. Finish it and press {accept}, or {half_done} clears the mark."
-    if shown.kind is Kind.LOST:
+    if shown.status is Status.LOST:
         return "Drag two or three points home, or {tool_place} to click them. {next_attention} moves on."
-    if shown.kind is Kind.PROPOSAL:
+    if shown.status is Status.PROPOSED:
         if shown.pins:
             return "Drag another point, or {accept} to accept. {unpin} frees a pin."
         return "Drag the worst point, then press {accept}. " + _what_else(workflows)
-    if shown.kind is Kind.DRAFT:
-        if shown.beneath:
+    if shown.status is Status.DRAFT:
+        if shown.label:
             return "{accept} replaces the label with this draft. {stop} drops it."
         return "{accept} accepts this shape as a label. {tool_draw} draws another path."
     if labels.flags[workflows.document.index] & Flag.ESTIMATED.value:
         return "Check the estimated points. {accept} confirms them."
-    if shown.kind is Kind.ACCEPTED:
+    if shown.status is Status.ACCEPTED:
         return "{accept} makes this a label that the model learns from."
     if _awaits_propagation(labels):
         key = "{propagate_range}" if workflows.document.index else "{propagate_forwards}"
@@ -95,7 +98,7 @@ def _what_else(workflows: Workflows) -> str:
     return "{next_attention} goes to a varied frame." if offered else "{propagate_range} propagates."
 
 
-def _awaits_propagation(labels: LabelSet) -> bool:
+def _awaits_propagation(labels: TrackLabels) -> bool:
     return labels.frames.is_sequence and bool(np.count_nonzero(labels.status) < len(labels) / 2)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from annotator import theme
 from annotator.canvas import Canvas
-from annotator.panels import DisplayPanel, ModelPanel, PointsPanel, ReferenceInset, ThumbnailsPanel
+from annotator.panels import DisplayPanel, ModelPanel, PointsPanel, ReferenceInset, ThumbnailsPanel, TracksPanel
 from annotator.qt import Qt, QtCore, QtWidgets
 from annotator.settings import Setting
 from annotator.shell.frame_bar import FrameBar
@@ -25,12 +25,14 @@ class LabelView(QtWidgets.QWidget):
         self.timeline = Timeline(workflows, keymap.button)
         self.frame_bar = FrameBar(workflows.document, keymap)
         self.points_panel, self.model_panel = PointsPanel(workflows, self.canvas), ModelPanel(workflows)
-        self.points_panel.command_requested.connect(lambda name: keymap[name].trigger())
+        self.tracks_panel = TracksPanel(self.canvas, self)
+        for panel in self.points_panel, self.tracks_panel:
+            panel.command_requested.connect(lambda name: keymap[name].trigger())
         self.setFocusProxy(self.canvas)
 
         self.panels = QtWidgets.QTabWidget()
         self.panels.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.panels.addTab(_padded(self.points_panel, ReferenceInset(workflows)), "Points")
+        self.panels.addTab(_padded(self.tracks_panel, self.points_panel, ReferenceInset(workflows)), "Points")
         self.panels.addTab(self.model_panel, "Model")
         self.panels.addTab(_padded(DisplayPanel(self.canvas)), "Display")
 

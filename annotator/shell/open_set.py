@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from aamcore.labelset import Access, LabelSet
 from aamcore.support.arrays import Floats
 from annotator import theme
-from annotator.document import Document, Kind
+from annotator.dialogs import WaitingDialog
+from annotator.document import Document, edits
 from annotator.jobs import JobRunner
 from annotator.qt import QtCore, QtWidgets, Signal
 from annotator.shell.banner import Banner
@@ -49,7 +50,7 @@ class OpenSet(QtWidgets.QWidget):
             document.frames_edited,
             document.selection_changed,
             document.range_changed,
-            document.scheme_changed,
+            document.project_changed,
             document.model_changed,
             document.undo_stack.indexChanged,
             workflows.training.changed,
@@ -61,8 +62,9 @@ class OpenSet(QtWidgets.QWidget):
             self.label.timeline.player.changed,
         ):
             signal.connect(self._announce)
+        document.waiting.connect(lambda edit: WaitingDialog(edit, self).open())
         document.save_state_changed.connect(self._show_storage)
-        document.undone.connect(lambda step: document.message.emit(f"Undone: {step.text}."))
+        document.undone.connect(lambda step: document.say(f"Undone: {step.text}."))
         self._show_storage()
 
     def show_view(self, view: Tab) -> None:
@@ -79,15 +81,15 @@ class OpenSet(QtWidgets.QWidget):
         else:
             self.label.timeline.player.toggle()
 
-    def accept(self) -> None:
+    def accept(self, *, every_instance: bool = False) -> None:
         """Enter. It finishes what is under way before it accepts anything."""
         if not (self.label.timeline.player.pause() or self.label.canvas.editor.finish()):
-            self.workflows.accepting.accept()
+            self.workflows.accepting.accept(every_instance=every_instance)
 
     def save(self) -> None:
         """Ctrl+S is a habit, and deserves an answer."""
         if self.document.save():
-            self.document.message.emit("Everything is saved. Each edit is written as you make it.")
+            self.document.say("Everything is saved. Each edit is written as you make it.")
 
     @property
     def can_undo(self) -> bool:
@@ -104,8 +106,8 @@ class OpenSet(QtWidgets.QWidget):
             return
         if document.frame_range:
             document.select_range(None)
-        elif document.shown and document.shown.kind is Kind.DRAFT and document.shown.beneath:
-            document.set_draft(None, "Drop draft")
+        elif document.shown and document.shown.draft and document.shown.label:
+            edits.set_draft(document, None, "Drop draft")
 
     def finish_edits(self) -> None:
         """Store whatever is half typed or half drawn."""
@@ -148,14 +150,12 @@ class OpenSet(QtWidgets.QWidget):
         document, banner = self.document, self.storage_banner
         if document.save_error:
             banner.say(f"Your latest edits are not saved yet. {document.save_error}", "Try again", document.save)
-        elif document.labels.access is Access.LOCKED:
-            banner.say(
-                "This set is open in another window, so here you can only look.",
-                "Try again",
-                self._keymap["reopen"].trigger,
-            )
-        elif not document.labels.writable:
+        elif (access := document.label_set.access) is Access.UNWRITABLE:
             text = "This folder cannot be written. You can look and train, but not label."
             banner.say(text, "Keep labels elsewhere…", self._keymap["label_folder"].trigger)
+        elif not document.writable:
+            banner.say(
+                f"{document.title} cannot be changed. {access.value}", "Try again", self._keymap["reopen"].trigger
+            )
         else:
             banner.hide()

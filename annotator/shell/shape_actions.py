@@ -7,6 +7,8 @@ from collections.abc import Callable
 from aamcore.shapes import LandmarkPath, PointState
 from annotator import dialogs
 from annotator.canvas import Layer
+from annotator.document import edits
+from annotator.shell.object_actions import OBJECTS
 from annotator.shell.window import MainWindow
 from annotator.shell.window import WindowCommand as Command
 from annotator.shell.window import WindowMenu as Menu
@@ -50,12 +52,12 @@ def _on_a_line(e: Editor) -> bool:
 
 def _proposal(e: Editor) -> bool:
     shown = e.document.shown
-    return shown is not None and shown.kind.is_proposal
+    return shown is not None and shown.status.is_proposal
 
 
 def _can(when: Question) -> Callable[[MainWindow], object]:
     """Every edit also needs a set that can be written to."""
-    return lambda w: w.document.labels.writable and when(w.canvas.editor)
+    return lambda w: w.document.writable and when(w.canvas.editor)
 
 
 def _edit(
@@ -132,11 +134,12 @@ def _toggle_review(w: MainWindow) -> None:
 _POINTS = [
     _edit("occlude", "&Occluded", lambda e: e.point_commands.toggle_occluded(), keys=("Q",), icon="eye-off-outline",
           checked=lambda e: e.point_commands.are(PointState.OCCLUDED)),
-    _edit("missing", "Mark as &missing", lambda e: e.document.set_state(e.document.selection, PointState.MISSING)),
+    _edit("missing", "Mark as &missing",
+          lambda e: edits.set_state(e.document, e.document.selection, PointState.MISSING)),
     _edit("confirm", "Confirm the estimate", lambda e: e.point_commands.confirm(),
           lambda e: (e.scheme_commands.shape.states == PointState.ESTIMATED).any()),
     _edit("pin", "Pin here", lambda e: e.point_commands.pin(), lambda e: _proposal(e) and _selected(e), ("Shift+U",)),
-    _edit("unpin", "&Unpin", lambda e: e.document.unpin(e.document.selection or None),
+    _edit("unpin", "&Unpin", lambda e: edits.unpin(e.document, e.document.selection or None),
           lambda e: e.document.shown and e.document.shown.pins, ("U",), "pin-off-outline"),
     Command("snap", "Snap to the nearest &edge", lambda w: w.canvas.editor.point_commands.snap(w.canvas.viewport.zoom),
             ("E",), "magnet", enabled=_can(_selected)),
@@ -167,6 +170,8 @@ _PATH = Menu("Pa&th", [
           lambda e: _line(e) and _selected(e) <= 2),
     _edit("path_join", "&Join paths or points", lambda e: e.scheme_commands.join(), lambda e: _selected(e) > 1,
           ("Ctrl+J",)),
+    _edit("toggle_edge", "Ed&ge between the selected points", lambda e: e.scheme_commands.toggle_edge(),
+          lambda e: _selected(e) > 1, ("Ctrl+K",), checked=lambda e: e.scheme_commands.selected_edges),
     None,
     _edit("path_reverse", "&Reverse the path's numbering", lambda e: e.scheme_commands.reverse(), _line),
     _edit("path_start", "Number the path from this point", lambda e: e.scheme_commands.start_here(),
@@ -191,6 +196,7 @@ SHAPE = Menu("&Shape", [
             "cursor-default-outline", checked=lambda w: w.canvas.editor.mode is ToolMode.SELECT),
     _tool("tool_draw", "Dra&w paths", ToolMode.PATH, "P", "vector-polyline"),
     _tool("tool_point", "Add &isolated points", ToolMode.POINT, "Shift+P", "dots-triangle"),
+    _tool("tool_edge", "Draw a s&keleton", ToolMode.EDGE, "K", "graph-outline"),
     _tool("tool_place", "Place the shape point &by point", ToolMode.PLACE, "L", "map-marker-outline",
           lambda e: _shape(e) or e.document.scheme),
     None,
@@ -211,6 +217,7 @@ SHAPE = Menu("&Shape", [
     Menu("P&oint", [*_POINTS, *map(_nudge, _ARROWS)]),
     _PATH,
     _MEND,
+    OBJECTS,
     Command("review_point", "&Review this point", _toggle_review, ("R",),
             enabled=lambda w: _selected(w.canvas.editor) == 1 or w.workflows.accepting.reviewed_point is not None,
             checked=lambda w: w.workflows.accepting.reviewed_point is not None),
@@ -224,7 +231,7 @@ SHAPE = Menu("&Shape", [
             enabled=lambda w: w.document.shown),
 ])
 
-CONTEXT = Menu("", [*_POINTS, None, _NAME, _COLOUR, _PATH, _MEND, None, _COPY, _PASTE, _DELETE])
+CONTEXT = Menu("", [*_POINTS, None, _NAME, _COLOUR, _PATH, _MEND, OBJECTS, None, _COPY, _PASTE, _DELETE])
 
 DISPLAY = Menu("&Display", [
     Command("zoom_fit", "&Fit the image", lambda w: w.canvas.fit(), ("Ctrl+0",), "fit-to-screen-outline"),

@@ -159,8 +159,8 @@ class MainWindow(QtWidgets.QMainWindow):
             return labels
 
         def take(labels: LabelSet) -> None:
-            # The set that is open stays so until another has been read. If it is this very one, it holds the lock.
-            again = self.current_set is not None and labels.access is Access.LOCKED
+            # The set that is open stays so until another has been read. It may be the one that holds the lock.
+            again = self.current_set is not None and labels.access in (Access.LOCKED, Access.NESTED)
             if not self.close_set():
                 labels.close()
             elif again:
@@ -214,7 +214,7 @@ class MainWindow(QtWidgets.QMainWindow):
         elif self.document.save_error:
             self.status.saving.setText("Not saved")
         else:
-            self.status.saving.setText("Saved as you work" if self.document.labels.writable else "Read-only")
+            self.status.saving.setText("Saved as you work" if self.document.writable else "Read-only")
 
     def _report_failure(self, title: str, reason: str) -> None:
         self.banner.say(f"{title} failed. {reason}")

@@ -1,7 +1,7 @@
 """What makes the views look like one product: colours, icons and small shared widgets."""
 
 from annotator.theme.icons import icon
-from annotator.theme.palette import PATH_COLOURS, Colours, colours, tint
+from annotator.theme.palette import PATH_COLOURS, Colours, colours, distinct_colour, tint, track_colour
 from annotator.theme.style import apply, choose, chosen, on_change
 from annotator.theme.widgets import (
     GAP,
@@ -41,6 +41,7 @@ __all__ = [
     "colours",
     "column",
     "confirm",
+    "distinct_colour",
     "icon",
     "icon_button",
     "menu_text",
@@ -52,4 +53,5 @@ __all__ = [
     "slot",
     "tint",
     "tooltip",
+    "track_colour",
 ]

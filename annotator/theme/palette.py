@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from annotator.qt import QtCore, QtGui, Signal
+
+if TYPE_CHECKING:
+    from aamcore.labelset import Track
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,18 @@ DARK = Colours(
 
 PATH_COLOURS = ("#35d0ff", "#ffd23f", "#5dff9d", "#ff7ac6", "#ff9447", "#b79bff", "#c6ff4a", "#4dffe8")
 """For paths, which lie on the image and so do not depend on the theme."""
+
+
+def distinct_colour(number: int) -> str:
+    """The path colours, and after them hues a golden angle apart, so that neighbours in a list never look alike."""
+    if number < len(PATH_COLOURS):
+        return PATH_COLOURS[number]
+    return QtGui.QColor.fromHsvF(number * 0.382 % 1, (0.75, 0.5, 0.9)[number % 3], 1).name()
+
+
+def track_colour(tracks: Sequence[Track], key: str) -> str:
+    number, track = next((number, track) for number, track in enumerate(tracks) if track.key == key)
+    return track.colour if QtGui.QColor.isValidColor(track.colour) else distinct_colour(number)
 
 
 class _InUse(QtCore.QObject):

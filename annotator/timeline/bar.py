@@ -72,6 +72,7 @@ class Timeline(QtWidgets.QWidget):
         self._recount.setInterval(REPAINT_MS)
         self._recount.timeout.connect(self._count)
         document.frames_edited.connect(self._count_soon)
+        document.track_changed.connect(self._count_soon)
         self._attention.changed.connect(self._count_soon)
         document.frame_changed.connect(self._show_frame)
         document.range_changed.connect(self._show_range)
@@ -87,12 +88,12 @@ class Timeline(QtWidgets.QWidget):
 
     def go_to_label(self, direction: int) -> None:
         """The nearest labelled frame after this one (1) or before it (-1)."""
-        labelled = np.flatnonzero(self._document.labels.status == Status.LABELLED)
+        labelled = np.flatnonzero(self._document.labels.label_status == Status.LABELLED)
         beyond = labelled[(labelled - self._document.index) * direction > 0][::direction]
         if beyond.size:
             self._document.go_to(int(beyond[0]))
         else:
-            self._document.message.emit(f"There is no {'later' if direction > 0 else 'earlier'} label.")
+            self._document.say(f"There is no {'later' if direction > 0 else 'earlier'} label.")
 
     def start_range_here(self) -> None:
         index, chosen = self._document.index, self._document.frame_range

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from aamcore.labelset import Flag, LabelSet, Status
+from aamcore.labelset import Flag, Status, TrackLabels
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 
@@ -59,15 +59,16 @@ def flag_glyphs(flags: int) -> list[Glyph]:
     return [glyph for flag, glyph in FLAG_GLYPHS.items() if int(flags) & flag.value]
 
 
-def status_text(labels: LabelSet, frame: int) -> str:
+def status_text(labels: TrackLabels, frame: int) -> str:
     """Such as "Proposed 93%"."""
     status, confidence = Status(labels.status[frame]), labels.confidence[frame]
     word = STATUS_GLYPHS[status].word
     return f"{word} {confidence:.0%}" if status == Status.PROPOSED and np.isfinite(confidence) else word
 
 
-def describe_frame(labels: LabelSet, frame: int, offered: bool) -> str:
+def describe_frame(labels: TrackLabels, frame: int, offered: bool) -> str:
     words = [status_text(labels, frame), *(glyph.word for glyph in flag_glyphs(labels.flags[frame]))]
+    words[:0] = [labels.track.title] * (len(labels.snapshot.tracks) > 1)
     lines = labels.frames.name(frame), " · ".join(words), labels.problem(frame), labels.marks(frame).note
     return "\n".join(line for line in (*lines, OFFERED.meaning if offered else "") if line)
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.labelset import LabelSet, Status
-from aamcore.support.arrays import Floats
+from aamcore.labelset import Status, TrackLabels
+from aamcore.support.arrays import Array, Floats
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, pg
 from annotator.timeline.frame_axis import FrameAxis, runs
@@ -16,9 +16,10 @@ from annotator.timeline.glyphs import FLAG_GLYPHS, OFFERED, SIZE, STATUS_GLYPHS
 
 FLAGS_Y = 7
 CURVE_TOP, CURVE_BOTTOM = 15, 41
-STATUS_Y = 50
-RULER_TOP = 59
-HEIGHT = 74
+STATUS_TOP = 43
+LANE_HEIGHT = 14
+RULER_HEIGHT = 15
+MOST_LANES = 6
 
 BAR_HEIGHTS = {Status.PROPOSED: 3, Status.ACCEPTED: 9, Status.LOST: 3}
 """Where frames are too close for a glyph each, these statuses become bars."""
@@ -34,19 +35,50 @@ class Curve:
     """(frames,), NaN where there is none."""
 
 
+@dataclass(frozen=True)
+class Lanes:
+    """The tracks that have a lane, from the top: all of them, or those around the selected one."""
+
+    tracks: tuple[str, ...]
+
+    @classmethod
+    def around(cls, labels: TrackLabels) -> Lanes:
+        keys = tuple(labels.snapshot.track_summaries)
+        first = min(keys.index(labels.track.key) // MOST_LANES * MOST_LANES, max(len(keys) - MOST_LANES, 0))
+        return cls(keys[first : first + MOST_LANES])
+
+    @property
+    def ruler_top(self) -> int:
+        return STATUS_TOP + len(self.tracks) * LANE_HEIGHT + 2
+
+    @property
+    def height(self) -> int:
+        return self.ruler_top + RULER_HEIGHT
+
+    def track_at(self, y: float) -> str | None:
+        lane = int((y - STATUS_TOP) // LANE_HEIGHT)
+        return self.tracks[lane] if 0 <= lane < len(self.tracks) else None
+
+
 def paint_lanes(
-    painter: QtGui.QPainter, scale: FrameAxis, labels: LabelSet, offered: Sequence[int], curve: Curve | None
+    painter: QtGui.QPainter, scale: FrameAxis, labels: TrackLabels, offered: Sequence[int], curve: Curve | None
 ) -> None:
-    colours = theme.colours()
-    painter.fillRect(0, CURVE_TOP - 1, scale.width, RULER_TOP - CURVE_TOP + 1, QtGui.QColor(colours.surface))
-    _ruler(painter, scale)
+    colours, lanes = theme.colours(), Lanes.around(labels)
+    painter.fillRect(0, CURVE_TOP - 1, scale.width, lanes.ruler_top - CURVE_TOP + 1, QtGui.QColor(colours.surface))
+    _ruler(painter, scale, lanes.ruler_top)
     painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
     _confidence(painter, scale, np.where(labels.status == Status.LABELLED.value, np.nan, labels.confidence))
     if curve and np.isfinite(curve.values).any():
         low, high = np.nanmin(curve.values), np.nanmax(curve.values)
         _line(painter, scale, (curve.values - low) / ((high - low) or 1), colours.measure)
     painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing, False)
-    _statuses(painter, scale, labels)
+    for lane, track in enumerate(lanes.tracks):
+        top = STATUS_TOP + lane * LANE_HEIGHT
+        if len(lanes.tracks) > 1:
+            colour, is_selected = theme.track_colour(labels.snapshot.tracks, track), track == labels.track.key
+            painter.fillRect(0, top, scale.width, LANE_HEIGHT - 1, theme.tint(colour, 0.3 if is_selected else 0.1))
+            painter.fillRect(-8, top, 6, LANE_HEIGHT - 1, QtGui.QColor(colour))
+        _statuses(painter, scale, labels.snapshot.summaries[track].status, top + LANE_HEIGHT // 2)
     flagged = np.flatnonzero(labels.flags)
     marks = [(glyph, flagged[labels.flags[flagged] & flag.value != 0]) for flag, glyph in FLAG_GLYPHS.items()]
     taken: set[float] = set()
@@ -56,15 +88,15 @@ def paint_lanes(
             taken.add(x)
 
 
-def _ruler(painter: QtGui.QPainter, scale: FrameAxis) -> None:
+def _ruler(painter: QtGui.QPainter, scale: FrameAxis, top: int) -> None:
     colours = theme.colours()
     for frame in scale.ticks(70):
         x = int(scale.centre(frame))
-        painter.fillRect(x, RULER_TOP, 1, 5, QtGui.QColor(colours.faint))
+        painter.fillRect(x, top, 1, 5, QtGui.QColor(colours.faint))
         text = f"{frame:,}"
         if x + 4 + painter.fontMetrics().horizontalAdvance(text) <= scale.width:
             painter.setPen(QtGui.QColor(colours.muted))
-            painter.drawText(x + 4, HEIGHT - 3, text)
+            painter.drawText(x + 4, top + RULER_HEIGHT - 3, text)
 
 
 def _confidence(painter: QtGui.QPainter, scale: FrameAxis, confidence: Floats) -> None:
@@ -85,15 +117,15 @@ def _line(painter: QtGui.QPainter, scale: FrameAxis, values: Floats, colour: str
     painter.drawPath(pg.arrayToQPath(np.arange(scale.width) + 0.5, heights, connect="finite"))
 
 
-def _statuses(painter: QtGui.QPainter, scale: FrameAxis, labels: LabelSet) -> None:
+def _statuses(painter: QtGui.QPainter, scale: FrameAxis, statuses: Array, y: int) -> None:
     if scale.cell >= SIZE - 2:
-        for frame, value in enumerate(labels.status[scale.frames].tolist(), scale.first):
-            STATUS_GLYPHS[Status(value)].draw(painter, scale.centre(frame), STATUS_Y)
+        for frame, value in enumerate(statuses[scale.frames].tolist(), scale.first):
+            STATUS_GLYPHS[Status(value)].draw(painter, scale.centre(frame), y)
         return
     for status, height in BAR_HEIGHTS.items():
         colour = STATUS_GLYPHS[status].qcolour()
-        for start, stop in runs(scale.columns(labels.status == status.value, np.logical_or)):
-            painter.fillRect(QtCore.QRectF(start, STATUS_Y - height // 2 - 1, stop - start, height), colour)
+        for start, stop in runs(scale.columns(statuses == status.value, np.logical_or)):
+            painter.fillRect(QtCore.QRectF(start, y - height // 2 - 1, stop - start, height), colour)
     for status, apart in GLYPH_SPACING.items():
-        for x in scale.spots(np.flatnonzero(labels.status == status.value), apart):
-            STATUS_GLYPHS[status].draw(painter, x, STATUS_Y)
+        for x in scale.spots(np.flatnonzero(statuses == status.value), apart):
+            STATUS_GLYPHS[status].draw(painter, x, y)

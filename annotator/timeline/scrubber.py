@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from aamcore.labelset import Status
+from aamcore.labelset import Status, TrackLabels
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 from annotator.timeline.frame_axis import FrameAxis, frames_between
 from annotator.timeline.glyphs import describe_frame
-from annotator.timeline.lanes import CURVE_TOP, HEIGHT, RULER_TOP, Curve, paint_lanes
+from annotator.timeline.lanes import CURVE_TOP, Curve, Lanes, paint_lanes
 from annotator.workflows import Workflows
 
 INSET = theme.MARGIN
@@ -27,7 +27,7 @@ class Scrubber(QtWidgets.QWidget):
         total = len(self._document.frames)
         self.scale = FrameAxis(total, 1, 0, total)
         self.curve: Curve | None = None
-        self._lanes: QtGui.QPixmap | None = None
+        self._painted: QtGui.QPixmap | None = None
         self._range_anchor: int | None = None
         self._pan_from: tuple[float, int] | None = None
         self._images = workflows.images
@@ -39,12 +39,15 @@ class Scrubber(QtWidgets.QWidget):
         self._stale.setSingleShot(True)
         self._stale.setInterval(REPAINT_MS)
         self._stale.timeout.connect(self._redraw)
-        self.setFixedHeight(HEIGHT)
+        self.lanes = Lanes.around(self._document.labels)
+        self.setFixedHeight(self.lanes.height)
         self.setAccessibleName("Timeline")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._document.frames_edited.connect(self._redraw_soon)
         self._document.frame_changed.connect(self._follow)
+        self._document.track_changed.connect(self._redraw)
+        self._document.project_changed.connect(self._redraw)
         self._document.range_changed.connect(self.update)
         self._attention.changed.connect(self._redraw_soon)
         theme.on_change(self._redraw)
@@ -78,28 +81,29 @@ class Scrubber(QtWidgets.QWidget):
             self._stale.start()
 
     def _redraw(self) -> None:
-        self._lanes = None
+        self._painted, self.lanes = None, Lanes.around(self._document.labels)
+        self.setFixedHeight(self.lanes.height)
         self.update()
 
     def _painted_lanes(self) -> QtGui.QPixmap:
         ratio = self.devicePixelRatioF()
-        if self._lanes is None or self._lanes.devicePixelRatioF() != ratio:
-            self._lanes = QtGui.QPixmap(self.size() * ratio)
-            self._lanes.setDevicePixelRatio(ratio)
-            self._lanes.fill(QtGui.QColor(theme.colours().window))
-            with QtGui.QPainter(self._lanes) as painter:
+        if self._painted is None or self._painted.devicePixelRatioF() != ratio:
+            self._painted = QtGui.QPixmap(self.size() * ratio)
+            self._painted.setDevicePixelRatio(ratio)
+            self._painted.fill(QtGui.QColor(theme.colours().window))
+            with QtGui.QPainter(self._painted) as painter:
                 painter.translate(INSET, 0)
                 painter.setFont(theme.scaled_font(self.font(), 0.85))
                 paint_lanes(painter, self.scale, self._document.labels, self._attention.suggested, self.curve)
-        return self._lanes
+        return self._painted
 
     def paintEvent(self, event: QtGui.QPaintEvent | None) -> None:
         colours, scale = theme.colours(), self.scale
-        top, height = CURVE_TOP - 1, RULER_TOP - CURVE_TOP + 1
+        top, height = CURVE_TOP - 1, self.lanes.ruler_top - CURVE_TOP + 1
         with QtGui.QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._painted_lanes())
             painter.translate(INSET, 0)
-            painter.setClipRect(-1, 0, scale.width + 2, HEIGHT)
+            painter.setClipRect(-1, 0, scale.width + 2, self.lanes.height)
             if chosen := self._document.frame_range:
                 left, right = scale.edge(chosen.start), scale.edge(chosen.stop)
                 painter.fillRect(QtCore.QRectF(left, top, right - left, height), theme.tint(colours.accent, 0.2))
@@ -127,6 +131,7 @@ class Scrubber(QtWidgets.QWidget):
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
                 self._range_anchor = self._frame_at(x)
             else:
+                self._document.go_to(self._document.index, self.lanes.track_at(event.y()))
                 self._document.go_to(self._nearest_landmark(x))
 
     def mouseMoveEvent(self, event: QtGui.QMouseEvent | None) -> None:
@@ -165,7 +170,9 @@ class Scrubber(QtWidgets.QWidget):
     def event(self, event: QtCore.QEvent | None) -> bool:
         if isinstance(event, QtGui.QHelpEvent):
             frame = self._nearest_landmark(event.x())
-            text = describe_frame(self._document.labels, frame, frame in self._attention.suggested)
+            track = self.lanes.track_at(event.y())
+            labels = self._document.labels if track is None else TrackLabels(self._document.snapshot, track)
+            text = describe_frame(labels, frame, frame in self._attention.suggested)
             if self.curve and np.isfinite(self.curve.values[frame]):
                 text += f"\n{self.curve.name}: {self.curve.values[frame]:.3g}"
             QtWidgets.QToolTip.showText(event.globalPos(), theme.tooltip(text), self)

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from aamcore.labelset import Instance, Status
 from aamcore.shapes import carry
 from aamcore.support.arrays import Floats, Points
-from annotator.document import Document, Gesture, Kind, Shown
+from annotator.document import Document, Gesture
 from annotator.tools.handles import Handle, SelectionBox
 from annotator.tools.pointer import Drag, Pointer
 from annotator.tools.selection import shown_shape
@@ -30,7 +31,7 @@ def move_together(gesture: Gesture, indices: list[int], points: Points) -> None:
         gesture.drag(as_moves(indices, points[indices]))
 
 
-def warped_to_pins(shown: Shown, moves: Mapping[int, tuple[float, float]]) -> Points:
+def warped_to_pins(shown: Instance, moves: Mapping[int, tuple[float, float]]) -> Points:
     """The shape shifted by one pin, turned and scaled by two, and bent by more. This needs no model."""
     pins = {**shown.pins, **moves}
     targets = np.full_like(shown.shape.points, np.nan)
@@ -48,7 +49,7 @@ class _EditDrag(Drag):
 
     def move(self, pointer: Pointer) -> None:
         if not self._moved and pointer.distance(self._start.at) >= _TREMOR:
-            self._moved, self._gesture = True, self._document.begin_gesture()
+            self._moved, self._gesture = True, Gesture.begin(self._document)
         if self._gesture and self._gesture is self._document.gesture:
             self._update(self._gesture, pointer)
 
@@ -78,7 +79,7 @@ class PointDrag(_EditDrag):
     def _update(self, gesture: Gesture, pointer: Pointer) -> None:
         self.focus = pointer.at + self._offset
         moves, start = as_moves([self._point], self.focus[None]), gesture.start
-        unguided = start.kind is Kind.LOST or (start.kind is Kind.PROPOSAL and self._document.model is None)
+        unguided = start.status is Status.LOST or (start.status is Status.PROPOSED and self._document.model is None)
         gesture.drag(moves, rest=warped_to_pins(start, moves) if unguided else None)
 
 

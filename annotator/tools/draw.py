@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from aamcore.labelset import Key
 from aamcore.shapes import LandmarkPath, SchemeChange, Shape, editing
 from aamcore.support.arrays import Floats
 from annotator.document import Document
@@ -18,7 +19,7 @@ from annotator.tools.scheme_commands import SchemeCommands
 class _Stroke:
     """The path that is being drawn or extended."""
 
-    frame: int
+    key: Key
     base: Shape
     """The shape without the waiting points."""
     path: int
@@ -86,11 +87,11 @@ class PathTool(Tool):
             self._document.select([point])
             if editing.is_end(shape.scheme, point):
                 path = int(shape.scheme.path_of[point])
-                self._stroke = _Stroke(self._document.index, shape, path, point != shape.scheme.spans[path][-1])
+                self._stroke = _Stroke(self._document.key, shape, path, point != shape.scheme.spans[path][-1])
         elif not pointer.ctrl and (hit := line_at(shape, pointer)):
             self._structure.change(editing.insert_points(shape, *hit))
         else:
-            self._add(_Stroke(self._document.index, shape, len(shape.scheme.paths)), pointer)
+            self._add(_Stroke(self._document.key, shape, len(shape.scheme.paths)), pointer)
 
     def double_click(self, pointer: Pointer) -> bool:
         self.finish()
@@ -100,7 +101,7 @@ class PathTool(Tool):
         """End the path. False if none was being drawn."""
         stroke, self._stroke = self._live_stroke(), None
         if stroke and stroke.waiting:
-            self._structure.change_on(stroke.frame, stroke.change(close=close), stroke.others)
+            self._structure.change_on(stroke.key, stroke.change(close=close), stroke.others)
         elif stroke and close:
             self._structure.change(editing.close_path(stroke.base, stroke.path))
         return stroke is not None
@@ -150,7 +151,7 @@ class PathTool(Tool):
     def _live_stroke(self) -> _Stroke | None:
         """The stroke, brought up to date with edits and undoing, which may have ended it."""
         stroke = self._stroke
-        if stroke and stroke.frame == self._document.index:
+        if stroke and stroke.key == self._document.key:
             stroke.base = self._structure.shape
             paths = stroke.base.scheme.paths
             open_path = stroke.path < len(paths) and not paths[stroke.path].closed

@@ -5,9 +5,11 @@ from __future__ import annotations
 from enum import Enum, auto
 
 from aamcore.shapes import Shape, editing
-from annotator.document import Document
+from annotator.document import Document, edits
 from annotator.qt import QtCore, QtWidgets, Signal
 from annotator.tools.draw import PathTool, PointTool
+from annotator.tools.edges import EdgeTool
+from annotator.tools.instance_commands import InstanceCommands
 from annotator.tools.place import PlaceTool
 from annotator.tools.point_commands import PointCommands
 from annotator.tools.pointer import Pointer, Tool
@@ -19,6 +21,7 @@ class ToolMode(Enum):
     SELECT = auto()
     PATH = auto()
     POINT = auto()
+    EDGE = auto()
     PLACE = auto()
 
 
@@ -35,18 +38,37 @@ class Editor(QtCore.QObject):
         self.select_tool = SelectTool(document, self.scheme_commands)
         self.path_tool = PathTool(document, self.scheme_commands)
         self.place_tool = PlaceTool(document)
+        self.edge_tool = EdgeTool(document, self.scheme_commands)
+        self.instance_commands = InstanceCommands(document)
         self._tools: dict[ToolMode, Tool] = {
             ToolMode.SELECT: self.select_tool,
             ToolMode.PATH: self.path_tool,
             ToolMode.POINT: PointTool(document, self.scheme_commands),
+            ToolMode.EDGE: self.edge_tool,
             ToolMode.PLACE: self.place_tool,
         }
         self.mode = ToolMode.SELECT
-        document.frame_changed.connect(self._leave_frame)
+        document.frame_changed.connect(self._leave_instance)
+        document.track_changed.connect(self._leave_instance)
 
     @property
     def tool(self) -> Tool:
         return self._tools[self.mode]
+
+    @property
+    def tip(self) -> int | None:
+        """The point that the next line would start from."""
+        return self.edge_tool.tip if self.mode is ToolMode.EDGE else self.path_tool.tip
+
+    def add_instance(self) -> None:
+        """Its points are then asked for in turn."""
+        self.use(ToolMode.SELECT)
+        if self.instance_commands.add():
+            self.use(ToolMode.PLACE)
+
+    def duplicate_instance(self) -> None:
+        self.use(ToolMode.SELECT)
+        self.instance_commands.duplicate()
 
     def use(self, mode: ToolMode) -> None:
         self.path_tool.finish()
@@ -101,20 +123,23 @@ class Editor(QtCore.QObject):
     def delete(self) -> None:
         """The selected points leave the scheme. With all of them selected, only this frame's shape goes.
 
-        While a path is being drawn, its last point goes.
+        While a path is being drawn, its last point goes. With the two ends of an edge selected, only the edge does.
         """
         tip = self.path_tool.tip
         selection = self.document.selection if tip is None else [tip]
         if self.undo_last_point() or not selection:
             return
         if len(selection) == self.scheme_commands.shape.scheme.size:
-            self.document.set_shape(None, "Delete shape")
+            edits.set_shape(self.document, None, "Delete shape")
+            return
+        if len(selection) == 2 and self.scheme_commands.selected_edges:
+            self.scheme_commands.toggle_edge()
             return
         self.scheme_commands.attempt(editing.delete_points, selection)
         if (tip := self.path_tool.tip) is not None:
             self.document.select([tip])
 
-    def _leave_frame(self) -> None:
+    def _leave_instance(self) -> None:
         """A drawing tool is put down: on the next image, a stray click would change the scheme of the set.
 
         A selection of every point ends too, or dragging one point of the next proposal would move them all.

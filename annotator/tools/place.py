@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from aamcore.labelset import Instance
 from aamcore.shapes import Landmark, Shape
-from annotator.document import Document, Shown
+from annotator.document import Document, Gesture, edits
 from annotator.tools.drags import as_moves, warped_to_pins
 from annotator.tools.pointer import Pointer, Tool
 from annotator.tools.selection import blank
@@ -30,17 +31,17 @@ class PlaceTool(Tool):
     def begin(self) -> None:
         document = self._document
         if document.shown is None and document.scheme and document.scheme.size:
-            document.set_draft(blank(document.scheme), "Start a shape")
+            edits.set_draft(document, blank(document.scheme), "Start a shape")
         if document.shown and not self._ask(document.shown, -1) and self.wanted is None:
             document.select(farthest_from_pins(document.shown))
 
     def click(self, pointer: Pointer) -> None:
         document, point = self._document, self.wanted
-        gesture = None if point is None else document.begin_gesture()
+        gesture = None if point is None else Gesture.begin(document)
         if point is None or gesture is None:
             return
         moves, start = as_moves([point], pointer.at[None]), gesture.start
-        gesture.drag(moves, rest=warped_to_pins(start, moves) if start.kind.is_proposal else None)
+        gesture.drag(moves, rest=warped_to_pins(start, moves) if start.status.is_proposal else None)
         gesture.finish("Place point")
         if document.shown and not self._ask(document.shown, point):
             document.select([])
@@ -52,16 +53,16 @@ class PlaceTool(Tool):
             following = _missing_after(shown.shape, point) if not shown.shape.present.all() else [point + 1]
             self._document.select([index % shown.shape.scheme.size for index in following])
 
-    def _ask(self, shown: Shown, after: int) -> bool:
+    def _ask(self, shown: Instance, after: int) -> bool:
         wanted = _missing_after(shown.shape, after)
-        if not wanted and shown.kind.is_proposal and len(shown.pins) < MOST_PINS:
+        if not wanted and shown.status.is_proposal and len(shown.pins) < MOST_PINS:
             wanted = farthest_from_pins(shown)
         if wanted:
             self._document.select(wanted)
         return bool(wanted)
 
 
-def farthest_from_pins(shown: Shown) -> list[int]:
+def farthest_from_pins(shown: Instance) -> list[int]:
     """Of the free points that are easiest to tell by eye, the one that would say most about where the shape is."""
     shape = shown.shape
     free = shape.present.copy()

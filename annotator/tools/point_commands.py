@@ -9,11 +9,11 @@ import numpy as np
 
 from aamcore.imaging import snap_to_edges
 from aamcore.labelset import Status
-from aamcore.shapes import Origin, PointState, Shape, completed, editing
+from aamcore.shapes import PointState, Shape, completed, editing
 from aamcore.support.arrays import Indices, Points
-from annotator.document import Document, Gesture
+from annotator.document import Document, Gesture, edits
 from annotator.tools.drags import as_moves, move_together
-from annotator.tools.selection import positioned, selected_paths, shown_shape
+from annotator.tools.selection import as_draft, positioned, selected_paths, shown_shape
 
 _SNAP_REACH = 14.0
 """In screen pixels, so that zooming in makes it finer."""
@@ -27,19 +27,19 @@ class PointCommands:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._copied: tuple[Shape, list[int]] | None = None
-        self._generation = document.labels.generation
+        self._generation = document.snapshot.generation
         self._nudging: Gesture | None = None
 
     @property
     def copied(self) -> tuple[Shape, list[int]] | None:
         """None once the points have been numbered anew, when the copy would put them in the wrong places."""
-        return self._copied if self._generation == self._document.labels.generation else None
+        return self._copied if self._generation == self._document.snapshot.generation else None
 
     def nudge(self, step: tuple[float, float]) -> None:
         """A held key is one gesture, which `end_nudge` stores: no repeat waits for the disk."""
         document = self._document
         if self._nudging is None or self._nudging is not document.gesture:
-            self._nudging = document.begin_gesture()
+            self._nudging = Gesture.begin(document)
         if gesture := self._nudging:
             shape = gesture.current.shape
             move_together(gesture, positioned(shape, document.selection), shape.points + step)
@@ -57,7 +57,7 @@ class PointCommands:
             reach = float(np.clip(_SNAP_REACH / zoom, _FINEST_REACH, max(image.shape) / 20 + _FINEST_REACH))
             snapped = snap_to_edges(image, shape.points[indices], after - before, reach)
             if not self._move(shape, indices, snapped, "Snap to edge"):
-                self._document.message.emit("There is no other edge nearby. Zoom out to look further.")
+                self._document.say("There is no other edge nearby. Zoom out to look further.")
 
     def even_out(self) -> None:
         """Slide the evenly spaced points along their paths, until they are even again."""
@@ -77,28 +77,28 @@ class PointCommands:
         if shape is None:
             return
         unplaced = [index for index in document.selection if not shape.present[index]]
-        if unplaced and document.model and document.labels.conforms(shape) and shape.present.sum() > 1:
+        if unplaced and document.model and document.snapshot.conforms(shape) and shape.present.sum() > 1:
             points = shape.points.copy()
             points[unplaced] = completed(shape, document.model.mean)[unplaced]
             shape = shape.with_points(points)
         if indices := positioned(shape, document.selection):
             occluded = (shape.states[indices] == PointState.OCCLUDED).all()
             state, title = (PointState.PLACED, "visible") if occluded else (PointState.OCCLUDED, "occluded")
-            document.set_shape(shape.with_state(indices, state), f"Mark as {title}")
+            edits.set_shape(document, shape.with_state(indices, state), f"Mark as {title}")
         else:
-            document.message.emit("Click roughly where the point is first, and then mark it as occluded.")
+            document.say("Click roughly where the point is first, and then mark it as occluded.")
 
     def confirm(self) -> None:
         """Say that estimated points are right where they are."""
         if shape := shown_shape(self._document):
             estimates = [index for index in self._chosen(shape) if shape.states[index] == PointState.ESTIMATED]
-            self._document.set_state(estimates, PointState.PLACED)
+            edits.set_state(self._document, estimates, PointState.PLACED)
 
     def pin(self) -> None:
         """Hold the selected points of a proposal where they are."""
         if shape := shown_shape(self._document):
             indices = positioned(shape, self._document.selection)
-            self._document.move_points(as_moves(indices, shape.points[indices]), "Pin")
+            edits.move_points(self._document, as_moves(indices, shape.points[indices]), "Pin")
 
     def reverse(self) -> None:
         """Mend paths that were traced backwards on this frame."""
@@ -125,8 +125,8 @@ class PointCommands:
         if shape := shown_shape(self._document):
             selection = list(self._document.selection)
             part = selection if 1 < len(selection) < shape.scheme.size else []
-            self._copied, self._generation = (shape, part), self._document.labels.generation
-            self._document.message.emit(f"Copied {len(part)} points." if part else "Copied the shape.")
+            self._copied, self._generation = (shape, part), self._document.snapshot.generation
+            self._document.say(f"Copied {len(part)} points." if part else "Copied the shape.")
 
     def paste(self) -> None:
         if self.copied:
@@ -136,11 +136,11 @@ class PointCommands:
         """Paste the shape of the nearest earlier frame that has one, passing over lost frames."""
         document = self._document
         earlier = np.flatnonzero(~np.isin(document.labels.status[: document.index], (Status.EMPTY, Status.LOST)))
-        previous = document.shown_at(int(earlier[-1])) if len(earlier) else None
+        previous = document.shown_at(document.labels.key(earlier[-1])) if len(earlier) else None
         if previous:
             self._paste(previous.shape, [], "Copy from the previous frame")
         else:
-            document.message.emit("No earlier frame has a shape.")
+            document.say("No earlier frame has a shape.")
 
     def _paste(self, copied: Shape, part: list[int], title: str) -> None:
         document, here = self._document, shown_shape(self._document)
@@ -150,7 +150,7 @@ class PointCommands:
             copied = replace(here, points=points, states=states)
         if document.scheme and document.scheme.layout == copied.scheme.layout:
             copied = replace(copied, scheme=document.scheme)
-        document.set_draft(replace(copied, origin=Origin.LABEL, confidence=None), title)
+        edits.set_draft(document, as_draft(copied), title)
 
     def _chosen(self, shape: Shape) -> Sequence[int]:
         return self._document.selection or range(shape.scheme.size)
@@ -158,7 +158,7 @@ class PointCommands:
     def _move(self, shape: Shape, indices: list[int], points: Points, title: str) -> bool:
         """False if nothing would move."""
         moved = np.abs(points - shape.points[indices]).max(axis=1, initial=0) > 1e-6
-        if moved.any() and (gesture := self._document.begin_gesture()):
+        if moved.any() and (gesture := Gesture.begin(self._document)):
             wanted = shape.points.copy()
             wanted[indices] = points
             move_together(gesture, indices, wanted)
@@ -166,4 +166,4 @@ class PointCommands:
         return bool(moved.any())
 
     def _exchange(self, shape: Shape, order: Indices, title: str) -> None:
-        self._document.set_shape(replace(shape, points=shape.points[order], states=shape.states[order]), title)
+        edits.set_shape(self._document, replace(shape, points=shape.points[order], states=shape.states[order]), title)

@@ -96,6 +96,13 @@ def line_at(shape: Shape, pointer: Pointer) -> LineHit | None:
     return hit
 
 
+def edge_at(shape: Shape, pointer: Pointer) -> tuple[int, int] | None:
+    """The nearest edge of the skeleton in reach."""
+    edges = [edge for edge in shape.scheme.edges if shape.present[list(edge)].all()]
+    distances = [nearest_on(shape.points[list(edge)], pointer.at[None])[0][0] for edge in edges]
+    return edges[int(np.argmin(distances))] if min(distances, default=np.inf) <= LINE_REACH / pointer.zoom else None
+
+
 def midway(shape: Shape, number: int, place: int) -> Floats:
     """The middle of the line that leaves a path's point number `place`."""
     line = path_line(shape, number)

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.labelset import Edit, Proposal, Status
+from aamcore.labelset import Edit, Key, Proposal
 from aamcore.shapes import LandmarkPath, PointState, Scheme, SchemeChange, Shape, editing, place_layout
 from aamcore.support.errors import ShapeError
 from aamcore.support.wording import counted
 from annotator import theme
-from annotator.document import Document
+from annotator.document import Document, edits
 from annotator.qt import QtWidgets
 from annotator.tools.pointer import midway
 from annotator.tools.selection import blank, selected_paths, shown_shape
@@ -43,17 +43,17 @@ class SchemeCommands:
     @property
     def labelled_scheme(self) -> Scheme | None:
         """The set's scheme, once a label holds it to that."""
-        return self._document.scheme if (self._document.labels.status >= Status.ACCEPTED).any() else None
+        return self._document.scheme if self._document.snapshot.label_count else None
 
     def others(self) -> int:
         """How many other labels a change to the shown shape's structure would touch."""
-        return self._document.labels_changed_by_scheme() if self._document.shown else 0
+        return edits.labels_changed_by_scheme(self._document) if self._document.shown else 0
 
     def change(self, change: SchemeChange) -> None:
-        self.change_on(self._document.index, change, 0 if change.keeps_layout else self.others())
+        self.change_on(self._document.key, change, 0 if change.keeps_layout else self.others())
 
-    def change_on(self, made_on: int, change: SchemeChange, others: int) -> None:
-        """Make a change that was drawn on a frame which the user may have left since."""
+    def change_on(self, made_on: Key, change: SchemeChange, others: int) -> None:
+        """Make a change that was drawn on an instance which the user may have left since."""
         if not others:
             self._commit(change, made_on)
             return
@@ -63,7 +63,7 @@ class SchemeCommands:
         choices: dict[object, Callable[[], object]] = {go_ahead: lambda: self._commit(change, made_on, others)}
         if change.removed and not change.added:
             here = box.addButton("Mark missing here only", roles.ActionRole)
-            choices[here] = lambda: self._document.set_state(change.removed, PointState.MISSING)
+            choices[here] = lambda: edits.set_state(self._document, change.removed, PointState.MISSING)
         cancel = box.addButton(QtWidgets.QMessageBox.StandardButton.Cancel)
         box.setDefaultButton(cancel if change.removed and not change.added else go_ahead)
 
@@ -79,7 +79,7 @@ class SchemeCommands:
         try:
             change = operation(self.shape, *arguments, **fields)
         except ShapeError as error:
-            self._document.failed.emit(str(error))
+            self._document.warn(str(error))
         else:
             self.change(change)
 
@@ -116,9 +116,22 @@ class SchemeCommands:
         apart = len(self.paths) > 1
         pairs = [(a, b) for a in ends for b in ends if a < b and (scheme.path_of[a] != scheme.path_of[b]) == apart]
         if not pairs or len(self.paths) > 2:
-            self._document.failed.emit("To join paths, select an end of each of two open paths.")
+            self._document.warn("To join paths, select an end of each of two open paths.")
             return
         self.attempt(editing.join_paths, *min(pairs, key=lambda pair: np.hypot(*np.ptp(shape.points[[*pair]], axis=0))))
+
+    @property
+    def selected_edges(self) -> list[tuple[int, int]]:
+        """The edges of the skeleton whose two ends are selected."""
+        return [edge for edge in self.shape.scheme.edges if set(edge) <= set(self._document.selection)]
+
+    def toggle_edge(self) -> None:
+        """Delete the selected edges, or else join the first selected point to each of the others."""
+        first, *others = self._document.selection
+        if edges := self.selected_edges:
+            self.attempt(editing.delete_edges, edges)
+        else:
+            self.attempt(editing.add_edges, [(first, other) for other in others])
 
     def reverse(self) -> None:
         self.attempt(editing.reverse_path, self.paths[0])
@@ -149,7 +162,7 @@ class SchemeCommands:
         if change.scheme != shape.scheme and document.shown:
             self.change(change)
         elif change.scheme != shape.scheme:
-            document.set_scheme(change.scheme, change.title)
+            edits.set_scheme(document, change.scheme, change.title)
 
     def set_colour(self, colour: str) -> None:
         """Of the selected paths where they are selected whole, else of the points."""
@@ -168,37 +181,40 @@ class SchemeCommands:
             self._name_from(layout.scheme, scheme)
         elif document.image is not None:
             height, width = document.image.shape[:2]
-            proposal, here = Proposal(place_layout(layout, (width, height))), document.index
+            proposal, here = Proposal(place_layout(layout, (width, height))), document.key
             edit = Edit(scheme=layout.scheme, drafts={here: None}, proposals={here: proposal}, pins={here: {}})
             if document.apply(edit, "Use scheme"):
                 document.select([])
-                document.message.emit(
+                document.say(
                     "Drag any point to its place, and the shape comes along. A second one turns and scales it."
                 )
 
     def _name_from(self, given: Scheme, scheme: Scheme) -> None:
         if given.size != scheme.size:
-            self._document.failed.emit(f"That scheme has {given.size} points, and these labels have {scheme.size}.")
+            self._document.warn(f"That scheme has {given.size} points, and these labels have {scheme.size}.")
             return
         if given.layout != scheme.layout:
             self.attempt(editing.redescribe, given, "Use scheme")
         else:
-            self._document.set_scheme(replace(given, paths=_named_like(scheme.paths, given.paths)), "Use scheme")
+            edits.set_scheme(self._document, replace(given, paths=_named_like(scheme.paths, given.paths)), "Use scheme")
 
-    def _commit(self, change: SchemeChange, frame: int, others: int = 0) -> None:
+    def _commit(self, change: SchemeChange, made_on: Key, others: int = 0) -> None:
         document = self._document
-        document.go_to(frame)
+        document.go_to(*made_on)
         selection = [change.targets[index] for index in document.selection if index in change.targets]
+
+        def follow() -> None:
+            if not change.keeps_layout:
+                document.select(change.added[-1:] if change.drawn else selection)
+            if others and change.drawn:
+                document.say("The other labels have an estimate. To check it: Shape > Review this point.")
+
         if not change.scheme.size:
-            done = document.set_shape(None, change.title)
+            edits.set_shape(document, None, change.title)
         elif change.before.scheme.size:
-            done = document.change_scheme(change, change.title)
-        else:
-            done = document.set_draft(change.after, change.title)
-        if done and not change.keeps_layout:
-            document.select(change.added[-1:] if change.drawn else selection)
-        if done and others and change.drawn:
-            document.message.emit("The other labels have an estimate. To check it: Shape > Review this point.")
+            edits.change_scheme(document, change, follow)
+        elif edits.set_draft(document, change.after, change.title):
+            follow()
 
 
 def _named_like(paths: Sequence[LandmarkPath], given: Sequence[LandmarkPath]) -> tuple[LandmarkPath, ...]:

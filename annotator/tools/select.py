@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from aamcore.shapes import Shape, editing
-from annotator.document import Document
+from annotator.document import Document, edits
 from annotator.tools.drags import BoxDrag, HandleDrag, PointDrag, as_moves
 from annotator.tools.handles import Handle, SelectionBox
-from annotator.tools.pointer import Drag, Pointer, Tool, line_at, point_at
+from annotator.tools.pointer import Drag, Pointer, Tool, edge_at, line_at, point_at
 from annotator.tools.scheme_commands import SchemeCommands
 from annotator.tools.selection import positioned, shown_shape
 
@@ -22,6 +22,8 @@ class SelectTool(Tool):
         return SelectionBox.around(shape.points[list(self._document.selection)], zoom) if shape else None
 
     def press(self, pointer: Pointer) -> Drag | None:
+        if not (pointer.shift or pointer.ctrl):
+            self._select_instance(pointer)
         document, shape = self._document, shown_shape(self._document)
         if shape is None:
             return None
@@ -41,7 +43,7 @@ class SelectTool(Tool):
     def click(self, pointer: Pointer) -> None:
         shape, selection = shown_shape(self._document), self._document.selection
         if shape and len(selection) == 1 and not shape.present[selection[0]]:
-            self._document.move_points(as_moves(selection, pointer.at[None]), "Place point")
+            edits.move_points(self._document, as_moves(selection, pointer.at[None]), "Place point")
         elif shape:
             self._document.select(self._under(shape, pointer))
 
@@ -65,6 +67,7 @@ class SelectTool(Tool):
 
     def aim(self, pointer: Pointer) -> None:
         """Select what a context menu opened here should act on."""
+        self._select_instance(pointer)
         shape = shown_shape(self._document)
         under = self._under(shape, pointer) if shape else []
         if not set(under) <= set(self._document.selection):
@@ -74,7 +77,20 @@ class SelectTool(Tool):
         if (point := point_at(shape, pointer, self._document.selection)) is not None:
             return [point]
         hit = line_at(shape, pointer)
-        return list(shape.scheme.spans[hit.path]) if hit else []
+        return list(shape.scheme.spans[hit.path] if hit else edge_at(shape, pointer) or ())
+
+    def _select_instance(self, pointer: Pointer) -> None:
+        """Another instance under the pointer is selected, unless the press means something for this one."""
+        document, shape, box = self._document, shown_shape(self._document), self.box(pointer.zoom)
+        if shape and (point_at(shape, pointer) is not None or (box and box.handle_at(pointer))):
+            return
+        if shape and len(document.selection) == 1 and not shape.present[document.selection[0]]:
+            return
+        others = [each for each in document.instances if each.track != document.key.track and each.shape.scheme.size]
+        nearest = min(others, key=lambda each: pointer.distance(each.shape.points).min(), default=None)
+        if nearest and self._under(nearest.shape, pointer):
+            document.select([])
+            document.go_to(document.index, nearest.track)
 
     def _toggle(self, indices: Iterable[int]) -> None:
         selection, chosen = self._document.selection, list(indices)

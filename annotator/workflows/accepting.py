@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from aamcore import labelset
-from aamcore.labelset import Edit, Flag, Status
+from aamcore.labelset import Edit, Flag, Instance, Key, Status
 from aamcore.shapes import PointState, Shape
 from aamcore.support.progress import Progress
 from aamcore.support.wording import counted
-from annotator.document import Document, Kind, Shown
+from annotator.document import Document
 from annotator.jobs import JobRunner
 from annotator.qt import Signal
 from annotator.workflows.frame_suggestions import FrameSuggestions
@@ -20,86 +22,110 @@ _COMPARED = 24
 
 
 class AcceptWorkflow(Workflow):
-    corrected = Signal(int)
-    """A frame has a label that the frames around it have not been tracked from."""
+    corrected = Signal(object)
+    """The `Key` of an instance that has a label that the frames around it have not been tracked from."""
     review_changed = Signal()
 
     def __init__(self, document: Document, jobs: JobRunner, attention: FrameSuggestions) -> None:
         super().__init__(document, jobs)
         self.reviewed_point: int | None = None
         self._attention = attention
-        self._found: Shape | None = None
-        """What the frame showed when the person came to it, or last changed its marks."""
+        self._found: dict[str, Shape] = {}
+        """What each track showed when the person came to it, or last changed its marks."""
         self._was_half_done = False
         document.frame_changed.connect(self._arrived)
         document.frames_edited.connect(self._note_marks)
         document.renumbered.connect(self._end_review)
         self._arrived()
 
-    def accept(self) -> bool:
-        """Accept the frame's shape and go on. False, with a message, if it may not be accepted."""
-        document, labels = self.document, self.labels
+    def accept(self, *, every_instance: bool = False) -> bool:
+        """Accept the selected instance, or all on the frame, and go on. False, with a message, if that may not be."""
+        document, snapshot, index = self.document, self.document.snapshot, self.document.index
         if document.gesture:
             return False
-        index, shown = document.index, document.shown
-        if labels.marks(index).excluded:
+        shown, marks = document.shown, snapshot.marks(index)
+        if marks.excluded:
             self._go_on(index)
             return False
-        if shown and shown.kind.is_label and document.seen and self.reviewed_point is not None:
+        if shown and shown.status.is_label and document.was_seen(shown) and self.reviewed_point is not None:
             return self._confirm(shown.shape, self.reviewed_point)
-        if shown is None or (objection := self._objection(shown)):
-            document.message.emit(objection if shown else "There is no shape to accept here yet.")
+        chosen = [
+            each for each in document.instances if each is shown or (every_instance and each.status is not Status.LOST)
+        ]
+        for instance in chosen:
+            if objection := self._objection(instance):
+                document.go_to(index, instance.track)
+                document.say(objection)
+                return False
+        if not chosen:
+            document.say("There is no shape to accept here yet.")
+        if not (chosen and document.check_writable()):
             return False
-        if not document.check_writable():
+        edits, turn = dict[Key, Edit](), snapshot.next_turn
+        for instance in chosen:
+            key = Key(index, instance.track)
+            edit = labelset.accept(snapshot, key, instance.shape, turn + len(edits))
+            if edit.labels or instance.draft or marks.half_done:
+                edits[key] = edit
+        if every_instance and marks.half_done:
+            edits[document.key] = replace(
+                edits.get(document.key, Edit()), marks={index: replace(marks, half_done=False)}
+            )
+        if edits and not document.apply(Edit.joined(edits.values()), "Accept", at=document.key):
             return False
-        edit = labelset.accept(labels, index, shown.shape)
-        is_news = bool(edit.labels) or shown.kind is Kind.DRAFT or labels.marks(index).half_done
-        was_moved = shown.shape != self._found
-        # A proposal that was right as it stood tells the tracker nothing new.
-        is_correction = not shown.kind.is_proposal or was_moved or shown.pins or labels.marks(index).corrections
-        if is_news and not document.apply(edit, "Accept"):
-            return False
-        if is_news or was_moved:
-            self._check_direction(index, shown.shape)
-            if is_correction:
-                self.corrected.emit(index)
+        for instance in chosen:
+            key, was_moved = Key(index, instance.track), instance.shape != self._found.get(instance.track)
+            if key in edits or was_moved:
+                self._check_direction(key, instance.shape)
+                # A proposal that was right as it stood tells the tracker nothing new.
+                if not instance.status.is_proposal or was_moved or instance.pins or instance.review.corrections:
+                    self.corrected.emit(key)
         self._go_on(index)
         return True
 
     def accept_range(self, span: range | None = None) -> None:
-        """The frames are stored and exported, but neither train the model nor anchor propagation."""
-        document, labels = self.document, self.labels
+        """Of every track. The frames are stored and exported, but neither train the model nor anchor propagation."""
+        document = self.document
         span = span or document.frame_range
         document.finish_gesture()
         if not span or not document.check_writable():
             return
-        clock = document.clock
+        snapshot, began = document.snapshot, document.clock.now
 
         def store(edit: Edit) -> None:
-            edit = edit.without(index for index in edit.frames if document.edited_since(index, clock))
-            lost = int(np.count_nonzero(labels.status[list(span)] == Status.LOST))
+            edited = {key.frame for key in edit.keys if document.edited_since(key, began)}
+            edit = edit.without({index: document.frames.name(index) for index in edited})
+            statuses = np.array([summary.status[list(span)] for summary in document.snapshot.track_summaries.values()])
+            lost = int((statuses == Status.LOST).any(axis=0).sum())
             left_out = f" Left out: {counted(lost, 'frame')} where the object was lost." if lost else ""
+            frames = counted(len(edit.frames), "frame")
             if not edit.files:
-                document.message.emit(f"The range has no proposals to accept.{left_out}")
-            elif document.perform(edit, f"Accept {counted(len(edit.files), 'frame')}"):
-                document.message.emit(f"Accepted {counted(len(edit.files), 'frame')}.{left_out}")
+                document.say(f"The range has no proposals to accept.{left_out}")
+            elif document.apply(edit, f"Accept {frames}"):
+                document.say(f"Accepted {frames}.{left_out}")
 
-        self.run("accept", "Accepting", lambda progress: labelset.accept_range(labels, span, progress), store)
+        self.run(
+            "accept",
+            "Accepting",
+            lambda progress: labelset.accept_range(snapshot, snapshot.keys_on(span), progress),
+            store,
+        )
 
     def clear_range(self, span: range | None = None) -> None:
-        """Remove the proposals, and the frames that were accepted in bulk. Labels stay."""
+        """Remove the proposals of every track, and the frames that were accepted in bulk. Labels stay."""
         document = self.document
         document.finish_gesture()
-        edit = labelset.clear_range(self.labels, span or document.frame_range or ())
+        edit = labelset.clear_range(document.snapshot, document.snapshot.keys_on(span or document.frame_range or ()))
+        frames = counted(len(edit.frames), "frame")
         if edit.is_empty:
-            document.message.emit("The range has no proposals to clear.")
-        elif document.perform(edit, f"Clear {counted(len(edit.proposals), 'frame')}"):
-            document.message.emit(f"Cleared {counted(len(edit.proposals), 'frame')}. Labels were left as they are.")
+            document.say("The range has no proposals to clear.")
+        elif document.apply(edit, f"Clear {frames}"):
+            document.say(f"Cleared {frames}. Labels were left as they are.")
 
     def review_point(self, point: int | None) -> None:
         """Enter then confirms this point alone, and goes to the next label where it is only an estimate."""
         self.reviewed_point = point
-        if point is not None and not self._is_estimated(self.document.index, point):
+        if point is not None and not self._is_estimated(self.document.key, point):
             self._go_on(self.document.index)
         elif point is not None:
             self.document.select([point])
@@ -108,91 +134,117 @@ class AcceptWorkflow(Workflow):
     def _confirm(self, label: Shape, point: int) -> bool:
         """One point has been looked at, not the frame, which stays half done or accepted in bulk if it was."""
         index = self.document.index
-        if self.labels.conforms(label) and label.states[point] == PointState.ESTIMATED:
-            edit = Edit(labels={index: label.with_state([point], PointState.PLACED)})
+        if self.document.snapshot.conforms(label) and label.states[point] == PointState.ESTIMATED:
+            edit = Edit(labels={self.document.key: label.with_state([point], PointState.PLACED)})
             if not self.document.apply(edit, "Confirm point"):
                 return False
         self._go_on(index)
         return True
 
-    def _objection(self, shown: Shown) -> str | None:
+    def _objection(self, shown: Instance) -> str | None:
         labels, index, shape = self.labels, self.document.index, shown.shape
-        if not self.document.seen:
+        if not self.document.was_seen(shown):
             return labels.problem(index) or "This shape has not been shown yet."
-        if shown.kind is Kind.LOST:
+        if shown.status is Status.LOST:
             return "The object was lost here. Drag two or three points into place, or press F."
-        if labels.marks(index).half_done and shape == self._found:
+        if labels.marks(index).half_done and shape == self._found.get(shown.track):
             return "This frame is marked as half done. Finish it, or clear the mark."
-        if shown.kind is not Kind.DRAFT:
+        if shown.status is not Status.DRAFT:
             return None
-        others = np.count_nonzero(labels.status >= Status.ACCEPTED) - (shown.beneath is not None)
-        if labels.scheme and not labels.conforms(shape) and (others or self.document.base_model):
+        others = self.document.snapshot.label_count - (shown.label is not None)
+        if labels.scheme and not self.document.snapshot.conforms(shape) and (others or self.document.base_model):
             ours, theirs = labels.scheme.size, shape.scheme.size
             if ours == theirs:
                 return "This drawing is unfinished: its paths are not those of the other labels."
             return f"This drawing is unfinished: it has {counted(theirs, 'point')}, and the other labels have {ours}."
         unplaced = ~shape.present
-        if shown.beneath and shown.beneath.scheme.size == shape.scheme.size:
-            unplaced &= shown.beneath.present
+        if shown.label and shown.label.scheme.size == shape.scheme.size:
+            unplaced &= shown.label.present
         if unplaced.any():
             return f"This shape is unfinished: {counted(int(unplaced.sum()), 'point')} to go. Q marks one as occluded."
         return None
 
     def _go_on(self, index: int) -> None:
         document, point = self.document, self.reviewed_point
-        if point is None:
+        if point is not None:
+            self._go_to_next_estimate(point)
+        elif (track := self._waiting_track(index, after=document.key.track)) is not None:
+            document.go_to(index, track)
+        elif (following := self._attention.after(index)) < len(self.labels):
             self._arrived()
-            if (following := self._attention.after(index)) < len(self.labels):
-                document.go_to(following)
-            else:
-                document.message.emit("That was the last frame. N goes to any that needs attention.")
-            return
-        candidates = np.flatnonzero(self.labels.flags & Flag.ESTIMATED).tolist()
-        for frame in sorted(candidates, key=lambda frame: (frame - index - 1) % len(self.labels)):
-            if self._is_estimated(frame, point):
-                document.go_to(frame)
+            document.go_to(following, self._waiting_track(following))
+        else:
+            self._arrived()
+            document.say("That was the last frame. N goes to any that needs attention.")
+
+    def _waiting_track(self, index: int, after: str | None = None) -> str | None:
+        """The frame's first track, or its next, that has a draft or a proposal to be accepted."""
+        summaries = self.document.snapshot.track_summaries
+        tracks = list(summaries)
+        if after is not None:
+            tracks = (
+                []
+                if self.labels.marks(index).excluded
+                else tracks[tracks.index(after) + 1 :] + tracks[: tracks.index(after)]
+            )
+        return next(
+            (track for track in tracks if summaries[track].status[index] in (Status.PROPOSED, Status.DRAFT)), None
+        )
+
+    def _go_to_next_estimate(self, point: int) -> None:
+        document, snapshot = self.document, self.document.snapshot
+        flagged = snapshot.keys_where(
+            {track: each.flags & Flag.ESTIMATED for track, each in snapshot.track_summaries.items()}
+        )
+        for key in sorted(flagged, key=lambda key: (key.frame - document.index) % len(snapshot)):
+            if self._is_estimated(key, point):
+                document.go_to(*key)
                 document.select([point])
                 return
         self._end_review()
-        document.message.emit("The point is confirmed on every label.")
+        document.say("The point is confirmed on every label.")
 
-    def _is_estimated(self, index: int, point: int) -> bool:
+    def _is_estimated(self, key: Key, point: int) -> bool:
         """Frames that were accepted in bulk are passed over: there may be thousands, and they train nothing."""
-        if self.labels.status[index] != Status.LABELLED or self.labels.marks(index).excluded:
+        snapshot = self.document.snapshot
+        if (
+            snapshot.summaries[key.track].label_status[key.frame] != Status.LABELLED
+            or snapshot.marks(key.frame).excluded
+        ):
             return False
-        label = self.labels.label(index)
-        return bool(label and self.labels.conforms(label) and label.states[point] == PointState.ESTIMATED)
+        label = snapshot.label(key)
+        return bool(label and snapshot.conforms(label) and label.states[point] == PointState.ESTIMATED)
 
     def _end_review(self) -> None:
         if self.reviewed_point is not None:
             self.review_point(None)
 
     def _arrived(self) -> None:
-        self._found = self.document.shown.shape if self.document.shown else None
+        self._found = {instance.track: instance.shape for instance in self.document.instances}
         self._was_half_done = self.labels.marks(self.document.index).half_done
 
     def _note_marks(self) -> None:
         if self.labels.marks(self.document.index).half_done != self._was_half_done:
             self._arrived()
 
-    def _check_direction(self, index: int, shape: Shape) -> None:
-        labels, base = self.labels, self.document.base_model
-        frames = [frame for frame in labels.keyframe_indices if frame != index]
+    def _check_direction(self, key: Key, shape: Shape) -> None:
+        snapshot, base = self.document.snapshot, self.document.base_model
+        keys = [other for other in snapshot.keyframe_keys if other != key]
 
         def work(_: Progress) -> tuple[int, ...]:
             from aamcore.evaluation import looks_reversed
 
-            others = map(labels.label, frames[:: -(-len(frames) // _COMPARED) or 1])
+            others = map(snapshot.label, keys[:: -(-len(keys) // _COMPARED) or 1])
             inherited = [exemplar.shape for exemplar in base.exemplars[:_COMPARED]] if base else []
-            return tuple(looks_reversed([*(s for s in others if s and labels.conforms(s)), *inherited], shape))
+            return tuple(looks_reversed([*(s for s in others if s and snapshot.conforms(s)), *inherited], shape))
 
         def warn(paths: tuple[int, ...]) -> None:
             if paths:
                 names = ", ".join(shape.scheme.paths[path].name or f"path {path + 1}" for path in paths)
-                self.document.failed.emit(
-                    f"On {labels.frames.name(index)}, {names} seems to be traced backwards: the reverse order fits the "
+                self.document.warn(
+                    f"On {snapshot.name_of(key)}, {names} seems to be traced backwards: the reverse order fits the "
                     "other labels far better. Select it there, and reverse it with Shape > Mend on this frame only."
                 )
 
-        if labels.conforms(shape) and (frames or base):
-            self.run(f"direction {index}", "Checking the paths", work, warn, quiet=True)
+        if self.document.snapshot.conforms(shape) and (keys or base):
+            self.run(f"direction {key}", "Checking the paths", work, warn, quiet=True)

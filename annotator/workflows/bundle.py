@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from aamcore.labelset import Flag
+from functools import partial
+
+from aamcore.labelset import Problems, survey
 from aamcore.support.arrays import Image
 from annotator.document import Document
 from annotator.jobs import FrameLoader, JobRunner
@@ -36,7 +38,7 @@ class Workflows(Workflow):
         self.images.failed.connect(self._show_unreadable)
         document.frame_changed.connect(self.images.request)
         self.images.request(document.index)
-        self.run("survey", "Checking the files", document.labels.survey, self._surveyed, quiet=True)
+        self.run("survey", "Checking the files", partial(survey, document.snapshot), self._surveyed, quiet=True)
 
     def stop(self) -> bool:
         """What Esc does. False if there was nothing to stop."""
@@ -67,22 +69,17 @@ class Workflows(Workflow):
             self.footage.close()
 
     def _show(self, index: int, image: Image) -> None:
-        if self.labels.flags[index] & Flag.PROBLEM and self.labels.mark_unreadable(index, None):
-            self.document.announce([index])
-            self.document.examples_changed.emit()
+        if index in self.document.snapshot.unreadable:
+            self.document.note_problems(Problems({index: None}))
         self.document.show_image(index, image)
 
     def _show_unreadable(self, index: int, why: str) -> None:
-        self.labels.mark_unreadable(index, why)
-        self.document.announce([index])
+        self.document.note_problems(Problems({index: why}))
         self.document.show_image(index, None)
 
-    def _surveyed(self, troubled: list[int]) -> None:
-        if troubled:
-            self.document.announce(troubled)
-        if strays := list(self.labels.strays.values()):
+    def _surveyed(self, problems: Problems) -> None:
+        self.document.note_problems(problems)
+        self.document.reread()
+        if strays := list(self.document.snapshot.strays.values()):
             more = f" There are {len(strays) - _NAMED_STRAYS} more." if strays[_NAMED_STRAYS:] else ""
-            self.labels.notices.append(
-                f"Some ASF files are kept but not used. {' '.join(strays[:_NAMED_STRAYS])}{more}"
-            )
-        self.document.pick_up()
+            self.document.warn(f"Some ASF files are kept but not used. {' '.join(strays[:_NAMED_STRAYS])}{more}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.labelset import Flag, Status
+from aamcore.labelset import Flag, Status, TrackLabels
 from aamcore.support.progress import Progress
 from aamcore.support.wording import counted
 from annotator.document import Document
@@ -20,16 +20,16 @@ class FrameSuggestions(Workflow):
 
     def __init__(self, document: Document, jobs: JobRunner) -> None:
         super().__init__(document, jobs)
-        offered = map(self.labels.index_of, map(str, self.labels.recall("offered frames", [])))
+        offered = map(document.snapshot.names.index_of, map(str, self.document.label_set.recall("offered frames", [])))
         self._offered = sorted(index for index in offered if index is not None)
-        is_new = not self._offered and not self.labels.status.any()
-        if is_new and self.labels.frames.is_sequence and self.labels.writable and len(self.labels) > 2 * OFFERED:
+        is_new = not self._offered and not any(each.status.any() for each in document.snapshot.summaries.values())
+        if is_new and self.labels.frames.is_sequence and self.document.writable and len(self.labels) > 2 * OFFERED:
             self._offer(OFFERED, asked=False)
 
     @property
     def suggested(self) -> list[int]:
         """The offered frames that are still to be labelled."""
-        status, flags = self.labels.status, self.labels.flags
+        status, flags = self.labels.label_status, self.labels.flags
         return [i for i in self._offered if status[i] != Status.LABELLED and not flags[i] & Flag.EXCLUDED]
 
     def suggest(self, count: int = OFFERED) -> None:
@@ -62,40 +62,63 @@ class FrameSuggestions(Workflow):
             self.suggest()
             return
         else:
-            self.document.message.emit("No frame needs attention.")
+            self.document.say("No frame needs attention.")
             return
         if target == here:
-            self.document.message.emit("This is the only frame that needs attention.")
-        self.document.go_to(target)
+            self.document.say("This is the only frame that needs attention.")
+        self.document.go_to(target, self._neediest_track(target))
 
     def _worst_first(self) -> list[int]:
         """In a video that has been propagated: one frame for each bad stretch, and then what was left open."""
         from aamcore.tracking import next_to_label
 
-        labels = self.labels
-        tracked = labels.has_kept_proposal(range(len(labels))) & (labels.flags & Flag.EXCLUDED == 0)
-        if not labels.frames.is_sequence or not (tracked[1:] & tracked[:-1]).any():
-            return []
-        confidence = np.where(tracked, labels.confidence, np.nan)
-        worst = next_to_label(confidence, tracked & (labels.status == Status.LOST), labels.keyframe_indices)
-        return list(dict.fromkeys([*worst, *self._unfinished()]))
+        ranked: list[tuple[int, int]] = []
+        for labels in (TrackLabels(self.document.snapshot, track.key) for track in self.document.snapshot.tracks):
+            tracked = labels.has_kept_proposal(range(len(labels))) & (labels.flags & Flag.EXCLUDED == 0)
+            if labels.frames.is_sequence and (tracked[1:] & tracked[:-1]).any():
+                confidence = np.where(tracked, labels.confidence, np.nan)
+                ranked += enumerate(
+                    next_to_label(confidence, tracked & (labels.status == Status.LOST), labels.keyframe_indices)
+                )
+                ranked += [(len(labels), index) for index in self._unfinished()]
+        return list(dict.fromkeys(index for _, index in sorted(ranked)))
 
     def _unfinished(self) -> list[int]:
-        """In a folder, that is also every image without a label."""
-        status, flags = self.labels.status, self.labels.flags
-        wanted = (flags & _LEFT_OPEN != 0) | (status < Status.ACCEPTED) & (not self.labels.frames.is_sequence)
-        wanted[self.labels.drafted] = True
+        """In a folder, that is also every image without a label, or with a proposal that has not been accepted."""
+        summaries = self.document.snapshot.track_summaries.values()
+        status, flags = (
+            np.array([each.status for each in summaries]),
+            np.bitwise_or.reduce([each.flags for each in summaries]),
+        )
+        wanted = (flags & _LEFT_OPEN != 0) | (status == Status.DRAFT).any(axis=0)
+        if not self.labels.frames.is_sequence:
+            wanted |= (status < Status.ACCEPTED).all(axis=0) | (status == Status.PROPOSED).any(axis=0)
         return list(np.flatnonzero(wanted & (flags & Flag.EXCLUDED == 0)).tolist())
+
+    def _neediest_track(self, index: int) -> str:
+        """The one with a draft, or else the least sure one."""
+        summaries = self.document.snapshot.track_summaries
+
+        def need(track: str) -> tuple[bool, bool, float, bool]:
+            status, confidence = (
+                summaries[track].status[index],
+                np.nan_to_num(summaries[track].confidence[index], nan=1),
+            )
+            return status == Status.DRAFT, status == Status.LOST, -confidence, track == self.document.key.track
+
+        return max(summaries, key=need)
 
     def _offer(self, count: int, *, asked: bool) -> None:
         def work(progress: Progress) -> list[int]:
             from aamcore.tracking import varied_frames
 
-            return varied_frames(self.labels.frames, count, progress=progress)
+            return varied_frames(self.document.frames, count, progress=progress)
 
         def done(frames: list[int]) -> None:
             self._offered = sorted(frames)
-            self.labels.remember("offered frames", [self.labels.frames.name(index) for index in self._offered])
+            self.document.label_set.remember(
+                "offered frames", [self.labels.frames.name(index) for index in self._offered]
+            )
             left = self.suggested
             if asked and left:
                 self.document.go_to(left[0])
@@ -103,7 +126,7 @@ class FrameSuggestions(Workflow):
                 marked = (
                     f"The most varied {counted(len(left), 'frame')}, still to be labelled, are marked. N goes there."
                 )
-                self.document.message.emit(marked if left else "The most varied frames are labelled already.")
+                self.document.say(marked if left else "The most varied frames are labelled already.")
             self.changed.emit()
 
         self.run("offer", "Looking for varied frames", work, done, quiet=not asked)

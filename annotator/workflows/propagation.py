@@ -10,7 +10,7 @@ import numpy as np
 
 import aamcore
 from aamcore import wavelets
-from aamcore.labelset import Edit, Flag, Proposal, Status
+from aamcore.labelset import Edit, Flag, Key, Proposal, Status, TrackLabels
 from aamcore.support.progress import Progress
 from aamcore.support.wording import counted
 from annotator.document import Document, Step
@@ -28,6 +28,7 @@ _REDO = "Propagate the correction"
 @dataclass
 class _Run:
     span: range
+    tracks: tuple[str, ...]
     step: Step
     clock: int
     stops: bool
@@ -45,7 +46,7 @@ class Propagation(Workflow):
         """None is the default, or the search that makes the proposals if one was chosen."""
         self._wavelets: wavelets.WaveletTracker | None = None
         self._training, self._proposals = training, proposals
-        self._waiting: list[tuple[range, str]] = []
+        self._waiting: list[tuple[range, str, tuple[str, ...]]] = []
         self._run: _Run | None = None
         self._interrupted = range(0)
         """What was left of a run that stopped at a failure, from the frame that failed."""
@@ -83,24 +84,28 @@ class Propagation(Workflow):
         document.finish_gesture()
         if not document.check_writable():
             return
-        if not (document.model or self._training.busy or (self.labels.status == Status.LABELLED).any()):
-            document.message.emit("There is nothing to propagate yet. Label a frame first, or load a model.")
+        if not (document.model or self._training.busy or document.snapshot.keyframe_keys):
+            document.say("There is nothing to propagate yet. Label a frame first, or load a model.")
             return
         self.stop()
-        self._queue(span or document.frame_range or range(len(self.labels)), "Propagate")
+        self._queue(
+            span or document.frame_range or range(len(self.labels)),
+            "Propagate",
+            tuple(document.snapshot.track_summaries),
+        )
 
-    def redo_around(self, index: int) -> None:
+    def redo_around(self, key: Key) -> None:
         """After a correction: track again what lies between the neighbouring labels, or go on after a failure."""
         from aamcore.tracking import span_between
 
-        labels = self.labels
+        index, labels = key.frame, TrackLabels(self.document.snapshot, key.track)
         if self._interrupted and index == self._interrupted[0]:
-            self._queue(self._interrupted, "Propagate")
+            self._queue(self._interrupted, "Propagate", tuple(labels.snapshot.track_summaries))
         elif labels.frames.frame_number(index) is not None:
             between = span_between(labels.keyframe_indices, index, len(labels))
             tracked = np.flatnonzero(labels.has_kept_proposal(between)) + between.start
             if any(abs(tracked - index) == 1):
-                self._queue_redo(range(min(index, tracked[0]), max(index, tracked[-1]) + 1))
+                self._queue_redo(range(min(index, tracked[0]), max(index, tracked[-1]) + 1), key.track)
 
     def stop(self) -> bool:
         """What is done is kept. False if nothing was running."""
@@ -110,51 +115,58 @@ class Propagation(Workflow):
         self.changed.emit()
         return was_running
 
-    def _queue(self, span: range, text: str) -> None:
+    def _queue(self, span: range, text: str, tracks: tuple[str, ...]) -> None:
         self._interrupted = range(0)
-        self._waiting.append((span, text))
+        self._waiting.append((span, text, tracks))
         self._start_next()
         self.changed.emit()
 
-    def _queue_redo(self, span: range) -> None:
+    def _queue_redo(self, span: range, track: str) -> None:
         """Corrections in quick succession make one run, not a backlog."""
         run = self._run
-        earlier = [waiting for waiting, text in self._waiting if text == _REDO]
-        earlier += [run.span] if run and run.step.text == _REDO else []
+        earlier = [waiting for waiting, text, tracks in self._waiting if (text, tracks) == (_REDO, (track,))]
+        earlier += [run.span] if run and (run.step.text, run.tracks) == (_REDO, (track,)) else []
         overlapping = [other for other in earlier if other.start < span.stop and span.start < other.stop]
-        self._waiting = [(waiting, text) for waiting, text in self._waiting if waiting not in overlapping]
+        self._waiting = [each for each in self._waiting if each[0] not in overlapping or each[2] != (track,)]
         spans = [span, *overlapping]
-        self._queue(range(min(each.start for each in spans), max(each.stop for each in spans)), _REDO)
-        if run and run.span in overlapping:
+        self._queue(range(min(each.start for each in spans), max(each.stop for each in spans)), _REDO, (track,))
+        if run and run.span in overlapping and run.tracks == (track,):
             self.jobs.cancel(self.key("propagate"))
 
     def _start_next(self) -> None:
         """A run waits for the model to learn the labels that were just made."""
         if self._run or not self._waiting or self._training.busy or self.closed:
             return
-        span, text = self._waiting.pop(0)
-        document, labels, tracker, search = self.document, self.labels, self.tracker, self._proposals.search
-        model, scheme, pins = document.model, labels.scheme, dict(labels.all_pins)
+        span, text, tracks = self._waiting.pop(0)
+        document, tracker, search = self.document, self.tracker, self._proposals.search
+        snapshot, model, scheme = document.snapshot, document.model, document.scheme
         if scheme is None:
             return
-        run = self._run = _Run(span, Step(text, None, []), document.clock, self.stop_at_failure)
+        run = self._run = _Run(span, tracks, Step(text, None, []), document.clock.now, self.stop_at_failure)
 
-        def work(progress: Progress) -> Iterator[tuple[int, Proposal]]:
+        def work(progress: Progress) -> Iterator[tuple[Key, Proposal]]:
             from aamcore.tracking import SearchTracker
 
-            results = aamcore.propagate(
-                labels.frames,
-                labels.keyframes(),
-                model,
-                span=span,
-                pins=pins,
-                stop_at_failure=run.stops,
-                tracker=tracker or (SearchTracker(search) if search else None),
-                progress=progress,
-            )
-            for index, found in results:
-                earlier = labels.proposal(index)
-                yield index, as_proposal(found, scheme, pins.get(index), earlier.shape if earlier else None)
+            for labels in (TrackLabels(snapshot, track) for track in tracks if track in snapshot.track_summaries):
+                keyframes, pins = labels.keyframes(), labels.pins
+                if not keyframes and len(snapshot.tracks) > 1:  # nothing says which object it is
+                    continue
+                results = aamcore.propagate(
+                    labels.frames,
+                    keyframes,
+                    model,
+                    span=span,
+                    pins=pins,
+                    stop_at_failure=run.stops,
+                    tracker=tracker or (SearchTracker(search) if search else None),
+                    progress=progress,
+                )
+                for index, found in results:
+                    earlier = labels.proposal(index)
+                    yield (
+                        labels.key(index),
+                        as_proposal(found, scheme, pins.get(index), earlier.shape if earlier else None),
+                    )
 
         self.jobs.stream(
             "Propagating",
@@ -166,19 +178,20 @@ class Propagation(Workflow):
         )
         self.changed.emit()
 
-    def _store(self, run: _Run, results: list[tuple[int, Proposal]]) -> None:
+    def _store(self, run: _Run, results: list[tuple[Key, Proposal]]) -> None:
         """It passes over labels, drafts, excluded frames, shapes placed by hand, and what was edited since it began."""
-        labels = self.labels
+        tracks = {track.key: TrackLabels(self.document.snapshot, track.key) for track in self.document.snapshot.tracks}
         proposals = {
-            index: proposal
-            for index, proposal in results
-            if labels.status[index] < Status.DRAFT
-            and not labels.flags[index] & Flag.EXCLUDED.value
-            and not labels.is_placed_by_hand(index)
-            and not self.document.edited_since(index, run.clock)
+            key: proposal
+            for key, proposal in results
+            if (labels := tracks.get(key.track)) is not None
+            and labels.status[key.frame] < Status.ACCEPTED
+            and not labels.flags[key.frame] & Flag.EXCLUDED.value
+            and not labels.is_placed_by_hand(key.frame)
+            and not self.document.edited_since(key, run.clock)
         }
-        run.lost.update({index: proposal.lost for index, proposal in results})
-        run.stored.update(proposals)
+        run.lost.update({key.frame: proposal.lost for key, proposal in results})
+        run.stored.update(key.frame for key in proposals)
         if proposals and not self.document.add_result(Edit(proposals=proposals), run.step):
             self._abandon()
 
@@ -187,7 +200,7 @@ class Propagation(Workflow):
         lost = sorted((index for index, is_lost in run.lost.items() if is_lost), key=span.index)
         if not (run.stops and lost):
             advice = f" The object was lost on {counted(len(lost), 'frame')}: N goes there." if lost else ""
-            document.message.emit(f"Propagated to {counted(len(run.stored), 'frame')}.{advice}")
+            document.say(f"Propagated to {counted(len(run.stored), 'frame')}.{advice}")
             return
         # The frames before the first keyframe are tracked the other way, so each end of the run may have a failure.
         failure = lost[-1]
@@ -196,7 +209,7 @@ class Propagation(Workflow):
         if not document.gesture:
             document.go_to(failure)
         name = self.labels.frames.name(failure)
-        document.message.emit(f"Lost at {name}. Put the shape right and press Enter, and it goes on.")
+        document.say(f"Lost at {name}. Put the shape right and press Enter, and it goes on.")
 
     def _ended(self) -> None:
         self._run = None

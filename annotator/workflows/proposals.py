@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import aamcore
-from aamcore.labelset import Edit, Flag, Pins, Proposal, Status
+from aamcore.labelset import Edit, Flag, Instance, Key, Pins, Proposal, Status
 from aamcore.shapes import Origin, PointState, Scheme, Shape, completed
 from aamcore.support.arrays import Points
 from aamcore.support.errors import AamError
 from aamcore.support.progress import Progress
-from annotator.document import Document, Kind, Shown, Step
+from annotator.document import Document, Step
 from annotator.jobs import FrameLoader, JobRunner
 from annotator.qt import Signal
 from annotator.workflows.frame_suggestions import FrameSuggestions
@@ -39,6 +39,7 @@ class ProposalWorkflow(Workflow):
         self._last, self._direction = document.index, 1
         document.frame_changed.connect(self._moved)
         document.model_changed.connect(self._start_afresh)
+        document.track_changed.connect(self._start_afresh)
         document.examples_changed.connect(self._propose)
         document.undone.connect(self._try_again)
         document.pinned.connect(self._refit)
@@ -57,30 +58,30 @@ class ProposalWorkflow(Workflow):
         """Fit the model from what the frame shows. A label stays as it is, and gets the result as a draft."""
         document = self.document
         document.finish_gesture()
-        index, shown, scheme = document.index, document.shown, document.scheme
+        key, shown, scheme = document.key, document.shown, document.scheme
         if document.model is None or scheme is None:
-            document.message.emit("There is no model yet. Label one image, or load a model.")
+            document.say("There is no model yet. Label one image, or load a model.")
             return
-        if shown and shown.kind is Kind.DRAFT and not self.labels.conforms(shown.shape):
-            document.message.emit("This drawing has other points than the model. Finish it or delete it first.")
+        if shown and shown.status is Status.DRAFT and not self.document.snapshot.conforms(shown.shape):
+            document.say("This drawing has other points than the model. Finish it or delete it first.")
             return
         if not document.check_writable():
             return
-        usable = shown if shown and self.labels.conforms(shown.shape) else None
+        usable = shown if shown and self.document.snapshot.conforms(shown.shape) else None
         start, pins = _start_from(usable)
 
         def store(found: Fit) -> None:
             proposal = as_proposal(found, document.scheme or scheme, pins, usable.shape if usable else None, fill=True)
-            if shown is None or shown.kind.is_proposal:
-                edit = Edit(proposals={index: proposal})
+            if shown is None or shown.status.is_proposal:
+                edit = Edit(proposals={key: proposal})
             else:
-                edit = Edit(drafts={index: replace(proposal.shape, origin=Origin.LABEL, confidence=None)})
+                edit = Edit(drafts={key: replace(proposal.shape, origin=Origin.LABEL, confidence=None, scores=None)})
             if proposal.lost:
-                document.message.emit("The model could not find the object here. Drag two or three points into place.")
+                document.say("The model could not find the object here. Drag two or three points into place.")
             if not (proposal.lost and edit.drafts):
-                document.perform(edit, "Fit", frame=index)
+                document.apply(edit, "Fit")
 
-        self._fit(f"fit {index}", index, start, pins, store, quiet=False)
+        self._fit(f"fit {key}", key, start, pins, store, quiet=False)
 
     def _moved(self, index: int) -> None:
         self._direction, self._last = -1 if index == self._last - 1 else 1, index
@@ -105,7 +106,7 @@ class ProposalWorkflow(Workflow):
 
     def _wants_proposal(self, index: int) -> bool:
         labels = self.labels
-        if index in self._tried or labels.status[index] >= Status.DRAFT:
+        if index in self._tried or labels.status[index] >= Status.ACCEPTED:
             return False
         if labels.flags[index] & (Flag.EXCLUDED | Flag.PINNED | Flag.PROBLEM):
             return False
@@ -119,34 +120,38 @@ class ProposalWorkflow(Workflow):
         index = next(filter(self._wants_proposal, self._in_view()), None)
         if index is None or (index == self._working_on and self.job("propose")):
             return
-        self._working_on = index
+        self._working_on, key = index, self.labels.key(index)
 
         def store(found: Fit) -> None:
             if self._wants_proposal(index):
                 proposal = replace(as_proposal(found, document.scheme or scheme), provisional=True)
-                document.add_result(Edit(proposals={index: proposal}), None)
+                document.add_result(Edit(proposals={key: proposal}), None)
 
         def go_on() -> None:
             self._tried.add(index)
             self._working_on = None
             self._propose()
 
-        self._fit("propose", index, self._neighbour(index), {}, store, then=go_on)
+        self._fit("propose", key, self._neighbour(index), {}, store, then=go_on)
 
     def _neighbour(self, index: int) -> Points | None:
         """In a video, the shape on the frame before or after."""
         frames = self.labels.frames
         for near in (index - self._direction, index + self._direction):
             if 0 <= near < len(frames) and near != index and frames.frame_number(index) is not None:
-                shown = self.document.shown_at(near) if frames.host_name(near) == frames.host_name(index) else None
-                if shown and shown.kind is not Kind.LOST and self.labels.conforms(shown.shape):
+                shown = (
+                    self.document.shown_at(self.labels.key(near))
+                    if frames.host_name(near) == frames.host_name(index)
+                    else None
+                )
+                if shown and shown.status is not Status.LOST and self.document.snapshot.conforms(shown.shape):
                     return shown.shape.points if shown.shape.present.all() else None
         return None
 
-    def _refit(self, index: int, step: Step) -> None:
+    def _refit(self, key: Key, step: Step) -> None:
         """The free points settle on the image, as part of the step that moved the pin."""
-        document, shown = self.document, self.document.shown_at(index)
-        if document.model is None or shown is None or not shown.kind.is_proposal:
+        document, shown = self.document, self.document.shown_at(key)
+        if document.model is None or shown is None or not shown.status.is_proposal:
             return
         start, pins = _start_from(shown)
         if start is None and not shown.shape.present.all():  # or the search would begin again from the pins alone
@@ -154,14 +159,14 @@ class ProposalWorkflow(Workflow):
 
         def store(found: Fit) -> None:
             proposal = as_proposal(found, document.scheme or shown.shape.scheme, shown.pins, shown.shape)
-            document.add_result(Edit(proposals={index: proposal}), step)
+            document.add_result(Edit(proposals={key: proposal}), step)
 
-        self._fit(f"fit {index}", index, start, pins, store)
+        self._fit(f"fit {key}", key, start, pins, store)
 
     def _fit(
         self,
         name: str,
-        index: int,
+        key: Key,
         start: Points | None,
         pins: Pins,
         store: Callable[[Fit], None],
@@ -170,12 +175,12 @@ class ProposalWorkflow(Workflow):
         then: Callable[[], None] = lambda: None,
     ) -> None:
         """The result lands on the frame where it was asked for, unless that has been edited since."""
-        document, model, search, clock = self.document, self.document.model, self.search, self.document.clock
+        document, model, search, clock = self.document, self.document.model, self.search, self.document.clock.now
         if model is None:
             return
 
         def work(progress: Progress) -> Fit:
-            image = self._images.read(index)
+            image = self._images.read(key.frame)
             progress.check()
             found = aamcore.fit(model, image, start, pins, search=search)
             if found.lost and start is not None and not pins:  # with pins, it has looked everywhere already
@@ -185,15 +190,15 @@ class ProposalWorkflow(Workflow):
             return found
 
         def done(found: Fit) -> None:
-            if not document.edited_since(index, clock):
+            if not document.edited_since(key, clock):
                 store(found)
             then()
 
         def failed(error: Exception) -> None:
             if not isinstance(error, AamError):
                 raise error
-            if index == document.index:
-                document.message.emit(f"The model could not be fitted. {error}")
+            if key == document.key:
+                document.say(f"The model could not be fitted. {error}")
             then()
 
         self.run(name, "Fitting", work, done, on_error=failed, quiet=quiet)
@@ -216,9 +221,9 @@ def as_proposal(
     return Proposal(shape, found.uncertainty)
 
 
-def _start_from(shown: Shown | None) -> tuple[Points | None, Pins]:
+def _start_from(shown: Instance | None) -> tuple[Points | None, Pins]:
     """A shape that is only partly placed cannot start a search, but its points can pin one."""
-    if shown is None or (shown.kind is Kind.LOST and not shown.pins):
+    if shown is None or (shown.status is Status.LOST and not shown.pins):
         return None, {}
     shape = shown.shape
     if shape.present.all():

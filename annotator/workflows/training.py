@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 import aamcore
-from aamcore.labelset import Edit, LabelSet, Status
+from aamcore.labelset import BASE_MODEL, MODEL_SETTINGS, Edit, Problems, Snapshot, prepare, with_readable_examples
 from aamcore.shapes import Example, Shape
-from aamcore.support.errors import AamError, FileError
+from aamcore.support.errors import AamError
 from aamcore.support.progress import Progress
 from annotator.document import Document
 from annotator.jobs import JobRunner
@@ -45,6 +44,7 @@ class _Outcome(NamedTuple):
     model: Model | None
     base: Model | None
     warning: str | None
+    problems: Problems | None = None
 
 
 class Training(Workflow):
@@ -55,13 +55,18 @@ class Training(Workflow):
 
     def __init__(self, document: Document, jobs: JobRunner) -> None:
         super().__init__(document, jobs)
-        self.automatic: bool = self.labels.recall("retrain automatically", True)
+        self.automatic: bool = self.document.label_set.recall("retrain automatically", True)
         self.error: str | None = None
-        self._base = BaseModel.recall(self.labels)
+        self._base = BaseModel.of(document.label_set)
+        self._bases = [self._base] if self._base else []
+        """All that this set has had since it was opened, since undo may bring any back."""
+        self._trial_settings: Settings | None = None
+        """Those chosen in a set that can only be viewed."""
         self._again = False
         self._staleness: LabelChanges | None = None
         document.examples_changed.connect(self._labels_changed)
         document.renumbered.connect(self._restart)
+        document.project_changed.connect(self._follow_project)
         document.model_changed.connect(self._forget_staleness)
         self._start(asked=False)
 
@@ -79,12 +84,15 @@ class Training(Workflow):
         return self._base.name if self._base else ""
 
     def set_settings(self, settings: Settings) -> None:
-        self.labels.remember("model settings", asdict(settings))
+        if self.document.writable:
+            self.document.apply(Edit(settings={MODEL_SETTINGS: asdict(settings)}), "Change the model's settings")
+        else:
+            self._trial_settings = settings
         self.retrain()
 
     def set_automatic(self, automatic: bool) -> None:
         self.automatic = automatic
-        self.labels.remember("retrain automatically", automatic)
+        self.document.label_set.remember("retrain automatically", automatic)
         self._labels_changed()
 
     def retrain(self) -> None:
@@ -93,10 +101,11 @@ class Training(Workflow):
     def staleness(self) -> LabelChanges:
         model = self.document.model
         if model is None:  # the labels may not have been read yet, and that is a job's work
-            labelled = np.flatnonzero(self.labels.status == Status.LABELLED).tolist()
-            return LabelChanges([], [self.labels.name_of(index) for index in labelled], [], [])
+            return LabelChanges(
+                [], list(map(self.document.snapshot.name_of, self.document.snapshot.keyframe_keys)), [], []
+            )
         if self._staleness is None:
-            self._staleness = _compare(model, self.labels)
+            self._staleness = _compare(model, self.document.snapshot)
         return self._staleness
 
     def go_back(self) -> None:
@@ -114,36 +123,59 @@ class Training(Workflow):
                 f"save {path}",
                 "Saving the model",
                 lambda _: aamcore.save_model(model, path),
-                lambda _: self.document.message.emit(f"Saved the model as {Path(path).name}."),
+                lambda _: self.document.say(f"Saved the model as {Path(path).name}."),
             )
 
     def load(self, path: str | os.PathLike[str]) -> None:
         """Make it the base, which this set's labels extend."""
-        self.run("load", "Loading the model", lambda _: BaseModel.load(self.labels, Path(path)), self._adopt)
+        snapshot, folder = (
+            self.document.snapshot,
+            self.document.label_set.store.project_folder if self.document.writable else None,
+        )
+        self.run("load", "Loading the model", lambda _: BaseModel.load(Path(path), snapshot, folder), self._adopt)
 
     def drop_base(self) -> None:
-        self._set_base(None)
+        if not self.document.writable or self.document.apply(
+            Edit(settings={BASE_MODEL: None}), "Drop the loaded model"
+        ):
+            self._base = None
+            self.retrain()
+
+    def close(self) -> None:
+        """The copies of models that the set no longer extends go."""
+        super().close()
+        if self.document.writable and self.document.save():
+            for base in self._bases:
+                if base is not self._base:
+                    with suppress(OSError):
+                        base.copy.unlink()
 
     def _adopt(self, base: BaseModel) -> None:
-        if misfit := base.misfit():  # a first label was drawn while it loaded
-            self.document.failed.emit(misfit)
+        document, scheme, wanted = self.document, self.document.scheme, base.original.scheme
+        self._bases += [base] * document.writable
+        if misfit := base.misfit(document.snapshot):  # a first label was drawn while it loaded
+            document.warn(misfit)
             return
-        scheme, wanted = self.labels.scheme, base.original.scheme
-        if (scheme and scheme.layout == wanted.layout) or self.document.apply(Edit(scheme=wanted), "Use the model"):
-            self._set_base(base)
+        edit = prepare(document.snapshot, Edit(scheme=None if scheme and scheme.layout == wanted.layout else wanted))
+        base.point_ids = (edit.generations or document.snapshot.generations)[-1].point_ids
+        is_trial = edit.is_empty and not document.writable
+        if is_trial or document.apply(replace(edit, settings={BASE_MODEL: base.setting}), "Use the model"):
+            self._base = base
+            self.retrain()
 
-    def _set_base(self, base: BaseModel | None) -> None:
-        self._base = base
-        BaseModel.remember(self.labels, base)
-        if self.document.save():
-            BaseModel.remove_other_copies(self.labels, base)
-        self.retrain()
+    def _follow_project(self) -> None:
+        """After undo, or a change from outside."""
+        if self.document.writable:
+            named = BaseModel.of(self.document.label_set)
+            self._base = named and next((base for base in self._bases if base.setting == named.setting), named)
 
     def _chosen_settings(self) -> Settings | None:
         from aamcore.model import AppearanceSettings
 
+        if self._trial_settings:
+            return self._trial_settings
         with suppress(AamError, TypeError, LookupError):
-            fields = self.labels.recall("model settings", {})
+            fields = self.document.snapshot.project.settings[MODEL_SETTINGS]
             return aamcore.Settings(**{**fields, "appearance": AppearanceSettings(**fields["appearance"])})
         return None
 
@@ -164,25 +196,32 @@ class Training(Workflow):
 
     def _start(self, *, asked: bool) -> None:
         self._again = False
-        document, labels, base = self.document, self.labels, self._base
-        if not (base or document.model or (labels.status == Status.LABELLED).any()):
+        document, labels, base, chosen = self.document, self.document.snapshot, self._base, self._chosen_settings
+        if not (base or document.model or labels.keyframe_keys):
             self.jobs.cancel(self.key("train"))
             if asked:
-                document.message.emit("There is nothing to learn from yet. Label an image first.")
+                document.say("There is nothing to learn from yet. Label an image first.")
             return
         current, current_base, scheme = document.model, document.base_model, labels.scheme
 
         def work(progress: Progress) -> _Outcome:
             start, warning = None, None
             try:
-                start = base.model() if base else None
+                start = base.model(labels) if base else None
             except AamError as error:
                 warning = f"The loaded model is left out. {error}"
-            settings = self._chosen_settings() or (start.settings if start else aamcore.Settings())
+            settings = chosen() or (start.settings if start else aamcore.Settings())
             is_alike = current and (current.scheme, current.settings, current_base) == (scheme, settings, start)
             if current and is_alike and not asked and not _compare(current, labels):
                 return _Outcome(current, start, warning)
-            return _Outcome(_train(labels, start, settings, current, progress), start, warning)
+
+            def train(examples: list[Example]) -> Model | None:
+                if not (examples or start):
+                    return None
+                return aamcore.train(examples, base=start, settings=settings, reuse=current, progress=progress)
+
+            model, problems = with_readable_examples(labels, train)
+            return _Outcome(model, start, warning, problems)
 
         self.run(
             "train",
@@ -200,15 +239,15 @@ class Training(Workflow):
         document, self.error = self.document, outcome.warning
         if outcome.model is not document.model:
             document.set_models(outcome.model, document.model or document.previous_model, outcome.base)
-        if unreadable := self.labels.unreadable:
-            document.announce(unreadable)
+        if outcome.problems:
+            document.note_problems(outcome.problems)
 
     def _failed(self, error: Exception) -> None:
         """The model that there was stays."""
         if not isinstance(error, AamError | MemoryError):
             raise error
         self.error = str(error) or "There is not enough memory to train."
-        self.document.message.emit(f"The model could not be trained. {self.error}")
+        self.document.say(f"The model could not be trained. {self.error}")
 
     def _ended(self) -> None:
         if self._again and not self.closed:
@@ -216,23 +255,8 @@ class Training(Workflow):
         self.changed.emit()
 
 
-def _train(
-    labels: LabelSet, base: Model | None, settings: Settings, reuse: Model | None, progress: Progress
-) -> Model | None:
-    """An image that turns out to be unreadable is marked and left out."""
-    examples: Sequence[Example] = labels.examples()
-    while examples or base:
-        try:
-            return aamcore.train(examples, base=base, settings=settings, reuse=reuse, progress=progress)
-        except FileError:
-            before, examples = len(examples), labels.examples()
-            if len(examples) >= before:
-                raise
-    return None
-
-
-def _compare(model: Model, label_set: LabelSet) -> LabelChanges:
-    labels = {label_set.name_of(index): shape for index, shape in label_set.keyframes().items()}
+def _compare(model: Model, snapshot: Snapshot) -> LabelChanges:
+    labels = {snapshot.name_of(key): shape for key, shape in snapshot.usable_labels.items()}
     learnt = {exemplar.name: exemplar.shape for exemplar in model.exemplars if not exemplar.inherited}
     return LabelChanges(
         trained=list(learnt),

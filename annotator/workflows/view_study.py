@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ import numpy as np
 import sample_sets
 from aamcore import views
 from aamcore.formats import AngleRow
-from aamcore.labelset import Edit
+from aamcore.labelset import Edit, set_attributes
 from aamcore.support.arrays import Floats
 from aamcore.support.progress import Progress
 from aamcore.support.wording import counted
@@ -48,6 +47,7 @@ class ViewStudy(Workflow):
         self._soon.setInterval(_MEASURE_AFTER_MS)
         self._soon.timeout.connect(self._measure)
         document.frames_edited.connect(self._note_edited)
+        document.track_changed.connect(lambda: self._note_edited(range(len(self.labels))))
 
     @property
     def busy(self) -> bool:
@@ -59,9 +59,10 @@ class ViewStudy(Workflow):
 
     def build(self) -> None:
         """From the labels of this set that have an angle."""
+        track = self.labels
 
         def work(progress: Progress) -> tuple[views.Views, list[str]]:
-            labels = views.angled_examples(self.labels)
+            labels = views.angled_examples(track)
             built = views.build_views(labels, progress=progress)
             return built, views.caveats(built, labels)
 
@@ -82,14 +83,18 @@ class ViewStudy(Workflow):
             self.jobs.run(
                 "Saving view-based models",
                 lambda _: views.save_views(models, path),
-                lambda _: self.document.message.emit(f"Saved {path}"),
+                lambda _: self.document.say(f"Saved {path}"),
             )
 
     def describe(self, changes: dict[int, dict[str, Any]], text: str) -> None:
         """Give frames a `person` or an `angle`, in one undo step."""
-        marks = {index: replace(self.labels.marks(index), **fields) for index, fields in changes.items()}
-        if marks := {index: new for index, new in marks.items() if new != self.labels.marks(index)}:
-            self.document.apply(Edit(marks=marks), text)
+        texts = {
+            index: {name: "" if value is None else str(value) for name, value in own.items()}
+            for index, own in changes.items()
+        }
+        edit = Edit.joined(set_attributes(self.document.snapshot, [index], own) for index, own in texts.items())
+        if not edit.is_empty:
+            self.document.apply(edit, text)
 
     def read_table(self, path: Path) -> None:
         """Take people and angles from a CSV file. An empty cell changes nothing."""
@@ -99,13 +104,13 @@ class ViewStudy(Workflow):
             cells = {index: {"person": row.person or None, "angle": row.angle} for index, row in rows.items()}
             changes = {i: {name: value for name, value in own.items() if value is not None} for i, own in cells.items()}
             self.describe(changes, "Read people and angles")
-            self.document.message.emit(f"Read {counted(len(rows), 'row')} of {path.name}.")
+            self.document.say(f"Read {counted(len(rows), 'row')} of {path.name}.")
             if strangers:
                 first = f"The first is {strangers[0].file.name}, on line {strangers[0].line}."
-                self.document.failed.emit(f"{counted(len(strangers), 'row')} of {path.name} fit no frame. {first}")
+                self.document.warn(f"{counted(len(strangers), 'row')} of {path.name} fit no frame. {first}")
 
         if self.document.check_writable():
-            self.run("table", f"Reading {path.name}", lambda _: views.rows_by_frame(self.labels, path), take)
+            self.run("table", f"Reading {path.name}", lambda _: views.rows_by_frame(self.document.frames, path), take)
 
     @property
     def can_propagate(self) -> bool:
@@ -151,12 +156,12 @@ class ViewStudy(Workflow):
             self.angles[:] = np.nan
             self._note_edited(list(range(len(self.labels))))
             if caveats:
-                self.document.failed.emit(" ".join(caveats))
+                self.document.warn(" ".join(caveats))
 
         self.run("models", title, work, adopt, on_end=self.changed.emit)
         self.changed.emit()
 
-    def _note_edited(self, frames: list[int]) -> None:
+    def _note_edited(self, frames: Iterable[int]) -> None:
         if self.models and not self.closed:
             self._unmeasured.update(frames)
             if not self._soon.isActive():
@@ -166,7 +171,7 @@ class ViewStudy(Workflow):
         if self.job("angles"):
             self._soon.start()
         elif models := self.models:
-            frames, self._unmeasured = sorted(self._unmeasured), set()
+            track, frames, self._unmeasured = self.labels, sorted(self._unmeasured), set()
 
             def show(angles: Floats) -> None:
                 self.angles[frames] = angles
@@ -175,7 +180,7 @@ class ViewStudy(Workflow):
             self.run(
                 "angles",
                 "Estimating angles",
-                lambda progress: views.estimated_angles(models, self.labels, frames, progress),
+                lambda progress: views.estimated_angles(models, track, frames, progress),
                 show,
                 quiet=True,
             )

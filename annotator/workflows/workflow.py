@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from aamcore.labelset import TrackLabels
 from aamcore.support.progress import Progress
 from annotator.document import Document
 from annotator.jobs import Job, JobRunner
@@ -20,9 +21,14 @@ class Workflow(QtCore.QObject):
 
     def __init__(self, document: Document, jobs: JobRunner) -> None:
         super().__init__()
-        self.document, self.labels, self.jobs = document, document.labels, jobs
+        self.document, self.jobs = document, jobs
         self.closed = False
         self._prefix = f"{id(self)} "
+
+    @property
+    def labels(self) -> TrackLabels:
+        """The selected track as it is now. A job takes it before it starts."""
+        return self.document.labels
 
     def key(self, name: str) -> str:
         return self._prefix + name

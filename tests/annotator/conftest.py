@@ -5,6 +5,7 @@ import pytest
 
 from aamcore.media import write_image
 from annotator import theme
+from annotator.document import long_edit
 from annotator.jobs import JobRunner
 
 
@@ -15,6 +16,7 @@ def own_home(qapp, tmp_path_factory, monkeypatch):
     for kind in "DATA", "CONFIG", "CACHE":
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
     theme.choose("light")
+    monkeypatch.setattr(long_edit, "PATIENCE", 60)  # so that a busy machine shows no dialog
     return home
 
 

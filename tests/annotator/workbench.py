@@ -21,6 +21,19 @@ def wait_until(condition, timeout=60):
         time.sleep(0.001)
 
 
+class LiveLabels:
+    """The selected track as it is whenever it is asked, so that a test can keep it in a variable."""
+
+    def __init__(self, document):
+        self._document = document
+
+    def __getattr__(self, name):
+        return getattr(self._document.labels, name)
+
+    def __len__(self):
+        return len(self._document.labels)
+
+
 class Person:
     def __init__(self, size=(1280, 720)):
         self.window = main_window()
@@ -34,7 +47,11 @@ class Person:
 
     @property
     def labels(self):
-        return self.document.labels
+        return LiveLabels(self.document)
+
+    @property
+    def label_set(self):
+        return self.document.label_set
 
     @property
     def points(self):
@@ -56,7 +73,9 @@ class Person:
     def look(self):
         """Wait until the frame is on the screen, and the labels are in their files."""
         wait_until(lambda: not self.window.current_set or not self.window.workflows.images.waiting)
-        wait_until(lambda: not self.window.current_set or self.document.save_error or not self.labels.unwritten)
+        wait_until(
+            lambda: not self.window.current_set or self.document.save_error or not self.label_set.store.unwritten
+        )
         QtWidgets.QApplication.processEvents()
         return self
 

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.kills [--kills 200] [--small-disk FOLDER]
 
-A child process works on a video through the document and its workflows. It reports a fingerprint of the whole set
+A child process edits several tracks of a video through the window's document. It reports a fingerprint of the set
 after each edit, before saving it, and again when the gesture has ended. After the kill, the set must open with the
 fingerprint of the last gesture that ended, or of an edit since. With --small-disk, which must be a file system of a
 few MB with nothing else on it, the disk is also filled up at a random moment before each kill.
@@ -22,56 +22,80 @@ from contextlib import suppress
 from pathlib import Path
 
 from aamcore.formats import read_shape
-from aamcore.labelset import LabelSet
+from aamcore.labelset import Edit, LabelSet, set_attributes
 from aamcore.shapes import editing
-from annotator.document import Document
+from annotator.document import Document, edits
 from annotator.jobs import JobRunner
 from annotator.qt import QtWidgets
+from annotator.tools.instance_commands import InstanceCommands
 from annotator.workflows import Workflows
-from tests.aamcore.labelset.sets import SIZE, make_clip, same_place
+from tests.aamcore.labelset.sets import SIZE, make_clip, same_place, shifted, troubled
 
 FRAMES = 30
 
 
 def fingerprint(labels):
-    parts = [labels.scheme]
-    for index in range(len(labels)):
-        file, draft, proposal = labels.files.by_frame.get(index), labels.draft(index), labels.proposal(index)
-        shapes = [shape.points.tobytes() for shape in (draft, proposal and proposal.shape) if shape]
-        parts += [file and file.content, shapes, dict(labels.pins(index)), labels.marks(index)]
+    snapshot = labels.snapshot
+    parts = [
+        snapshot.scheme,
+        snapshot.tracks,
+        sorted((name, sorted(row.items())) for name, row in snapshot.rows.items()),
+    ]
+    for key in snapshot.keys_on(range(len(labels))):
+        file, instance = snapshot.files.by_key.get(key), snapshot.instance(key)
+        shapes = [
+            each.points.tobytes() for each in (instance.draft, instance.proposal and instance.proposal.shape) if each
+        ]
+        parts += [file and file.content, shapes, dict(snapshot.pins(key)), instance.review, snapshot.marks(key.frame)]
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
+def make_set(folder):
+    """Two tracks, each labelled on every fourth frame."""
+    path = make_clip(folder, FRAMES, labelled=range(0, FRAMES, 4))
+    with LabelSet.open(path) as labels:
+        labels.apply(Edit(labels={(index, "second"): shifted(label, 3) for index, label in labels.keyframes().items()}))
+    return path
+
+
 def gestures(workflows, rng):
-    document, accepting = workflows.document, workflows.accepting
+    document, accepting, instances = workflows.document, workflows.accepting, InstanceCommands(workflows.document)
 
     def drag():
         point = rng.randrange(document.scheme.size)
-        document.move_points({point: document.shown.shape.points[point] + rng.uniform(-1, 1)})
+        edits.move_points(document, {point: document.shown.shape.points[point] + rng.uniform(-1, 1)})
 
     def accept():
         document.show_image(document.index, workflows.images.read(document.index))
-        document.mark_seen()
+        document.mark_seen(document.instances)
         accepting.accept()
 
     def change_scheme():
         shape = document.shown.shape
         grown = editing.insert_points(shape, 1, 1, shape.points[[-1]] + 2)
-        document.change_scheme(grown if shape.scheme.size == 9 else editing.delete_points(shape, [7]))
+        edits.change_scheme(document, grown if shape.scheme.size == 9 else editing.delete_points(shape, [7]))
 
     def delete():
         if len(document.labels.keyframe_indices) > 6:
-            document.set_shape(None, "Delete")
+            edits.set_shape(document, None, "Delete")
 
     return {
         "drag": drag,
         "accept": accept,
         "scheme": change_scheme,
         "delete": delete,
-        "note": lambda: document.set_marks(note=str(rng.random())),
+        "note": lambda: edits.set_marks(document, note=str(rng.random())),
         "propagate": lambda: workflows.propagation.running or workflows.propagation.over(),
         "accept range": lambda: accepting.accept_range(range(FRAMES)),
         "clear range": lambda: accepting.clear_range(range(rng.randrange(FRAMES))),
+        "duplicate": lambda: len(document.snapshot.tracks) < 4 and instances.duplicate(),
+        "swap tracks": lambda: (
+            instances.several and instances.swap(rng.choice(instances.other_tracks).key, onwards=True)
+        ),
+        "rename track": lambda: instances.rename(f"fly {rng.randrange(1000)}", document.key.track),
+        "attribute": lambda: document.apply(
+            set_attributes(document.snapshot, [document.index], {"person": str(rng.random())}), "Describe"
+        ),
         "undo": document.undo,
         "redo": document.redo,
     }
@@ -80,7 +104,7 @@ def gestures(workflows, rng):
 def work(path, seed, pipe):
     application, rng = QtWidgets.QApplication([]), random.Random(seed)
     document = Document.open(path)
-    labels, stage = document.labels, document.labels.stage
+    labels, stage = document.label_set, document.label_set.stage
 
     def stage_and_report(edit, cause="", **options):
         inverse = stage(edit, cause, **options)
@@ -93,7 +117,7 @@ def work(path, seed, pipe):
     pipe.send(("staged", fingerprint(labels), "opening"))
     while True:
         pipe.send(("unsaved" if document.save_error else "ended", None, ""))
-        document.go_to(rng.randrange(FRAMES))
+        document.go_to(rng.randrange(FRAMES), rng.choice(document.snapshot.tracks).key)
         if document.shown:
             rng.choice(choices)()
         for _ in range(rng.choice([1, 1, 1, 100]) if workflows.propagation.running else 1):
@@ -142,7 +166,7 @@ def check(path, allowed):
         assert fingerprint(labels) in allowed, "the set is in a state that it never had, or has lost a gesture"
         interrupted = any(
             file.content != (found.read_bytes() if (found := path.with_name(name)).exists() else None)
-            for name, file in labels.files.by_name.items()
+            for name, file in labels.snapshot.files.by_name.items()
         )
         state = fingerprint(labels)
     return interrupted, state
@@ -150,9 +174,10 @@ def check(path, allowed):
 
 def check_recovered(path, state):
     with LabelSet.open(path) as labels:
-        assert (labels.writable, labels.notices, labels.survey(), fingerprint(labels)) == (True, [], [], state)
-        assert sorted(path.parent.glob("*.asf")) == [labels.label_path(index) for index in labels.labelled]
-        assert all(same_place(read_shape(labels.label_path(i), SIZE), labels.label(i)) for i in labels.labelled)
+        assert (labels.writable, labels.notices, troubled(labels), fingerprint(labels)) == (True, [], [], state)
+        keys = [key for key in labels.snapshot.keys_on(range(FRAMES)) if labels.label(key)]
+        assert set(path.parent.glob("*.asf")) == set(map(labels.label_path, keys))
+        assert all(same_place(read_shape(labels.label_path(key), SIZE), labels.label(key)) for key in keys)
 
 
 def run(folder, kills, longest=1.5, fill_disk=False):
@@ -163,7 +188,7 @@ def run(folder, kills, longest=1.5, fill_disk=False):
     for seed in range(kills):
         if seed % 10 == 0:
             shutil.rmtree(folder / "set", ignore_errors=True)
-            path = make_clip(folder / "set", FRAMES, labelled=range(0, FRAMES, 4))
+            path = make_set(folder / "set")
         allowed, activity, failure_shown = kill_once(context, path, seed, longest, folder if fill_disk else None)
         interrupted, state = check(path, allowed)
         (folder / "ballast").unlink(missing_ok=True)

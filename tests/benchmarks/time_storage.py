@@ -8,7 +8,7 @@ from aamcore.formats import format_asf
 from aamcore.labelset import Edit, LabelSet, Proposal, accept, accept_range, change_scheme
 from aamcore.media import write_image, write_video
 from aamcore.shapes import Origin, editing, face_58
-from annotator.document import Document
+from annotator.document import Document, edits
 from annotator.qt import QtWidgets
 from tests.aamcore.labelset.sets import SIZE, picture
 from tests.benchmarks.timing import Timing, seconds
@@ -42,17 +42,17 @@ def editing_among(proposals, path):
         labels.apply(Edit(proposals=dict.fromkeys(range(proposals), proposal)))
     yield from opening(path, f"{proposals:,} images with proposals")
     document = Document.open(path)
-    labels, places, frames = document.labels, itertools.count(), itertools.count(10)
+    places, frames = itertools.count(), itertools.count(10)
 
     def drag():
-        document.move_points({0: (next(places), 0)})
+        edits.move_points(document, {0: (next(places), 0)})
 
     def enter():
         document.go_to(next(frames))
-        document.apply(accept(labels, document.index, document.shown.shape), "Accept")
+        document.apply(accept(document.snapshot, document.index, document.shown.shape), "Accept")
 
     def reverse():
-        document.change_scheme(editing.reverse_path(document.shown.shape, 0))
+        edits.change_scheme(document, editing.reverse_path(document.shown.shape, 0))
 
     yield Timing("Move a label's point, saved", "window", what, seconds(drag, 60, 95), GESTURE, "95th percentile")
     document.go_to(9)

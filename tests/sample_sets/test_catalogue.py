@@ -25,7 +25,7 @@ def test_labels_are_the_truth_and_leave_work_to_do(name):
     with LabelSet.open(sample_sets.folder(name), read_only=True) as labels:
         assert len(truth) == len(labels) == len(sample_sets.angles(name))
         assert 0 < len(labels.keyframes()) < len(labels)
-        assert not labels.strays
+        assert not labels.snapshot.strays
         for index, label in labels.keyframes().items():
             np.testing.assert_allclose(label.points, truth[index].points, atol=1e-3)
             np.testing.assert_array_equal(label.states, truth[index].states)

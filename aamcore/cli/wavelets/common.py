@@ -2,19 +2,13 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 
 import aamcore
 from aamcore import wavelets
 from aamcore.cli.console import UsageError
-from aamcore.cli.options import positive
 from aamcore.support.errors import FormatError
 from aamcore.support.wording import counted
-
-
-def add_wavelets(parser: ArgumentParser, help: str, default: int | None) -> None:
-    help += f" (default {default})" if default else ""
-    parser.add_argument("--wavelets", type=_count, default=default, metavar="N", help=help)
 
 
 def add_start(parser: ArgumentParser) -> None:
@@ -34,12 +28,8 @@ def chosen_start(args: Namespace, labels: aamcore.LabelSet) -> tuple[int, aamcor
     index = min(keyframes, default=0) if args.frame is None else args.frame
     if index not in keyframes:
         where = "" if args.frame is None else f" on frame {index}"
-        why = labels.problem(index) or next(iter(labels.strays.values()), "Label a frame first, or give --box.")
+        why = labels.snapshot.problem(index) or next(
+            iter(labels.snapshot.strays.values()), "Label a frame first, or give --box."
+        )
         raise FormatError(labels.frames.path, f"has no label{where} to start from. {why}")
     return index, keyframes[index]
-
-
-def _count(word: str) -> int:
-    if (count := positive(word)) > wavelets.MOST_WAVELETS:
-        raise ArgumentTypeError(f"a network has at most {wavelets.MOST_WAVELETS} wavelets")
-    return count

@@ -12,7 +12,8 @@ import aamcore
 from aamcore import media, wavelets
 from aamcore.cli.console import Console, UsageError, table
 from aamcore.cli.options import add_json, add_out
-from aamcore.cli.wavelets.common import add_start, add_wavelets, chosen_start
+from aamcore.cli.searching import add_wavelets
+from aamcore.cli.wavelets.common import add_start, chosen_start
 
 EXAMPLE = "aamc wavelets reconstruct talking/talking.mp4 --out growth.png --wavelets 64"
 

@@ -14,7 +14,8 @@ from aamcore import wavelets
 from aamcore.cli.console import Console
 from aamcore.cli.options import add_json, add_out, made
 from aamcore.cli.propagate import report_problems, write_and_report
-from aamcore.cli.wavelets.common import add_start, add_wavelets, chosen_start
+from aamcore.cli.searching import add_wavelets
+from aamcore.cli.wavelets.common import add_start, chosen_start
 
 EXAMPLE = (
     "aamc wavelets track talking/talking.mp4 --wavelets 16 --out tracked\n"

@@ -7,6 +7,7 @@ from enum import Enum
 
 import numpy as np
 
+from aamcore.labelset import FIRST, Key
 from aamcore.shapes import Scheme, Shape
 from aamcore.support.arrays import Floats
 
@@ -56,6 +57,12 @@ class Finding(FaultScore):
     index: int
     """Its place among the examples given, or its frame in a label set."""
     name: str
+    track: str = FIRST
+
+    @property
+    def key(self) -> Key:
+        """Its instance in a label set."""
+        return Key(self.index, self.track)
 
 
 def outlier_threshold(measures: Floats) -> float:

@@ -12,7 +12,7 @@ from aamcore.evaluation.auditing.findings import SUSPECT, Fault, FaultScore, Fin
 from aamcore.evaluation.auditing.image_evidence import image_evidence
 from aamcore.evaluation.auditing.shape_evidence import shape_evidence
 from aamcore.geometry import diagonal
-from aamcore.labelset import Flag, LabelSet
+from aamcore.labelset import HasSnapshot
 from aamcore.model import Model
 from aamcore.shapes import Example, Origin, Scheme, Shape
 from aamcore.stats import grouped_folds
@@ -59,16 +59,21 @@ def audit(
     return _worst_first(_discount_repeats(_worst_first(findings)))
 
 
-def audit_set(labels: LabelSet, *, model: Model | None = None, progress: Progress | None = None) -> list[Finding]:
-    """Audit the labels that train a model, and list those that cannot be used. Each `index` is a frame."""
-    examples = labels.examples()
-    frames = {labels.frames.name(index): index for index in range(len(labels))}
-    findings = [replace(found, index=frames[found.name]) for found in audit(examples, model=model, progress=progress)]
-    judged = {finding.index for finding in findings}
-    for index in np.flatnonzero(labels.flags & Flag.PROBLEM).tolist():
-        if index not in judged and labels.label_path(index).exists() and not labels.marks(index).excluded:
-            reason = labels.problem(index) or ""
-            findings.append(Finding(_UNUSABLE, Fault.UNUSABLE, reason, index=index, name=labels.frames.name(index)))
+def audit_set(labels: HasSnapshot, *, model: Model | None = None, progress: Progress | None = None) -> list[Finding]:
+    """Audit all the labels that train a model, and list those that cannot be used. Each `index` is a frame."""
+    snapshot = labels.snapshot
+    keys = list(snapshot.usable_labels)
+    judged = audit(snapshot.examples(), model=model, progress=progress)
+    findings = [replace(found, index=keys[found.index].frame, track=keys[found.index].track) for found in judged]
+    for key in sorted({*snapshot.troubled, *snapshot.keyframe_keys} - set(keys)):
+        if (
+            (reason := snapshot.problem(key))
+            and snapshot.label_path(key).exists()
+            and not snapshot.marks(key.frame).excluded
+        ):
+            findings.append(
+                Finding(_UNUSABLE, Fault.UNUSABLE, reason, index=key.frame, track=key.track, name=snapshot.name_of(key))
+            )
     return _worst_first(findings)
 
 

@@ -137,5 +137,5 @@ class ModelPanel(QtWidgets.QScrollArea):
             item.setData(Qt.ItemDataRole.UserRole, name)
 
     def _go_to(self, item: QtWidgets.QListWidgetItem) -> None:
-        if (index := self._document.labels.index_of(item.data(Qt.ItemDataRole.UserRole))) is not None:
-            self._document.go_to(index)
+        if key := self._document.snapshot.key_of(item.data(Qt.ItemDataRole.UserRole)):
+            self._document.go_to(*key)

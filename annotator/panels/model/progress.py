@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from aamcore.labelset import Key
 from aamcore.model import Model
 from annotator import theme
 from annotator.document import Document
@@ -60,16 +61,16 @@ class CorrectionsPanel(QtWidgets.QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._accepted: list[tuple[int, int]] = []
+        self._accepted: list[tuple[Key, int]] = []
         self.note, self.chart = theme.Label(role="muted", wrap=True), Chart(whole_x=True)
         self.chart.setFixedHeight(_CHART_HEIGHT)
-        self.chart.picked.connect(lambda place: document.go_to(self._accepted[place][0]))
+        self.chart.picked.connect(lambda place: document.go_to(*self._accepted[place][0]))
         self.setLayout(
             theme.column(theme.SectionHeader("Corrections per image"), self.chart, self.note, gap=theme.GAP // 2)
         )
 
     def refresh(self) -> None:
-        accepted = self._document.labels.corrections()
+        accepted = self._document.snapshot.corrections()
         if accepted and accepted == self._accepted:
             return
         self._accepted = accepted
@@ -82,7 +83,7 @@ class CorrectionsPanel(QtWidgets.QWidget):
         recent = np.convolve(drags, window)[: len(drags)] / np.minimum(order, _AVERAGED)
         self.chart.clear()
         self.chart.dots(
-            order, drags, "faint", size=5, tips=[f"{self._document.frames.name(i)}: {n}" for i, n in accepted]
+            order, drags, "faint", size=5, tips=[f"{self._document.snapshot.name_of(key)}: {n}" for key, n in accepted]
         )
         self.chart.line(order, recent)
         self.chart.set_range(x=(0, len(drags) + 1), y=(-0.05 * max(drags.max(), 1), 1.1 * max(drags.max(), 1)))

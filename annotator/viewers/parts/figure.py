@@ -169,7 +169,7 @@ def _paint_lines(painter: QtGui.QPainter, lines: Floats, colour: str) -> None:
 
 def _paint_outline(painter: QtGui.QPainter, shape: Shape, view: Similarity, colour: str) -> None:
     places, scheme = view(shape.points), shape.scheme
-    _paint_lines(painter, places[scheme.segments], colour)
+    _paint_lines(painter, places[scheme.lines], colour)
     painter.setBrush(QtGui.QColor(colour))
     for x, y in places[(scheme.neighbours[:, 0] == scheme.neighbours[:, 1]) & shape.present].tolist():
         painter.drawEllipse(QtCore.QPointF(x, y), 1.2, 1.2)

@@ -94,15 +94,15 @@ class Page(QtWidgets.QWidget):
 
     def save(self, what: str, path: Path, write: Callable[[Progress], object]) -> None:
         """Write a file in the background, and say when it is done."""
-        self.workflows.jobs.run(f"Saving {what}", write, lambda _: self.document.message.emit(f"Saved {path}"))
+        self.workflows.jobs.run(f"Saving {what}", write, lambda _: self.document.say(f"Saved {path}"))
 
     def open_image(self, name: str, points: tuple[int, ...] = ()) -> None:
         """Go to that label in the editor, with those points selected."""
-        index = self.document.labels.index_of(name)
-        if index is None:
-            self.document.message.emit(f"{name} came with the loaded model, and is not in this set.")
+        key = self.document.snapshot.key_of(name)
+        if key is None:
+            self.document.say(f"{name} came with the loaded model, and is not in this set.")
             return
-        self.document.go_to(index)
+        self.document.go_to(*key)
         self.document.select(points)
         self.open_requested.emit()
 

@@ -153,7 +153,7 @@ class EvaluationPage(Page):
     def run(self) -> None:
         test, model = _TESTS[self.tests.currentIndex()], self.document.model
         assert model
-        subject = self._subject(model, self.document.labels.examples())
+        subject = self._subject(model, self.document.snapshot.examples())
 
         def keep(report: _Report) -> None:
             self._results[test] = subject, report

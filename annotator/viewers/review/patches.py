@@ -94,7 +94,12 @@ class PatchesPage(Page):
         self.content.setLayout(theme.row(chooser, self._card))
         self.points.currentRowChanged.connect(self._choose)
         self.grid.clicked.connect(lambda index: self.open_image(self.model.patches[index.row()].name, (self.point,)))
-        for signal in self.document.model_changed, self.document.scheme_changed, self.reach.changed, self.order.changed:
+        for signal in (
+            self.document.model_changed,
+            self.document.project_changed,
+            self.reach.changed,
+            self.order.changed,
+        ):
             signal.connect(self.invalidate)
 
     def refresh(self) -> None:

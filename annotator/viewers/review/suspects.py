@@ -8,11 +8,12 @@ import numpy as np
 
 from aamcore.evaluation import FEWEST_LABELS, Finding, audit_set
 from aamcore.geometry import diagonal
-from aamcore.labelset import Edit
+from aamcore.labelset import Edit, Key, Snapshot
 from aamcore.shapes import Shape
 from aamcore.support.arrays import Image
 from aamcore.support.progress import Progress
 from annotator import theme
+from annotator.document import edits
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 from annotator.viewers.parts.cards import Card
 from annotator.viewers.parts.figure import Figure, FigureView
@@ -28,8 +29,8 @@ class SuspectsPage(Page):
     def __init__(self, workflows: Workflows) -> None:
         start = theme.button("Check the labels", lambda: self.check(), primary=True)
         super().__init__(workflows, "clipboard-check-outline", start)
-        self.start, self._labels = start, self.document.labels
-        self._audited: dict[int, Shape | None] = {}
+        self.start = start
+        self._audited: dict[Key, Shape | None] = {}
         """Each label as it was when it was judged."""
         self._pixels: tuple[int, Image] | None = None
         self.model, self.list = FindingsModel(self._outcome, self), QtWidgets.QListView()
@@ -58,7 +59,11 @@ class SuspectsPage(Page):
         self.list.doubleClicked.connect(self._edit)
         self.list.installEventFilter(self)
         self.document.frames_edited.connect(self._labels_edited)
-        self.document.scheme_changed.connect(self.invalidate)
+        self.document.project_changed.connect(self.invalidate)
+
+    @property
+    def _labels(self) -> Snapshot:
+        return self.document.snapshot
 
     @property
     def finding(self) -> Finding | None:
@@ -73,16 +78,15 @@ class SuspectsPage(Page):
 
     def check(self) -> None:
         self.start.hide()
-        if len(self._labels.keyframe_indices) < FEWEST_LABELS:
+        if len(self._labels.keyframe_keys) < FEWEST_LABELS:
             advice = f"Each label is judged by the others. Make at least {FEWEST_LABELS} in the Label view."
             self.say("Too few labels to compare", advice)
             return
         labels, model = self._labels, self.document.model
 
-        def work(progress: Progress) -> tuple[list[Finding], dict[int, Shape | None]]:
-            before = labels.keyframes()
+        def work(progress: Progress) -> tuple[list[Finding], dict[Key, Shape | None]]:
             findings = audit_set(labels, model=model, progress=progress)
-            return findings, {found.index: before.get(found.index) or labels.label(found.index) for found in findings}
+            return findings, {found.key: labels.label(found.key) for found in findings}
 
         self.compute("Checking the labels", work, lambda result: self._receive(*result))
 
@@ -111,9 +115,9 @@ class SuspectsPage(Page):
         self._detail = Card("", self.title, self.reason, theme.row(self.view, self.close_up), self.key, actions)
         self.content.setLayout(theme.row(self._list_card, self._detail))
 
-    def _receive(self, findings: list[Finding], audited: dict[int, Shape | None]) -> None:
+    def _receive(self, findings: list[Finding], audited: dict[Key, Shape | None]) -> None:
         self._audited = audited
-        self.model.show(sorted(findings, key=lambda finding: self._labels.marks(finding.index).unusual))
+        self.model.show(sorted(findings, key=lambda finding: self._labels.review(finding.key).unusual))
         self.show_content()
         self.list.setCurrentIndex(self.model.index(0))
         if self.isVisible():
@@ -121,21 +125,25 @@ class SuspectsPage(Page):
 
     def _changed(self, finding: Finding) -> bool:
         """A new name or colour for a point is no change."""
-        now, then = self._labels.label(finding.index), self._audited.get(finding.index)
+        now, then = self._labels.label(finding.key), self._audited.get(finding.key)
         alike = now and then and now.scheme.layout == then.scheme.layout
         return now != (replace(then, scheme=now.scheme) if now and then and alike else then)
 
     def _suggestion(self, finding: Finding) -> Shape | None:
-        label = self._labels.label(finding.index)
+        label = self._labels.label(finding.key)
         if label is None or finding.suggestion is None or self._changed(finding):
             return None
         return replace(finding.suggestion, scheme=label.scheme)
 
     def _outcome(self, finding: Finding) -> str:
-        marks = self._labels.marks(finding.index)
-        if marks.excluded or marks.unusual:
-            return "Excluded" if marks.excluded else "Unusual but right"
+        excluded, unusual = self._verdicts(finding)
+        if excluded or unusual:
+            return "Excluded" if excluded else "Unusual but right"
         return "Changed since the check" if self._changed(finding) else ""
+
+    def _verdicts(self, finding: Finding) -> tuple[bool, bool]:
+        """Whether a person has excluded its frame, and whether they found it unusual but right."""
+        return self._labels.marks(finding.index).excluded, self._labels.review(finding.key).unusual
 
     def _labels_edited(self) -> None:
         if self.has_content or not self.start.isVisibleTo(self):
@@ -165,7 +173,7 @@ class SuspectsPage(Page):
         self.list.doItemsLayout()
         if not (finding := self.finding):
             return
-        label, marks = self._labels.label(finding.index), self._labels.marks(finding.index)
+        label = self._labels.label(finding.key)
         suggestion = self._suggestion(finding)
         self._detail.set_title(
             f"Score {finding.score:.1f}: {'suspect' if finding.suspect else 'normal, as it is below 1'}"
@@ -173,10 +181,10 @@ class SuspectsPage(Page):
         self.title.setText(f"{finding.name}: {finding.fault.value}")
         self.reason.setText("The label has changed since it was judged." if self._changed(finding) else finding.reason)
         self.key.setText(_key(label, suggestion))
-        self.adopt.setEnabled(suggestion is not None and self._labels.writable)
-        for button, down in (self.exclude, marks.excluded), (self.approve, marks.unusual):
+        self.adopt.setEnabled(suggestion is not None and self.document.writable)
+        for button, down in zip((self.exclude, self.approve), self._verdicts(finding), strict=True):
             button.setChecked(down)
-            button.setEnabled(self._labels.writable)
+            button.setEnabled(self.document.writable)
         self._draw(finding, label, suggestion)
 
     def _draw(self, finding: Finding, label: Shape | None, suggestion: Shape | None) -> None:
@@ -195,17 +203,17 @@ class SuspectsPage(Page):
     def _adopt(self) -> None:
         finding = self.finding
         suggestion = self._suggestion(finding) if finding else None
-        if (
-            finding
-            and suggestion
-            and self.document.apply(Edit(labels={finding.index: suggestion}), "Use the suggestion")
-        ):
+        if finding and suggestion and self.document.apply(Edit(labels={finding.key: suggestion}), "Use the suggestion"):
             self._go_on()
 
     def _mark(self, mark: str) -> None:
         if finding := self.finding:
-            wanted = not getattr(self._labels.marks(finding.index), mark)
-            if self.document.set_marks(finding.index, **{mark: wanted}) and wanted:
+            excluded, unusual = self._verdicts(finding)
+            if mark == "excluded":
+                edits.set_marks(self.document, [finding.index], excluded=not excluded)
+            else:
+                edits.set_unusual(self.document, finding.key, not unusual)
+            if self._verdicts(finding) > (excluded, unusual):
                 self._go_on()
             self._describe()
 

@@ -6,7 +6,7 @@ import pytest
 import sample_sets
 from aamcore import LabelSet
 from aamcore.cli import main
-from aamcore.labelset import Edit, Marks
+from aamcore.labelset import Edit, Review
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_it_lists_the_worst_first_and_changes_nothing(hearts, capsys):
 def test_a_damaged_file_is_listed_and_an_approved_label_is_not(hearts, capsys):
     folder, index, file = hearts
     with LabelSet.open(folder) as labels:
-        labels.apply(Edit(marks={index: Marks(unusual=True)}))
+        labels.apply(Edit(reviews={index: Review(unusual=True)}))
         damaged = labels.label_path(labels.labelled[0])
     damaged.write_text("12\n0 0 0.5")
     entries = listed(folder, capsys)

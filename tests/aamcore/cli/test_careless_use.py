@@ -130,7 +130,7 @@ def test_results_lead_to_their_own_image_wherever_they_are(aamc):
 def test_what_the_original_program_left_in_a_set_is_passed_over(aamc):
     Path("set/__evaluation__").mkdir()
     for name in ("blob00.png_opt.asf", "__evaluation__/blob00_exp1.asf"):
-        shutil.copy("set/blob00.asf", Path("set", name))
+        Path("set", name).write_text(Path("set/blob00.asf").read_text().replace("AAM Workbench", "AAM-API"))
     assert aamc("b set m --json")["examples"] == 4
 
 

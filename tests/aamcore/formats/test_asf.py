@@ -30,14 +30,20 @@ def test_a_round_trip_keeps_everything(shape):
     back = asf.shape((6000, 4000))
     np.testing.assert_allclose(back.points, shape.points, atol=1e-4)
     assert replace(back, points=shape.points) == shape
-    assert peek_asf(content) == ("é 图 #1.png", shape.origin, shape.confidence, PointState.ESTIMATED in shape.states)
+    assert peek_asf(content)[:5] == (
+        "é 图 #1.png",
+        2,
+        shape.origin,
+        shape.confidence,
+        PointState.ESTIMATED in shape.states,
+    )
     assert format_asf(back, (6000, 4000), asf.host) == content
 
 
 def test_the_layout_that_other_readers_count_on():
     lines = format_asf(SHAPE.with_state([1, 2], PointState.OCCLUDED), SIZE, "a.png").decode().split("\n")
     assert lines[0] == lines[4] == "#" * 70
-    assert lines[2] == "#    AAM Shape File  -  written: AAM Workbench 1; origin=label; occluded=1-2"
+    assert lines[2] == "#    AAM Shape File  -  written: AAM Workbench 2; origin=label; occluded=1-2"
     assert lines[9] == "8"
     assert lines[16] == "0 \t0 \t0.12500000 \t0.16666667 \t0 \t3 \t1"
     assert lines[23:] == ["2 \t4 \t0.00000000 \t0.00000000 \t7 \t7 \t7", "", "#", "# host image", "#", "a.png", ""]
@@ -111,7 +117,7 @@ def test_a_missing_point_that_another_tool_has_placed_is_placed():
         (b"1\n0 4 0.1 0.1 0 0 0\n0 4 0.1 0.1 0 0 0\n", "line 3: goes on"),
         (b"1\n0.5 4 0.1 0.1 0 0 0\n", "line 2: .*whole numbers"),
         (bytes.fromhex("3026b2758e66cf11a6d900aa0062ce6c"), "Microsoft"),
-        (TEXT.replace("Workbench 1", "Workbench 2").encode(), "line 3: .*newer"),
+        (TEXT.replace("Workbench 2", "Workbench 3").encode(), "line 3: .*newer"),
         (TEXT.replace("=label", "=what").encode(), "line 3: .*damaged"),
     ],
 )

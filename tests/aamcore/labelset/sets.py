@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from aamcore.formats import write_shape
-from aamcore.labelset import Proposal
+from aamcore.labelset import Proposal, survey
 from aamcore.media import write_image, write_video
 from aamcore.shapes import LandmarkPath, Origin, Scheme, Shape
 
@@ -62,6 +62,12 @@ def proposed(index, origin=Origin.PROPOSAL, **fields):
 def same_place(shape, other):
     """To the precision of an ASF file."""
     return shape.points.shape == other.points.shape and np.allclose(shape.points, other.points, 0, 1e-4, True)
+
+
+def troubled(labels):
+    """The frames that have a problem, once every file has been looked at."""
+    labels.note_problems(survey(labels))
+    return [key.frame for key in labels.snapshot.troubled]
 
 
 def files_in(folder, pattern="*"):

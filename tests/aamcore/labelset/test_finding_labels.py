@@ -7,7 +7,17 @@ from aamcore.formats import read_shape, write_shape
 from aamcore.labelset import Edit, Flag, LabelSet, Marks, Status
 from aamcore.media import MICROSOFT_ASF_SIGNATURE, write_image
 from aamcore.support.errors import MediaError, StorageError
-from tests.aamcore.labelset.sets import SIZE, files_in, make_clip, make_folder, picture, proposed, same_place, truth
+from tests.aamcore.labelset.sets import (
+    SIZE,
+    files_in,
+    make_clip,
+    make_folder,
+    picture,
+    proposed,
+    same_place,
+    troubled,
+    truth,
+)
 
 
 def images(folder, *names):
@@ -31,7 +41,7 @@ def test_labels_and_notes_stay_with_their_files_when_others_arrive_and_the_folde
     folder = images(tmp_path / "é 图", "f1.png", "f10.png", "ü #1.png", odd)
     with LabelSet.open(folder) as labels:
         for name in "f10.png", "ü #1.png", odd:
-            index = labels.index_of(name)
+            index = labels.snapshot.names.index_of(name)
             labels.apply(Edit(labels={index: truth(len(name))}, marks={index: Marks(name)}))
     images(folder, "f3.png", "f10.jpg")
     with LabelSet.open(folder.rename(tmp_path / "moved")) as labels:
@@ -85,22 +95,26 @@ def test_bad_files_among_good_ones_are_marked_and_their_labels_kept(folder, tmp_
     (folder / "3.asf").write_text("not a label\n")
     before = files_in(folder, "*.asf")
     with LabelSet.open(folder) as labels:
-        assert [labels.frames.name(index) for index in labels.survey()] == ["1.png", "3.png", "clip.mp4"]
-        assert "3.asf, line 1" in labels.problem(labels.index_of("3.png"))
-        assert {path.name for path in labels.strays} == {"2.asf", "clip.0003.asf"}
+        assert [labels.frames.name(index) for index in troubled(labels)] == ["1.png", "3.png", "clip.mp4"]
+        assert "3.asf, line 1" in labels.snapshot.problem(labels.snapshot.names.index_of("3.png"))
+        assert {path.name for path in labels.snapshot.strays} == {"2.asf", "clip.0003.asf"}
         assert (labels.labelled, len(labels.examples())) == ([0], 1)
-        labels.apply(Edit(marks={0: Marks("fine")}))
+        labels.apply(Edit(marks={3: Marks("fine")}))
     assert files_in(folder, "*.asf") == before
     (tmp_path / "2.png").rename(folder / "2.png")
     with LabelSet.open(folder) as labels:
-        assert (labels.marks(2).note, labels.status[2], labels.flags[2]) == ("come back", Status.LABELLED, Flag.NOTE)
+        assert (labels.marks(2).note, labels.track().status[2], labels.track().flags[2]) == (
+            "come back",
+            Status.LABELLED,
+            Flag.NOTE,
+        )
 
 
 def test_a_second_label_of_one_image_is_named_and_kept(folder):
     shutil.copy(folder / "0.asf", folder / "0 - Copy.asf")
     with LabelSet.open(folder) as labels:
         assert labels.label_path(0).name == "0.asf"
-        assert list(labels.strays.values()) == ["0 - Copy.asf: 0.asf is the label of 0.png."]
+        assert list(labels.snapshot.strays.values()) == ["0 - Copy.asf: 0.asf is the label of 0.png."]
 
 
 def test_a_microsoft_video_of_the_labels_name_is_never_replaced(tmp_path):
@@ -121,8 +135,8 @@ def test_videos_in_one_folder_are_separate_sets(tmp_path):
     clip = make_clip(tmp_path, 6, labelled=[1])
     namesake = shutil.copy(clip, tmp_path / "clip.mov")
     with LabelSet.open(clip) as first, LabelSet.open(namesake) as second:
-        assert (first.labelled, second.labelled, second.strays) == ([1], [], {})
+        assert (first.labelled, second.labelled, second.snapshot.strays) == ([1], [], {})
         second.apply(Edit(labels={1: truth(5)}))
         assert second.label_path(1).name == "clip.mov.0001.asf"
-        assert first.pick_up(first.changed_outside()) == []
+        assert first.reread(first.changed_outside()) == []
     assert same_place(read_shape(tmp_path / "clip.0001.asf"), truth(1))

@@ -268,7 +268,7 @@ def test_frame_numbers_go_to_the_video_unless_they_name_another(make, tmp_path):
 def test_imported_proposals_spare_pinned_frames(make, tmp_path):
     labels = make("set", ["a.png", "b.png"])
     labels.apply(Edit(proposals={0: Proposal(Shape([[7, 7]], Scheme.isolated(1)))}, pins={0: {0: (7, 7)}}))
-    assert list(import_labels(labels, table(tmp_path, "a", "b"), proposals=True).edit.proposals) == [1]
+    assert list(import_labels(labels, table(tmp_path, "a", "b"), proposals=True).edit.proposals) == [(1, "")]
 
 
 def test_points_follow_their_names_into_the_sets_order(make, tmp_path):

@@ -95,7 +95,7 @@ def test_a_disk_that_fills_among_the_files_changes_none_of_them(labels, folder, 
         labels.close()
         assert files_in(folder, "*.asf") == before
         with LabelSet.open(folder) as still_full:
-            assert (sizes(still_full), still_full.unwritten) == ({8}, 3)
+            assert (sizes(still_full), still_full.store.unwritten) == ({8}, 4)  # with the project file
     LabelSet.open(folder).close()
     assert [read_shape(path).scheme.size for path in folder.glob("*.asf")] == [8] * 3
 
@@ -118,7 +118,7 @@ def test_outside_changes_are_picked_up_and_what_they_replaced_is_kept(labels, fo
     write_shape(folder / "4.asf", truth(4), "4.png", SIZE)
     (folder / "1.asf").unlink()
     (folder / "2.asf").touch()
-    assert labels.pick_up(labels.changed_outside()) == [0, 1, 4]
+    assert labels.reread(labels.changed_outside()) == [0, 1, 4]
     assert labels.labelled == [0, 2, 4]
     assert same_place(labels.label(0), truth(7))
     assert [version.content for version in labels.versions(0)] == [original]
@@ -179,13 +179,13 @@ def test_a_workspace_removed_while_open_is_written_again(labels, folder):
     shutil.rmtree(folder / ".aam")
     labels.apply(Edit(labels={3: truth(3)}))
     with LabelSet.open(folder, read_only=True) as other:
-        assert (other.draft(5), other.labelled) == (truth(5), [0, 1, 2, 3])
+        assert (other.snapshot.draft(5), other.labelled) == (truth(5), [0, 1, 2, 3])
 
 
 def test_a_newer_workspace_is_left_alone(labels, folder):
     labels.close()
     with closing(sqlite3.connect(folder / WORKSPACE)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 99")
     before = files_in(folder)
     with LabelSet.open(folder) as again:
         assert (again.access, again.labelled) == (Access.NEWER, [0, 1, 2])

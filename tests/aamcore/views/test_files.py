@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import aamcore
 import sample_sets
 from aamcore import formats, views
-from aamcore.labelset import Edit, Marks
+from aamcore.labelset import Edit, Marks, set_attributes
 from aamcore.support.errors import FormatError, StorageError
 from tests.aamcore.views import heads
 
@@ -95,13 +95,15 @@ def test_the_frames_of_a_video_are_named_by_their_labels(tmp_path):
         assert np.array_equal(listed.labels[0].example.pixels(), labels.frames[45])
         assert "turn.0012.asf" in str(listed.failures[0])
         assert [label.example.name for label in views.angled_examples(labels)] == [labels.frames.name(45)]
-        assert views.row_of(labels, 45, {}).file.name == "turn.0045.asf"
+        assert views.row_of(labels.track(), 45, {}).file.name == "turn.0045.asf"
 
 
 def test_a_set_keeps_its_own_angles_over_those_of_its_table(folder):
     table(folder, "file,person,angle\nperson01-01.jpg,a,1\nperson01-03.asf,a,3\nperson01-04.jpg,a,4")
     with aamcore.LabelSet.open(folder) as labels:
-        labels.apply(Edit(marks={0: Marks(angle=0.0), 2: Marks(person="b"), 3: Marks(excluded=True)}))
+        labels.apply(Edit(marks={3: Marks(excluded=True)}))
+        labels.apply(set_attributes(labels, [0], {"angle": "0"}))
+        labels.apply(set_attributes(labels, [2], {"person": "b"}))
     with aamcore.LabelSet.open(folder) as labels:
         assert [(label.person, label.angle) for label in views.angled_examples(labels)] == [("a", 0), ("b", 3)]
 

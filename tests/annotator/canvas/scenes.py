@@ -41,8 +41,8 @@ def make_set(folder, labelled, frames=3):
 
 
 def on_disk(person, frame):
-    wait_until(lambda: not person.labels.unwritten)
-    return aamcore.read_shape(person.labels.label_path(frame))
+    wait_until(lambda: not person.label_set.store.unwritten)
+    return aamcore.read_shape(person.labels.snapshot.label_path(frame))
 
 
 def paths(shape):

@@ -1,8 +1,8 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
+from aamcore.labelset import Status
 from aamcore.shapes import PointState, Shape, editing, save_layout
-from annotator.document import Kind
 from annotator.qt import QtWidgets
 from annotator.tools import ToolMode
 from tests.annotator import events
@@ -23,7 +23,7 @@ def test_two_paths_and_an_isolated_point_become_the_first_label(newcomer):
 
 def test_each_click_is_stored_and_can_be_taken_back_while_drawing_goes_on(newcomer):
     newcomer.press("P").click((20, 20), (60, 20), (100, 20), (140, 20))
-    assert newcomer.labels.draft(0).scheme.size == 4
+    assert newcomer.labels.snapshot.draft(0).scheme.size == 4
     newcomer.press("Ctrl+Z", "Backspace").click((60, 60))
     assert_allclose(newcomer.points, [(20, 20), (60, 20), (60, 60)])
     assert paths(newcomer.document.shown.shape) == [(3, False)]
@@ -60,7 +60,7 @@ def test_a_click_on_a_smooth_line_inserts_a_point_on_the_curve(newcomer):
 
 
 def test_a_path_drawn_after_labelling_asks_once_and_is_one_undo_step(labeller):
-    before = [labeller.labels.label_path(frame).read_bytes() for frame in (0, 1)]
+    before = [labeller.labels.snapshot.label_path(frame).read_bytes() for frame in (0, 1)]
     labeller.press("P").click((20, 20), (40, 20), (50, 50)).press("Ctrl+Z").click((60, 20))
     assert len(labeller.points) == 9
     labeller.press("Return")
@@ -70,7 +70,7 @@ def test_a_path_drawn_after_labelling_asks_once_and_is_one_undo_step(labeller):
     assert (other.states[9:] == PointState.ESTIMATED).all()
     assert_allclose(other.points[9:], [(24, 20), (44, 20), (64, 20)], atol=1e-3)
     labeller.press("Ctrl+Z").wait()
-    assert [labeller.labels.label_path(frame).read_bytes() for frame in (0, 1)] == before
+    assert [labeller.labels.snapshot.label_path(frame).read_bytes() for frame in (0, 1)] == before
 
 
 def test_a_path_that_is_left_by_changing_frame_lands_where_it_was_drawn(labeller):
@@ -160,7 +160,7 @@ def test_points_are_spaced_evenly_between_the_named_ones(newcomer):
 def test_a_face_layout_is_brought_home_by_three_clicks_and_keeps_its_names(newcomer):
     run(newcomer, "use_scheme").dialog().list.setCurrentRow(1)
     answer(newcomer, "Use scheme")
-    assert newcomer.document.shown.kind is Kind.PROPOSAL
+    assert newcomer.document.shown.status is Status.PROPOSED
     target = newcomer.points @ np.array([[0.9, 0.3], [-0.3, 0.9]]) + (40, -30)
     newcomer.press("L")
     for _ in range(3):
@@ -184,13 +184,13 @@ def test_a_saved_scheme_is_offered_in_another_set(labeller, tmp_path):
 
 
 def test_a_set_with_labels_takes_only_a_schemes_names(labeller, tmp_path):
-    before = labeller.labels.label_path(0).read_bytes()
+    before = labeller.labels.snapshot.label_path(0).read_bytes()
     layout = editing.describe_points(Shape(truth(2), SCHEME), [7], "", name="apex").after
     save_layout(editing.describe_paths(layout, [0], "", name="rim", hole=True).after, tmp_path / "named.json")
     run(labeller, "use_scheme").dialog().offer_file(str(tmp_path / "named.json"))
     answer(labeller, "Use scheme")
     assert (labeller.document.scheme.point_name(7), labeller.document.scheme.paths[0].name) == ("apex", "rim")
-    assert labeller.labels.label_path(0).read_bytes() == before
+    assert labeller.labels.snapshot.label_path(0).read_bytes() == before
 
 
 def test_a_scheme_of_another_size_or_a_damaged_one_cannot_be_used(labeller, tmp_path):

@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from aamcore.geometry import Similarity
-from aamcore.labelset import Edit, Proposal
+from aamcore.labelset import Edit, Proposal, Status
 from aamcore.shapes import Origin, PointState, Shape
-from annotator.document import Kind
+from annotator.document import edits
 from annotator.tools import Handle
 from tests.annotator import events
 from tests.annotator.canvas.scenes import BAR, RADIUS, RING, SCHEME, answer, centre, drag, on_disk, run, select, truth
@@ -45,7 +45,7 @@ def test_a_proposals_point_is_pinned_and_the_rest_follow(labeller):
     assert labeller.points[1, 0] > before[1, 0] + 1
     events.release(canvas, labeller.on_canvas(before[0] + (12, 0)))
     shown = labeller.wait().document.shown
-    assert (shown.kind, list(shown.pins)) == (Kind.PROPOSAL, [0])
+    assert (shown.status, list(shown.pins)) == (Status.PROPOSED, [0])
     assert_allclose(shown.shape.points[0], before[0] + (12, 0), atol=1e-3)
     assert not labeller.press("U").wait().document.shown.pins
 
@@ -116,7 +116,7 @@ def test_a_point_snaps_back_to_the_edge(labeller):
 
 def test_pasting_on_a_label_makes_a_draft_that_enter_accepts(labeller):
     select(labeller, *BAR).press("Ctrl+C", "Right", "Ctrl+V")
-    assert labeller.document.shown.kind is Kind.DRAFT
+    assert labeller.document.shown.status is Status.DRAFT
     assert_allclose(on_disk(labeller, 1).points, truth(1), atol=1e-3)
     labeller.press("Return").wait()
     assert_allclose(on_disk(labeller, 1).points, [*truth(1)[RING], *truth(0)[BAR]], atol=1e-3)
@@ -146,14 +146,14 @@ def test_a_frame_with_no_shape_is_labelled_point_by_point_and_q_passes_one_that_
 def test_a_copy_is_forgotten_once_the_points_are_numbered_anew(labeller):
     run(select(labeller.press("Ctrl+C"), 6), "path_reverse")
     answer(labeller, "Change")
-    assert labeller.press("Ctrl+V").document.shown.kind is Kind.LABEL
+    assert labeller.press("Ctrl+V").document.shown.status is Status.LABELLED
 
 
 def test_points_far_off_the_image_can_be_fetched_and_missing_ones_placed(labeller):
     points = truth(0)
     points[:3] = (-50, -50), (1e9, 1e9), (np.nan, np.nan)
     points[3] = 5e6, 90
-    labeller.document.set_shape(Shape(points, SCHEME), "Import")
+    edits.set_shape(labeller.document, Shape(points, SCHEME), "Import")
     canvas = labeller.press("Z", "Ctrl+0").window.canvas
     for point, edge in zip(*canvas.scene.strays(), strict=True):
         events.drag(canvas, edge, labeller.on_canvas(truth(0)[point]))

@@ -1,5 +1,5 @@
 from annotator.dialogs import HistoryDialog
-from annotator.document import Document
+from annotator.document import Document, edits
 from tests.aamcore.labelset.sets import make_folder, picture
 from tests.annotator import events
 
@@ -10,8 +10,8 @@ def test_a_label_is_put_back_as_it_was_first_found_and_that_can_be_undone(qtbot,
     document = Document.open(tmp_path)
     document.show_image(0, picture(0))
     assert not HistoryDialog(document).restore.isEnabled()
-    document.move_points({0: (1, 1)}, "Move <b>point")
-    document.move_points({1: (2, 2)}, "Move <b>point")
+    edits.move_points(document, {0: (1, 1)}, "Move <b>point")
+    edits.move_points(document, {1: (2, 2)}, "Move <b>point")
     assert document.save()
     latest = file.read_bytes()
 

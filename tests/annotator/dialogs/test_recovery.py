@@ -2,7 +2,7 @@ import pytest
 
 from aamcore.labelset import LabelSet
 from annotator.dialogs import choose_label_folder, confirm_close
-from annotator.document import Document
+from annotator.document import Document, edits
 from annotator.qt import QtCore, QtWidgets
 from tests.aamcore.labelset.sets import forbid_writing, make_folder, no_room
 from tests.annotator import events
@@ -23,7 +23,7 @@ def test_closing_asks_only_while_edits_are_unsaved(window, tmp_path, answer, clo
 
     document = Document.open(make_folder(tmp_path))
     with no_room():
-        document.set_marks(note="unsaved")
+        edits.set_marks(document, note="unsaved")
         QtCore.QTimer.singleShot(0, press_answer)
         assert confirm_close(window, document) == closes
     assert confirm_close(window, document)

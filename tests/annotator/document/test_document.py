@@ -3,11 +3,13 @@ import threading
 import numpy as np
 import pytest
 
+from aamcore import labelset
 from aamcore.formats import read_shape, write_shape
-from aamcore.labelset import Edit, LabelSet, Marks, Status
+from aamcore.labelset import Edit, LabelSet, Review, Status
 from aamcore.shapes import Origin, PointState, Scheme, Shape, editing
-from annotator.document import Document, Kind, storage, waiting
-from annotator.qt import QtCore, QtWidgets
+from annotator.dialogs import WaitingDialog
+from annotator.document import Document, Gesture, autosave, edits, long_edit
+from annotator.qt import QtWidgets
 from tests.aamcore.labelset.sets import SIZE, files_in, make_folder, no_room, proposed, same_place, shifted, truth
 from tests.annotator import events
 
@@ -19,7 +21,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def document(folder, monkeypatch):
-    monkeypatch.setattr(storage, "TICK_MS", 10)
+    monkeypatch.setattr(autosave, "TICK_MS", 10)
     opened = Document.open(folder)
     opened.failures = []
     opened.failed.connect(opened.failures.append)
@@ -29,7 +31,7 @@ def document(folder, monkeypatch):
 
 def test_a_drag_is_shown_at_once_stored_at_its_end_and_undone_in_one_step(document, folder):
     before = files_in(folder, "*.asf")
-    gesture = document.begin_gesture()
+    gesture = Gesture.begin(document)
     for x in range(5):
         gesture.drag({2: (x, 7)})
     assert document.shown.shape.points[2].tolist() == [4, 7]
@@ -41,12 +43,12 @@ def test_a_drag_is_shown_at_once_stored_at_its_end_and_undone_in_one_step(docume
     document.go_to(4)
     document.undo()
     assert document.save()
-    assert (files_in(folder, "*.asf"), document.index, document.labels.marks(0)) == (before, 0, Marks())
+    assert (files_in(folder, "*.asf"), document.index, document.snapshot.review(0)) == (before, 0, Review())
 
 
 @pytest.mark.parametrize("leave", [lambda document: document.go_to(1), Document.close])
 def test_leaving_during_a_drag_stores_it_where_it_began(document, folder, leave):
-    gesture = document.begin_gesture()
+    gesture = Gesture.begin(document)
     gesture.drag({0: (3, 4)})
     leave(document)
     gesture.drag({0: (50, 50)})
@@ -57,7 +59,7 @@ def test_leaving_during_a_drag_stores_it_where_it_began(document, folder, leave)
 
 
 def test_a_cancelled_drag_leaves_nothing(document):
-    document.begin_gesture().drag({0: (3, 4)})
+    Gesture.begin(document).drag({0: (3, 4)})
     document.undo()
     assert same_place(document.shown.shape, truth(0))
     assert (document.gesture, document.undo_stack.count()) == (None, 0)
@@ -65,43 +67,43 @@ def test_a_cancelled_drag_leaves_nothing(document):
 
 def test_nudges_are_one_step_and_one_correction(document):
     for step in range(1, 4):
-        document.move_points({0: (step, 0)}, "Nudge", merge=True)
-    assert (document.undo_stack.count(), document.labels.marks(0).corrections) == (1, 1)
+        edits.move_points(document, {0: (step, 0)}, "Nudge", merge=True)
+    assert (document.undo_stack.count(), document.snapshot.review(0).corrections) == (1, 1)
     document.undo()
     assert same_place(document.shown.shape, truth(0))
 
 
 def test_a_nudge_after_an_undo_leaves_nothing_to_redo(document):
-    document.move_points({0: (1, 0)}, "Nudge", merge=True)
-    document.move_points({1: (5, 5)})
+    edits.move_points(document, {0: (1, 0)}, "Nudge", merge=True)
+    edits.move_points(document, {1: (5, 5)})
     document.undo()
-    document.move_points({0: (2, 0)}, "Nudge", merge=True)
+    edits.move_points(document, {0: (2, 0)}, "Nudge", merge=True)
     assert not document.undo_stack.canRedo()
 
 
 def test_a_change_of_scheme_keeps_what_was_changed_outside_while_its_question_was_open(document, folder):
     change = editing.delete_points(document.shown.shape, [8])
     write_shape(folder / "0.asf", truth(9), "0.png", SIZE)
-    document.pick_up()
-    document.change_scheme(change)
+    document.reread()
+    edits.change_scheme(document, change)
     assert same_place(document.labels.label(0), change.apply(truth(9)))
 
 
 def test_a_lost_shape_that_is_pinned_is_no_longer_lost_and_its_pins_move_with_it(document):
     document.apply(Edit(proposals={3: proposed(3, Origin.LOST)}), "Propose")
     document.go_to(3)
-    document.set_state([1], PointState.OCCLUDED)
-    assert document.shown.kind is Kind.LOST
-    document.move_points({0: (5, 5)})
-    document.set_shape(shifted(document.shown.shape), "Move")
-    assert (document.shown.kind, document.shown.pins) == (Kind.PROPOSAL, {0: (6, 6)})
+    edits.set_state(document, [1], PointState.OCCLUDED)
+    assert document.shown.status is Status.LOST
+    edits.move_points(document, {0: (5, 5)})
+    edits.set_shape(document, shifted(document.shown.shape), "Move")
+    assert (document.shown.status, document.shown.pins) == (Status.PROPOSED, {0: (6, 6)})
     assert document.labels.labelled == [0, 1, 2]
 
 
 def test_an_inserted_point_is_placed_here_and_estimated_everywhere_else(document, folder):
     before = files_in(folder, "*.asf")
-    assert document.labels_changed_by_scheme() == 2
-    document.change_scheme(editing.insert_points(document.shown.shape, 1, 1, [[60, 60]]))
+    assert edits.labels_changed_by_scheme(document) == 2
+    edits.change_scheme(document, editing.insert_points(document.shown.shape, 1, 1, [[60, 60]]))
     assert document.save()
     assert [read_shape(folder / f"{index}.asf").states[7] for index in range(3)] == [0, *[PointState.ESTIMATED] * 2]
     document.select([9])
@@ -110,22 +112,30 @@ def test_an_inserted_point_is_placed_here_and_estimated_everywhere_else(document
     assert (files_in(folder, "*.asf"), document.selection) == (before, ())
 
 
-def test_esc_stops_a_long_change_of_scheme_before_any_label_changes(document, folder, monkeypatch):
-    monkeypatch.setattr(waiting, "PATIENCE", 0)
-    monkeypatch.setattr(waiting, "_REPAINT_EVERY", 0)
-    before = files_in(folder, "*.asf")
-    QtCore.QTimer.singleShot(0, lambda: events.key(QtWidgets.QApplication.activeModalWidget(), "Esc"))
-    assert not document.change_scheme(editing.delete_points(document.shown.shape, [0]))
+@pytest.mark.parametrize(("stopped", "size"), [(True, 9), (False, 8)])
+def test_a_long_change_of_scheme_leaves_the_window_running_and_esc_stops_it(
+    document, folder, monkeypatch, qtbot, stopped, size
+):
+    gate, convert, window = threading.Event(), labelset.change_scheme, QtWidgets.QWidget()
+    monkeypatch.setattr(long_edit, "PATIENCE", 0)
+    monkeypatch.setattr(labelset, "change_scheme", lambda *arguments: gate.wait(10) and convert(*arguments))
+    document.waiting.connect(lambda edit: WaitingDialog(edit, window).open())
+    edits.change_scheme(document, editing.delete_points(document.shown.shape, [0]))
+    assert document.scheme.size == 9
+    if stopped:
+        events.key(QtWidgets.QApplication.activeModalWidget(), "Esc")
+    gate.set()
+    qtbot.waitUntil(lambda: QtWidgets.QApplication.activeModalWidget() is None)
     assert document.save()
-    assert (files_in(folder, "*.asf"), document.scheme.size) == (before, 9)
+    assert {document.scheme.size, *(read_shape(path).scheme.size for path in folder.glob("*.asf"))} == {size}
 
 
 def test_a_drawing_of_its_own_layout_changes_no_label(document, folder):
     before = files_in(folder, "*.asf")
     document.go_to(4)
-    document.set_draft(Shape([[1, 1]], Scheme.isolated(1)), "Draw")
-    document.change_scheme(editing.insert_points(document.shown.shape, 0, 1, [[9, 9]]))
-    assert (document.shown.shape.scheme.size, document.labels.marks(4).corrections) == (2, 2)
+    edits.set_draft(document, Shape([[1, 1]], Scheme.isolated(1)), "Draw")
+    edits.change_scheme(document, editing.insert_points(document.shown.shape, 0, 1, [[9, 9]]))
+    assert (document.shown.shape.scheme.size, document.snapshot.review(4).corrections) == (2, 2)
     assert document.save()
     assert files_in(folder, "*.asf") == before
 
@@ -140,7 +150,7 @@ def test_it_reopens_on_the_same_frame(document, folder):
 
 def test_a_full_disk_is_shown_and_saving_resumes_by_itself(document, folder, qtbot):
     with no_room():
-        assert document.move_points({0: (3, 4)})
+        assert edits.move_points(document, {0: (3, 4)})
         assert not document.save()
     assert "could not be written" in document.save_error
     assert document.shown.shape.points[0].tolist() == [3, 4]
@@ -149,21 +159,21 @@ def test_a_full_disk_is_shown_and_saving_resumes_by_itself(document, folder, qtb
 
 
 def test_an_edit_is_durable_at_once_and_written_in_the_background(document, folder, qtbot, monkeypatch):
-    disk, write = threading.Event(), document.labels.write_files
-    monkeypatch.setattr(document.labels, "write_files", lambda: disk.wait(10) and write())
-    document.change_scheme(editing.delete_points(document.shown.shape, [0]))
-    document.move_points({0: (3, 4)})
+    disk, write = threading.Event(), document.label_set.write_files
+    monkeypatch.setattr(document.label_set, "write_files", lambda: disk.wait(10) and write())
+    edits.change_scheme(document, editing.delete_points(document.shown.shape, [0]))
+    edits.move_points(document, {0: (3, 4)})
     with LabelSet.open(folder, read_only=True) as after_a_crash:
         assert after_a_crash.label(0).points[0] == pytest.approx([3, 4])
     assert same_place(read_shape(folder / "0.asf"), truth(0))
     disk.set()
-    qtbot.waitUntil(lambda: not document.labels.unwritten)
+    qtbot.waitUntil(lambda: not document.label_set.store.unwritten)
     assert [read_shape(path).scheme.size for path in folder.glob("*.asf")] == [8] * 3
     assert read_shape(folder / "0.asf").points[0] == pytest.approx([3, 4])
 
 
 def test_a_label_changed_outside_shows_by_itself_and_undo_spares_it(document, folder, qtbot):
-    document.move_points({0: (3, 4)})
+    edits.move_points(document, {0: (3, 4)})
     assert document.save()
     write_shape(folder / "0.asf", truth(9), "0.png", SIZE)
     write_shape(folder / "5.asf", truth(5), "5.png", SIZE)
@@ -176,7 +186,7 @@ def test_a_label_changed_outside_shows_by_itself_and_undo_spares_it(document, fo
 
 
 def test_a_renumbering_is_undone_in_every_label_or_in_none(document, folder):
-    document.change_scheme(editing.reverse_path(document.shown.shape, 1))
+    edits.change_scheme(document, editing.reverse_path(document.shown.shape, 1))
     assert document.save()
     write_shape(folder / "1.asf", shifted(document.labels.label(1)), "1.png", SIZE)
     before = files_in(folder, "*.asf")
@@ -187,14 +197,14 @@ def test_a_renumbering_is_undone_in_every_label_or_in_none(document, folder):
 
 
 def test_a_label_changed_outside_during_a_drag_wins_and_the_drag_becomes_a_draft(document, folder, qtbot):
-    gesture = document.begin_gesture()
+    gesture = Gesture.begin(document)
     gesture.drag({0: (3, 4)})
     write_shape(folder / "0.asf", truth(9), "0.png", SIZE)
     qtbot.wait(40)
     gesture.finish()
     assert document.save()
     assert same_place(read_shape(folder / "0.asf"), truth(9))
-    assert same_place(document.shown.beneath, truth(9))
+    assert same_place(document.shown.label, truth(9))
     assert document.shown.shape.points[0].tolist() == [3, 4]
     assert "as a draft" in document.failures[0]
 
@@ -202,8 +212,8 @@ def test_a_label_changed_outside_during_a_drag_wins_and_the_drag_becomes_a_draft
 def test_a_second_window_refuses_edits_and_follows_the_first(document, folder, qtbot):
     second = Document.open(folder)
     with qtbot.waitSignal(second.failed, check_params_cb=lambda text: "another window" in text):
-        assert not second.set_shape(None, "Delete")
-    assert second.begin_gesture() is None
-    document.move_points({0: (3, 4)})
+        assert not edits.set_shape(second, None, "Delete")
+    assert Gesture.begin(second) is None
+    edits.move_points(document, {0: (3, 4)})
     qtbot.waitUntil(lambda: np.allclose(second.shown.shape.points[0], [3, 4]))
     second.close()

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from aamcore.formats import read_shape
-from aamcore.labelset import Edit, Proposal, Status, accept, accept_range, clear_range
+from aamcore.labelset import Edit, Marks, Proposal, Status, accept, accept_range, clear_range
 from aamcore.shapes import Origin, PointState, Shape, editing
-from annotator.document import Document
+from annotator.document import Document, edits
 from tests.aamcore.labelset.sets import SIZE, make_folder, truth
 
 COUNT = 4
@@ -38,9 +38,8 @@ class Frame:
 
     @property
     def status(self):
-        if self.label:
-            return Status.ACCEPTED if self.bulk else Status.LABELLED
-        return Status.DRAFT if self.draft else Status.PROPOSED if self.proposal else Status.EMPTY
+        label = Status.ACCEPTED if self.bulk else Status.LABELLED
+        return {"draft": Status.DRAFT, "label": label, "proposal": Status.PROPOSED, None: Status.EMPTY}[self.layer]
 
 
 def plain(shape):
@@ -78,7 +77,7 @@ class Workbench(RuleBasedStateMachine):
     @rule(index=frames, seed=numbers)
     def paste(self, index, seed):
         self.edited(index).draft = plain(self.made_up(seed))
-        self.document.set_draft(self.made_up(seed), "Paste")
+        edits.set_draft(self.document, self.made_up(seed), "Paste")
 
     @rule(first=frames, seed=numbers)
     def propose(self, first, seed):
@@ -98,7 +97,7 @@ class Workbench(RuleBasedStateMachine):
             x, y, occluded = shape[point]
             shape[point] = round(x + 1, 3), y, occluded
             frame.pins |= {point} if layer == "proposal" else set()
-            assert self.document.move_points({point: shape[point][:2]})
+            assert edits.move_points(self.document, {point: shape[point][:2]})
 
     @rule(index=frames, point=numbers)
     def occlude(self, index, point):
@@ -106,14 +105,16 @@ class Workbench(RuleBasedStateMachine):
             shape = getattr(self.edited(index), layer)
             point %= len(shape)
             shape[point] = *shape[point][:2], not shape[point][2]
-            assert self.document.set_state([point], PointState.OCCLUDED if shape[point][2] else PointState.PLACED)
+            assert edits.set_state(
+                self.document, [point], PointState.OCCLUDED if shape[point][2] else PointState.PLACED
+            )
 
     @rule(index=frames)
     def enter(self, index):
         if layer := self.model[index].layer:
             frame = self.edited(index)
             self.model[index] = Frame(getattr(frame, layer), note=frame.note)
-            self.document.apply(accept(self.document.labels, index, self.document.shown.shape), "Accept")
+            self.document.apply(accept(self.document.snapshot, index, self.document.shown.shape), "Accept")
 
     @rule(index=frames)
     def delete(self, index):
@@ -121,7 +122,7 @@ class Workbench(RuleBasedStateMachine):
             frame = self.edited(index)
             setattr(frame, layer, None)
             frame.pins -= frame.pins if layer == "proposal" else set()
-            self.document.set_shape(None, "Delete")
+            edits.set_shape(self.document, None, "Delete")
 
     @rule(first=frames, accepting=st.booleans())
     def accept_or_clear(self, first, accepting):
@@ -133,11 +134,11 @@ class Workbench(RuleBasedStateMachine):
         operation = accept_range if accepting else clear_range
         self.document.apply(operation(self.document.labels, range(first, COUNT)), "Range")
 
-    @rule(index=frames, note=st.text(max_size=4))
+    @rule(index=frames, note=st.text(max_size=4).map(lambda text: Marks(text).note))
     def write_note(self, index, note):
         if note != self.model[index].note:
             self.edited(index).note = note
-            self.document.set_marks(note=note)
+            edits.set_marks(self.document, note=note)
 
     @rule(index=frames, point=numbers, operation=st.sampled_from(["delete", "reverse", "reorder"]))
     def change_scheme(self, index, point, operation):
@@ -155,7 +156,7 @@ class Workbench(RuleBasedStateMachine):
                 if old := getattr(frame, layer):
                     setattr(frame, layer, [old[source] for source in change.sources])
             frame.pins = {new for new, source in enumerate(change.sources) if source in frame.pins}
-        assert self.document.change_scheme(change)
+        edits.change_scheme(self.document, change)
 
     @precondition(lambda self: self.past)
     @rule(steps=st.integers(1, 3))
@@ -186,9 +187,9 @@ class Workbench(RuleBasedStateMachine):
             path, proposal = self.folder / f"{index}.asf", labels.proposal(index)
             assert plain(labels.label(index)) == frame.label
             assert plain(read_shape(path, SIZE) if path.exists() else None) == frame.label
-            assert plain(labels.draft(index)) == frame.draft
+            assert plain(labels.snapshot.draft(index)) == frame.draft
             assert plain(proposal and proposal.shape) == frame.proposal
-            assert (set(labels.pins(index)), labels.marks(index).note) == (frame.pins, frame.note)
+            assert (set(labels.snapshot.pins(index)), labels.marks(index).note) == (frame.pins, frame.note)
             assert labels.status[index] == frame.status
         here, shown = self.model[self.document.index], self.document.shown
         assert plain(shown and shown.shape) == (here.layer and getattr(here, here.layer))

@@ -1,5 +1,6 @@
 import pytest
 
+from annotator.document import edits
 from tests.annotator import events
 from tests.annotator.workbench import wait_until
 
@@ -35,7 +36,7 @@ def test_a_filter_keeps_up_with_edits_and_up_and_down_walk_it(person, panel):
 
 
 def test_the_search_looks_in_names_and_notes(person, panel):
-    person.document.set_marks(4, note="Like F29, with an implant")
+    edits.set_marks(person.document, [4], note="Like F29, with an implant")
     panel.search.setFocus()
     events.type_text(panel, "f29")
     assert panel.list.rows.tolist() == [4, 29]

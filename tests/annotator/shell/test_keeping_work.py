@@ -6,6 +6,7 @@ from aamcore import LabelSet
 from aamcore.labelset import Edit, Status
 from aamcore.media import write_image
 from aamcore.shapes import PointState, editing
+from annotator.document import edits
 from tests.aamcore.labelset.sets import make_clip, make_folder, picture, proposed, same_place, truth
 from tests.annotator import events
 from tests.annotator.workbench import wait_until
@@ -13,7 +14,7 @@ from tests.annotator.workbench import wait_until
 
 def test_reviewing_a_point_does_not_finish_a_half_done_label(person, tmp_path):
     person.open(make_folder(tmp_path / "set")).go_to(1).press("Ctrl+B", "Home")
-    person.document.change_scheme(editing.add_path(person.document.shown.shape, [(64, 40)]))
+    edits.change_scheme(person.document, editing.add_path(person.document.shown.shape, [(64, 40)]))
     person.document.select([9])
     person.wait().press("R").drag(9, (66, 42)).press("Return")
     assert (person.document.index, person.labels.label(1).states[9]) == (2, PointState.PLACED)
@@ -21,7 +22,7 @@ def test_reviewing_a_point_does_not_finish_a_half_done_label(person, tmp_path):
 
 
 def test_a_point_that_is_marked_missing_stays_so_when_the_others_are_refitted(person, tmp_path):
-    person.open(make_folder(tmp_path / "set")).go_to(3).document.set_state([7], PointState.MISSING)
+    edits.set_state(person.open(make_folder(tmp_path / "set")).go_to(3).document, [7], PointState.MISSING)
     person.drag(0, truth(3).points[0] + 1).press("Return")
     assert np.flatnonzero(~person.labels.label(3).present).tolist() == [7]
 
@@ -38,7 +39,7 @@ def test_a_correction_nearby_leaves_a_shape_that_was_moved_whole_by_hand(person,
 
 def test_undoing_a_point_that_the_mouse_holds_ends_the_drag(person, tmp_path):
     person.open(make_folder(tmp_path / "set"))
-    person.document.change_scheme(editing.add_path(person.document.shown.shape, [(64, 40)]))
+    edits.change_scheme(person.document, editing.add_path(person.document.shown.shape, [(64, 40)]))
     canvas, held = person.window.canvas, person.wait().on_canvas((64, 40))
     events.press(canvas, held)
     person.press("Ctrl+Z")
@@ -51,7 +52,7 @@ def test_a_folder_that_is_renamed_while_open_is_not_made_again(person, tmp_path)
     folder = make_folder(tmp_path / "set")
     person.open(folder).go_to(3).press("Left")
     folder.rename(tmp_path / "renamed")
-    person.document.pick_up()
+    person.document.reread()
     assert person.labels.status[2] == Status.LABELLED
     person.press("Right", "Ctrl+B")
     assert not folder.exists()

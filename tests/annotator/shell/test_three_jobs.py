@@ -7,7 +7,7 @@ import pytest
 
 import aamcore
 import sample_sets
-from aamcore.labelset import Flag, Status
+from aamcore.labelset import Flag, Key, Status
 from aamcore.shapes import PointState
 from annotator.qt import QtWidgets
 from annotator.shell.command import Tab
@@ -114,7 +114,7 @@ def test_a_talking_face(person, tmp_path):
     assert labels.status.all()
     covered = sample_sets.covered("talking")
     assert labels.confidence[covered].min() < np.delete(labels.confidence, covered).mean()
-    assert np.median([error(person.document.shown_at(i).shape.points, truth[i].points) for i in truth]) < 3
+    assert np.median([error(person.document.shown_at(Key(i)).shape.points, truth[i].points) for i in truth]) < 3
 
     # One correction redoes the frames between the neighbouring labels, and no others.
     assert person.press("N").document.index != 0

@@ -59,14 +59,14 @@ def test_what_cannot_be_opened_is_explained_and_the_open_set_stays(person, blank
 
 
 def test_the_open_set_can_be_opened_again_but_a_second_window_only_looks(person, blank_set):
-    assert person.open(blank_set).open(blank_set).labels.writable
+    assert person.open(blank_set).open(blank_set).document.writable
     other = Person().open(blank_set)
     banner = other.window.open_set.storage_banner
     assert "another window" in banner.label.text()
     assert not other.window.keymap["accept"].isEnabled()
     person.window.close_set()
     events.click(banner.button)
-    assert other.wait().labels.writable
+    assert other.wait().document.writable
     other.leave()
 
 
@@ -97,7 +97,7 @@ def test_a_full_disk_is_shown_until_the_edit_is_saved(person, blank_set, monkeyp
     person.open(blank_set)
     banner = person.window.open_set.storage_banner
     with monkeypatch.context() as disk:
-        disk.setattr(person.labels, "commit", full)
+        disk.setattr(person.label_set, "commit", full)
         person.press("Ctrl+B")
         assert "No space left" in banner.label.text()
         assert person.window.status.saving.text() == "Not saved"

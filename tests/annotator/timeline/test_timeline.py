@@ -8,7 +8,7 @@ from aamcore.labelset import Edit, Proposal, Status
 from aamcore.shapes import Origin, Scheme, Shape
 from annotator import theme
 from annotator.timeline import STATUS_GLYPHS, Curve
-from annotator.timeline.lanes import STATUS_Y
+from annotator.timeline.lanes import LANE_HEIGHT, STATUS_TOP
 from tests.annotator import events
 from tests.annotator.workbench import wait_until
 
@@ -84,7 +84,7 @@ def test_playback_passes_an_unreadable_image_and_ends_with_the_set(person, timel
 def test_each_status_has_a_shape_of_its_own(person, timeline, qtbot):
     def outline(frame):
         x, picture = round(timeline.scrubber.x_of(frame)), timeline.scrubber.grab().toImage()
-        box = [(x + across, STATUS_Y + down) for across in range(-6, 6) for down in range(-6, 6)]
+        box = [(x + across, STATUS_TOP + LANE_HEIGHT // 2 + down) for across in range(-6, 6) for down in range(-6, 6)]
         return tuple(picture.pixelColor(*at).name() != theme.colours().surface for at in box)
 
     person.select_frames(4, 4).press("Right").select_frames(4, 5).press("Shift+Return").wait().press("Esc")

@@ -5,6 +5,7 @@ import pytest
 
 import sample_sets
 from aamcore.shapes import Landmark, editing
+from annotator.document import edits
 from tests.aamcore.labelset.sets import make_folder
 from tests.annotator import events
 from tests.annotator.viewers.looking import answer, choose, move_points, open_model_panel, small_faces, visit, words_on
@@ -78,13 +79,13 @@ def test_a_decision_can_be_undone_and_a_stale_suggestion_is_not_offered(person, 
     page, before = visit(person.open(faces), "Review"), files(faces)
     first = page.finding
     events.click(page.approve)
-    assert person.labels.marks(first.index).unusual and page.finding is page.model.findings[1]
+    assert person.labels.instance(first.index).review.unusual and page.finding is page.model.findings[1]
     second = page.finding
     events.click(page.adopt)
     pick(person, page, second.index)
     assert not page.adopt.isEnabled() and "has changed" in page.reason.text()
     person.press("Ctrl+Z", "Ctrl+Z").wait()
-    assert page.adopt.isEnabled() and not person.labels.marks(first.index).unusual
+    assert page.adopt.isEnabled() and not person.labels.instance(first.index).review.unusual
     wait_until(lambda: files(faces) == before)
 
 
@@ -149,7 +150,7 @@ def test_the_views_follow_a_change_of_scheme(person, faces):
     pick(person, suspects, 3)
     scheme = person.document.scheme
     renamed = replace(scheme, landmarks=(Landmark("<b>first</b>"), *scheme.landmarks[1:]))
-    person.document.set_scheme(renamed, "Rename")
+    edits.set_scheme(person.document, renamed, "Rename")
     assert suspects.adopt.isEnabled()
 
     patches = visit(person, "Review", "Patches")
@@ -157,7 +158,7 @@ def test_the_views_follow_a_change_of_scheme(person, faces):
     sweep = visit(person, "Modes")
     events.click(sweep.kinds.buttons["shape"])
     person.press("Space")
-    person.document.change_scheme(editing.delete_points(person.document.shown.shape, scheme.spans[-1]), "Delete")
+    edits.change_scheme(person.document, editing.delete_points(person.document.shown.shape, scheme.spans[-1]))
     person.wait()
     assert sweep.stage.scene.shape.scheme.size == scheme.spans[-1].start
     assert visit(person, "Review").point == scheme.spans[-1].start - 1

@@ -86,14 +86,14 @@ def test_people_and_angles_are_typed_kept_and_undone(person, heads):
     click_cell(table, 0, PERSON)
     click_cell(table, 2, PERSON, modifiers=events.SHIFT)
     type_in(person, table, "<b>Ann")
-    assert [person.labels.marks(frame).person for frame in range(4)] == ["<b>Ann"] * 3 + [""]
+    assert [person.label_set.frame(frame).attributes.get("person", "") for frame in range(4)] == ["<b>Ann"] * 3 + [""]
     click_cell(table, 4, ANGLE)
     type_in(person, table, "-12,5")
     type_in(person, table, "left")
     assert person.window.banner.isVisible()
-    assert person.labels.marks(4).angle == -12.5
+    assert person.label_set.frame(4).attributes["angle"] == "-12.5"
     person.press("Ctrl+Z")
-    assert person.labels.marks(4).angle is None
+    assert "angle" not in person.label_set.frame(4).attributes
     person.press("Ctrl+Y", "F5").wait()
     assert (person.labels.marks(0).person, person.labels.marks(4).angle) == ("<b>Ann", -12.5)
 
@@ -115,7 +115,8 @@ def test_a_table_is_read_and_the_models_are_built_saved_and_loaded(person, heads
     person.wait()
     rows = formats.read_angles(heads / "angles.csv")
     assert [(row.file, row.angle) for row in rows] == [
-        (person.labels.frames.host(frame), person.labels.marks(frame).angle) for frame in range(33)
+        (person.labels.frames.host(frame), float(person.label_set.frame(frame).attributes["angle"]))
+        for frame in range(33)
     ]
 
     study.save(tmp_path / "heads.views")

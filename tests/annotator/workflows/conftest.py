@@ -4,6 +4,7 @@ from annotator.document import Document
 from annotator.workflows import Workflows
 from tests.aamcore.labelset.sets import make_clip, make_folder
 from tests.annotator.events import settle
+from tests.annotator.workbench import LiveLabels
 
 
 class Bench:
@@ -12,13 +13,13 @@ class Bench:
     def __init__(self, path, jobs, qtbot):
         self.jobs, self.qtbot, self.said = jobs, qtbot, []
         self.document = Document.open(path)
-        self.labels = self.document.labels
+        self.labels = LiveLabels(self.document)
         self.document.message.connect(self.said.append)
         self.document.failed.connect(self.said.append)
         self.workflows = Workflows(self.document, jobs)
 
     def wait(self):
-        self.qtbot.waitUntil(lambda: not (self.workflows.images.waiting or self.labels.unwritten))
+        self.qtbot.waitUntil(lambda: not (self.workflows.images.waiting or self.document.label_set.store.unwritten))
         settle(self.qtbot, self.jobs)
         return self
 
@@ -27,7 +28,7 @@ class Bench:
         return self.wait().document.shown
 
     def enter(self):
-        self.wait().document.mark_seen()
+        self.wait().document.mark_seen(self.document.instances)
         return self.workflows.accepting.accept()
 
     def close(self):

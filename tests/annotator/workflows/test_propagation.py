@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import aamcore
-from aamcore.labelset import Edit, Status
+from aamcore.labelset import Edit, Key, Status, replace_shown
 from aamcore.shapes import Origin, editing
+from annotator.document import edits
 from tests.aamcore.labelset.sets import files_in, make_clip, proposed, same_place, shifted, truth
 
 
@@ -41,7 +42,7 @@ def test_a_run_fills_the_frames_leaves_the_labels_and_is_undone_at_once(clip):
 
 def test_backwards_and_a_range_cover_only_their_frames_and_pins_stay(clip):
     clip.look_at(3)
-    clip.document.move_points({0: (40.25, 50)})
+    edits.move_points(clip.document, {0: (40.25, 50)})
     clip.look_at(5)
     clip.workflows.propagation.backwards()
     clip.wait().document.select_range(range(30, 33))
@@ -64,7 +65,7 @@ def test_a_correction_redoes_only_the_span_between_its_neighbours(clip):
     wrong = {i: proposed(i + 15) for i in range(40) if i not in (0, 20)}
     clip.document.apply(Edit(proposals=wrong), "Propagate")
     clip.look_at(30)
-    clip.document.set_shape(truth(30), "Move")
+    edits.set_shape(clip.document, truth(30), "Move")
     clip.enter()
     redone = [index for index in tracked(clip.wait()) if clip.labels.proposal(index).shape != wrong[index].shape]
     assert redone == [index for index in range(21, 40) if index != 30]
@@ -78,11 +79,11 @@ def test_work_done_during_a_run_is_spared_by_it_and_by_its_undo(clip, results, q
     clip.workflows.propagation.forwards()
     results.put(2)
     qtbot.waitUntil(lambda: tracked(clip) == [2])
-    document.set_shape(shifted(truth(1), 9), "Move", 1)
-    document.set_draft(truth(4), "Paste", 4)
+    document.apply(replace_shown(document.snapshot, Key(1), shifted(truth(1), 9)), "Move")
+    document.apply(Edit(drafts={4: truth(4)}), "Paste")
     for index in 1, 3, 4, None:
         results.put(index)
-    assert same_place(clip.wait().document.shown_at(1).shape, shifted(truth(1), 9))
+    assert same_place(clip.wait().document.shown_at(Key(1)).shape, shifted(truth(1), 9))
     assert (tracked(clip), clip.labels.proposal(4), document.undo_stack.count()) == ([1, 2, 3], None, 3)
     for _ in range(3):
         document.undo()
@@ -94,7 +95,7 @@ def test_work_done_during_a_run_is_spared_by_it_and_by_its_undo(clip, results, q
     [
         (lambda clip: clip.workflows.stop(), [2]),
         (lambda clip: clip.document.undo(), []),
-        (lambda clip: clip.document.change_scheme(editing.reverse_path(clip.document.shown.shape, 0)), [2]),
+        (lambda clip: edits.change_scheme(clip.document, editing.reverse_path(clip.document.shown.shape, 0)), [2]),
     ],
 )
 def test_esc_undo_and_a_change_of_scheme_stop_a_run(clip, results, qtbot, interrupt, kept):
@@ -123,7 +124,7 @@ def test_it_stops_at_a_failure_and_goes_on_once_that_frame_is_labelled(clip, sta
     clip.look_at(start)
     getattr(propagation, way)()
     assert (clip.wait().document.index, clip.labels.status[failure], len(tracked(clip))) == (failure, Status.LOST, 6)
-    clip.document.set_shape(truth(failure), "Move")
+    edits.set_shape(clip.document, truth(failure), "Move")
     assert clip.enter()
     assert set(tracked(clip.wait())) == set(reached) - {failure, 20}
 
@@ -156,7 +157,7 @@ def test_a_new_video_is_offered_varied_frames_which_enter_walks(open_bench, tmp_
     offered = clip.workflows.frame_suggestions.suggested
     assert (len(offered), clip.document.index) == (10, 0)
     clip.look_at(offered[3])
-    clip.document.set_draft(truth(offered[3]), "Draw")
+    edits.set_draft(clip.document, truth(offered[3]), "Draw")
     clip.enter()
     assert clip.document.index == offered[4]
     clip.close()

@@ -6,10 +6,10 @@ import pytest
 
 import aamcore
 from aamcore.formats import write_shape
-from aamcore.labelset import Flag, export_labels
+from aamcore.labelset import Flag, Status, export_labels
 from aamcore.shapes import PointState, Scheme, Shape, editing
 from aamcore.support.errors import ModelError
-from annotator.document import Kind
+from annotator.document import edits
 from tests.aamcore.labelset.sets import SIZE, make_folder, picture, truth
 
 
@@ -37,8 +37,8 @@ def test_it_trains_unasked_and_learns_each_accepted_label(bench):
 def test_without_automatic_retraining_it_says_what_has_changed(bench):
     training, document = bench.workflows.training, bench.document
     training.set_automatic(False)
-    document.move_points({0: (30, 50)})
-    document.set_marks(1, excluded=True)
+    edits.move_points(document, {0: (30, 50)})
+    edits.set_marks(document, [1], excluded=True)
     bench.look_at(3)
     bench.enter()
     stale = bench.wait().workflows.training.staleness()
@@ -51,20 +51,22 @@ def test_without_automatic_retraining_it_says_what_has_changed(bench):
 def test_proposals_and_frames_accepted_in_bulk_do_not_change_the_model(bench):
     model = bench.document.model
     bench.look_at(3)
-    bench.document.move_points({0: (5000, 5000)})
+    edits.move_points(bench.document, {0: (5000, 5000)})
     bench.wait().workflows.accepting.accept_range(range(6))
-    assert bench.look_at(3).kind is Kind.ACCEPTED
+    assert bench.look_at(3).status is Status.ACCEPTED
     assert bench.document.model is model
 
 
 def test_where_an_occluded_point_lies_changes_neither_the_fit_nor_the_audit(bench):
     def outcome():
         found = aamcore.fit(bench.wait().document.model, picture(4), truth(5).points)
-        return found.points, {finding.name: finding.score for finding in aamcore.audit(bench.labels.examples())}
+        return found.points, {
+            finding.name: finding.score for finding in aamcore.audit(bench.labels.snapshot.examples())
+        }
 
-    bench.document.set_state([3], PointState.OCCLUDED)
+    edits.set_state(bench.document, [3], PointState.OCCLUDED)
     points, scores = outcome()
-    bench.document.move_points({3: (-4000, 9000)})
+    edits.move_points(bench.document, {3: (-4000, 9000)})
     assert bench.labels.label(0).states[3] == PointState.OCCLUDED
     points_after, scores_after = outcome()
     assert np.allclose(points_after, points, atol=0.02)  # retraining reuses earlier work, and rounds otherwise
@@ -73,9 +75,9 @@ def test_where_an_occluded_point_lies_changes_neither_the_fit_nor_the_audit(benc
 
 def test_names_keep_their_places_through_a_change_of_scheme_retraining_and_export(bench, tmp_path):
     document = bench.document
-    document.change_scheme(editing.describe_points(document.shown.shape, [7], "Name", name="lip"))
-    document.change_scheme(editing.insert_points(document.shown.shape, 0, 1, [[44, 40]]))
-    document.change_scheme(editing.move_path(document.shown.shape, 1, 0))
+    edits.change_scheme(document, editing.describe_points(document.shown.shape, [7], "Name", name="lip"))
+    edits.change_scheme(document, editing.insert_points(document.shown.shape, 0, 1, [[44, 40]]))
+    edits.change_scheme(document, editing.move_path(document.shown.shape, 1, 0))
     proposal = bench.look_at(4).shape
     assert proposal.scheme.point_name(1) == "lip"
     assert proposal.points[1] == pytest.approx(truth(4).points[7], abs=1.5)
@@ -124,7 +126,7 @@ def test_a_loaded_model_starts_a_new_set_and_survives_retraining_and_a_restart(o
     folder = make_folder(tmp_path / "new", labelled=[])
     bench = open_bench(folder).wait()
     bench.workflows.training.load(model_file)
-    assert bench.wait().document.shown.kind is Kind.PROPOSAL
+    assert bench.wait().document.shown.status is Status.PROPOSED
     bench.enter()
     assert learnt(bench.wait()) == ["0.png", "base"]
     bench.close()
@@ -141,7 +143,7 @@ def test_a_loaded_model_follows_changes_of_scheme(bench, open_bench, folder, mod
         return next(each for each in bench.wait().document.model.exemplars if each.inherited).shape.points
 
     bench.workflows.training.load(model_file)
-    bench.wait().document.change_scheme(editing.delete_points(bench.document.shown.shape, [0]))
+    edits.change_scheme(bench.wait().document, editing.delete_points(bench.document.shown.shape, [0]))
     assert bench.document.model is None
     assert inherited(bench) == pytest.approx(truth(30).points[1:])
     bench.document.undo()

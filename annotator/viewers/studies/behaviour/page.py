@@ -112,7 +112,7 @@ class BehaviourPage(StudyPage):
         def work(progress: Progress) -> Behaviour:
             with ExitStack() as stack:
                 if other:
-                    sets.append((stack.enter_context(LabelSet.open(other, read_only=True)), None))
+                    sets.append((stack.enter_context(LabelSet.open(other, read_only=True)).track(), None))
                 behaviour.check_video(*(labels.frames for labels, _ in sets))
                 return behaviour.learn(*(Take.tracked(*each, progress) for each in sets), progress=progress)
 

@@ -56,7 +56,8 @@ class LabelsPane(Page):
     def showEvent(self, event: QtGui.QShowEvent | None) -> None:
         """The table beside the images may have been edited in a spreadsheet meanwhile."""
         super().showEvent(event)
-        self._study.run("beside", "Reading angles", lambda _: views.rows_beside(self.document.labels), self._take)
+        labels = self.document.labels
+        self._study.run("beside", "Reading angles", lambda _: views.rows_beside(labels), self._take)
 
     def refresh(self) -> None:
         rows = self.table.rows

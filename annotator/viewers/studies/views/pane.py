@@ -73,4 +73,4 @@ class VideoPane(Page):
 
     def _failed(self, _index: int, why: str) -> None:
         if self.isVisible():
-            self.document.message.emit(why)
+            self.document.say(why)

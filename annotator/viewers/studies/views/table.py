@@ -8,7 +8,7 @@ import numpy as np
 
 from aamcore import views
 from aamcore.formats import AngleRow, parse_angle
-from aamcore.labelset import Status
+from aamcore.labelset import Status, TrackLabels
 from aamcore.support.errors import AamError
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtWidgets
@@ -48,12 +48,16 @@ class AngleTable(QtWidgets.QTableView):
 class _AngleTableModel(QtCore.QAbstractTableModel):
     def __init__(self, workflows: Workflows, table: AngleTable) -> None:
         super().__init__(table)
-        self._study, self._labels, self._table = workflows.views, workflows.labels, table
+        self._study, self._table = workflows.views, table
         self.frames: list[int] = []
         self.beside: dict[int, AngleRow] = {}
 
+    @property
+    def _labels(self) -> TrackLabels:
+        return self._study.labels
+
     def update(self) -> None:
-        frames = np.flatnonzero(self._labels.status == Status.LABELLED).tolist()
+        frames = np.flatnonzero(self._labels.label_status == Status.LABELLED).tolist()
         if frames != self.frames:
             self.beginResetModel()
             self.frames = frames
@@ -76,7 +80,7 @@ class _AngleTableModel(QtCore.QAbstractTableModel):
         return _TITLES[section] if role == _Role.DisplayRole else self._alignment(section, role)
 
     def flags(self, index: QtCore.QModelIndex) -> Qt.ItemFlags:
-        editable = index.column() in (PERSON, ANGLE) and self._labels.writable
+        editable = index.column() in (PERSON, ANGLE) and self._study.document.writable
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable if editable else super().flags(index)
 
     def data(self, index: QtCore.QModelIndex, role: int = _Role.DisplayRole) -> Any:
@@ -97,7 +101,7 @@ class _AngleTableModel(QtCore.QAbstractTableModel):
         try:
             field, new = ("person", text) if index.column() == PERSON else ("angle", parse_angle(text))
         except AamError as error:
-            self._study.document.failed.emit(str(error))
+            self._study.document.warn(str(error))
             return False
         frames = selected if frame in selected else [frame]
         self._study.describe({each: {field: new} for each in frames}, f"Set the {field}")

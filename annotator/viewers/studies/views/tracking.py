@@ -57,7 +57,7 @@ class TrackPane(VideoPane):
         self._plot_soon.setInterval(_PLOT_EVERY_MS)
         self._plot_soon.timeout.connect(self._plot)
         self.playback.moved.connect(lambda index: self.footage.request(index))
-        for signal in workflows.propagation.changed, self.study.changed, self.document.scheme_changed:
+        for signal in workflows.propagation.changed, self.study.changed, self.document.project_changed:
             signal.connect(self._show_choice)
         self._show_choice()
 

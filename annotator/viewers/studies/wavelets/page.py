@@ -137,7 +137,7 @@ class WaveletsPage(StudyPage):
         if not isinstance(error, aamcore.AamError):
             raise error
         self._wait_for_box(self._start.frame if self._start else 0)
-        self.document.failed.emit(str(error))
+        self.document.warn(str(error))
 
     def _save(self) -> None:
         assert self.player.footage

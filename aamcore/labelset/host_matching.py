@@ -1,13 +1,17 @@
-"""Which frame an ASF file belongs to, by the rules of `find_host`, but with no call to the disk for each file."""
+"""Which instance an ASF file belongs to, by the rules of `find_host`, but with no call to the disk for each file."""
 
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Collection
 
+from aamcore.formats import NOTE_VERSION, AsfHeader, own_stems, split_track
+from aamcore.labelset.instance import FIRST, Key
+from aamcore.labelset.project import Project, folded, key_for
 from aamcore.media import Frames, split_frame, stem_of
 
 
-class Matcher:
+class HostMatcher:
     def __init__(self, frames: Frames) -> None:
         self._frames = frames
         self.is_folder = frames.path == frames.root
@@ -19,9 +23,14 @@ class Matcher:
             for key in {host.casefold(), stem_of(host).casefold()}:
                 self._hosts.setdefault(key, []).append(host)
 
+    @property
+    def hosts(self) -> Collection[str]:
+        """The names of the set's images and videos."""
+        return self._first.keys()
+
     def concerns(self, name: str) -> bool:
         """A video or a single image shares its folder with other sets, whose files are not even read."""
-        return self.is_folder or any(stem.casefold() in self._hosts for stem in _stems(name[:-4]))
+        return self.is_folder or any(stem.casefold() in self._hosts for stem in own_stems(name[:-4]))
 
     def is_namesakes(self, host_line: str) -> bool:
         """True for clip.0001.asf in the set of clip.mp4, if it says that it describes clip.avi, which is there."""
@@ -33,9 +42,28 @@ class Matcher:
             and own.with_name(given).is_file()
         )
 
-    def frame_of(self, name: str, host_line: str) -> tuple[int, int] | None:
-        """The frame, and how far-fetched the match is, for when several files claim one frame."""
-        folder, _, stem = name[:-4].rpartition("/")
+    def match(self, name: str, header: AsfHeader, project: Project) -> tuple[Key, int] | None:
+        """The instance, and how far-fetched the match is, for when several files claim one."""
+        stem, track = name[:-4], FIRST
+        if self.looks_like_a_track(name, header.host) and not header.note.first_track:
+            untracked, part = split_track(stem)
+            # `a.old.asf` of another tool, or of release 0.1, is a copy and not a second object.
+            if known := next((each for each in project.tracks if folded(each.key) == folded(part)), None):
+                stem, track = untracked, known.key
+            elif header.version >= NOTE_VERSION:
+                stem, track = untracked, FIRST if folded(key_for(project.tracks[0].title)) == folded(part) else part
+        found = self._frame_of(stem, header.host)
+        return found and (Key(found[0], track), 2 * found[1] + (track == FIRST and stem != name[:-4]))
+
+    def looks_like_a_track(self, name: str, host_line: str) -> bool:
+        """False for `scan.left.asf` where there is, or was, an image `scan.left.png`."""
+        stem, named = name[:-4], _given(host_line).rpartition("/")[2]
+        if not split_track(stem)[1]:
+            return False
+        return stem.casefold() not in self._hosts and stem.rpartition("/")[2].casefold() != stem_of(named).casefold()
+
+    def _frame_of(self, path: str, host_line: str) -> tuple[int, int] | None:
+        folder, _, stem = path.rpartition("/")
         given = _given(host_line)
         named = given.rpartition("/")[2]
         wanted = [*_stems(stem), named, stem_of(named)]

@@ -1,10 +1,11 @@
-"""Where a set's labels and workspace are, and who may write to them."""
+"""Where a set's labels and workspace are."""
 
 from __future__ import annotations
 
 import hashlib
 import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,17 +13,18 @@ from pathlib import Path
 import platformdirs
 
 from aamcore.formats import find_host, read_asf
-from aamcore.media import Frames, open_frames
+from aamcore.media import IGNORE_MARK, Frames, open_frames
 from aamcore.support import atomic
 from aamcore.support.errors import FileError, MediaError
 
 HIDDEN_FOLDER = ".aam"
+WORKSPACE = "workspace.sqlite"
 _RECORD = "images.json"
 _VERSION = 1
 
 
 @dataclass(frozen=True)
-class Place:
+class Location:
     frames: Frames
     folder: Path
     """Holds the ASF files. It is the images' own folder, unless that cannot be written."""
@@ -30,7 +32,7 @@ class Place:
     """Set where the labels may not be the ones that the user expects."""
 
     @classmethod
-    def find(cls, path: str | os.PathLike[str]) -> Place:
+    def find(cls, path: str | os.PathLike[str]) -> Location:
         try:
             frames = open_frames(path)
         except MediaError:
@@ -47,14 +49,28 @@ class Place:
         return cls(frames, Path(chosen), reminder if os.access(frames.root, os.W_OK) else None)
 
     @property
+    def is_folder(self) -> bool:
+        """False for a video, stack or image that is opened alone."""
+        return self.frames.path == self.frames.root
+
+    def folders_above(self) -> Iterator[tuple[Path, str]]:
+        """Each folder whose set this one is part of, nearest first, with the way down from it, such as `p1/`."""
+        folder, way = self.folder.resolve(), ""
+        if not self.is_folder:
+            yield folder, way
+        while folder != folder.parent and not (os.path.lexists(folder / IGNORE_MARK) or folder.name.startswith(".")):
+            folder, way = folder.parent, f"{folder.name}/{way}"
+            yield folder, way
+
+    @property
     def home(self) -> Path:
         """The hidden folder of this set. Each video of a folder is a set of its own."""
         hidden = self.folder / HIDDEN_FOLDER
-        return hidden if self.frames.path == self.frames.root else hidden / self.frames.path.name
+        return hidden if self.is_folder else hidden / self.frames.path.name
 
     @property
     def workspace(self) -> Path:
-        return self.home / "workspace.sqlite"
+        return self.home / WORKSPACE
 
     @property
     def is_vacant(self) -> bool:

@@ -16,7 +16,7 @@ SCAN_SHARE = 0.02
 """The most of one core's time that goes into looking through the folder for outside changes."""
 
 
-class Storage(QtCore.QObject):
+class Autosave(QtCore.QObject):
     error_changed = Signal()
     due = Signal(object)
     """About once a second, with the names of any files that were changed outside."""
@@ -43,7 +43,7 @@ class Storage(QtCore.QObject):
         except StorageError as error:
             self._report(str(error))
             return False
-        if not self._labels.unwritten:
+        if not self._labels.store.unwritten:
             self._report(None)
         elif not self._writing:
             self._writing = True

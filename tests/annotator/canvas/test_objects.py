@@ -1,0 +1,123 @@
+import numpy as np
+import pytest
+
+from aamcore.labelset import Edit, Status
+from annotator.canvas import point_colour
+from annotator.canvas.texts import place_texts
+from annotator.qt import QtWidgets
+from annotator.timeline.lanes import LANE_HEIGHT, STATUS_TOP
+from tests.aamcore.labelset.sets import files_in, make_clip, proposed, same_place, shifted, truth
+from tests.annotator import events
+
+STAR = np.array([[20, 20], [12, 8], [30, 8], [20, 38]], float)
+
+
+@pytest.fixture
+def pair(person, tmp_path):
+    """A clip with two tracks, labelled on frame 0."""
+    document = person.open(make_clip(tmp_path / "clip", 8, labelled=[0])).document
+    document.apply(Edit(labels={(0, "male"): shifted(truth(0), 17)}), "Add")
+    return person.wait()
+
+
+def draw_star(person):
+    person.press("K").click(*STAR[:2])
+    for leaf in STAR[2:]:
+        events.click(person.window.canvas, person.on_canvas(STAR[0]), modifiers=events.SHIFT)
+        person.click(leaf)
+    return person
+
+
+def answer(person, text):
+    dialog = person.dialog(QtWidgets.QInputDialog)
+    events.type_text(dialog, text)
+    events.key(dialog, "Return")
+    person.come_back()
+    return person.wait()
+
+
+def test_one_object_shows_nothing_of_tracks(person, tmp_path):
+    label = person.open(make_clip(tmp_path, 4, labelled=[0])).window.label
+    assert not label.tracks_panel.isVisible()
+    assert (label.timeline.scrubber.height(), person.window.keymap["next_instance"].isEnabled()) == (74, False)
+
+
+def test_a_branching_skeleton_is_drawn_and_a_second_object_is_placed_and_named(person, blank_set):
+    draw_star(person.open(blank_set)).press("Esc", "Return", "Left").wait()
+    assert person.document.scheme.edges == ((0, 1), (0, 2), (0, 3))
+    assert len({point_colour(person.document.scheme, point) for point in range(4)}) == 4
+    answer(person.press("Shift+F2"), "female").press("Shift+O").click(*STAR + np.array([28, 2]))
+    answer(person.press("Shift+F2"), "male").press("Return").wait()
+    assert set(files_in(blank_set, "*.asf")) == {"f0.asf", "f0.male.asf"}
+    assert np.allclose(person.label_set.label((0, "male")).points, STAR + np.array([28, 2]), atol=0.01)
+    tree = person.window.label.tracks_panel.tree
+    assert tree.isVisible() and [tree.topLevelItem(row).text(0) for row in range(2)] == ["female", "male"]
+
+
+def test_an_edge_is_deleted_without_touching_a_point_or_a_label(person, blank_set):
+    draw_star(person.open(blank_set)).press("Esc", "Return", "Left").wait()
+    before = files_in(blank_set, "*.asf")
+    person.click(STAR[[0, 3]].mean(axis=0)).press("Del", "K").click(STAR[[0, 1]].mean(axis=0))
+    assert (person.document.scheme.edges, person.document.scheme.size) == (((0, 2),), 4)
+    person.press("Esc").document.select([3, 1, 2])
+    assert person.press("Ctrl+K").document.scheme.edges == ((0, 2), (3, 1), (3, 2))
+    assert files_in(blank_set, "*.asf") == before
+
+
+def test_tab_a_click_and_a_lane_select_an_object_and_a_drag_moves_only_that(pair):
+    assert [pair.press(key).document.key.track for key in ("Tab", "Tab", "Shift+Tab", "Tab")] == [
+        "male",
+        "",
+        "male",
+        "",
+    ]
+    events.drag(pair.window.canvas, pair.on_canvas(truth(0).points[3] + 17), pair.on_canvas((120, 80)))
+    assert pair.wait().document.key == (0, "male")
+    assert np.allclose(pair.label_set.label((0, "male")).points[3], (120, 80), atol=0.01)
+    assert same_place(pair.label_set.label(0), truth(0))
+    scrubber = pair.window.label.timeline.scrubber
+    events.click(scrubber, (scrubber.x_of(5), STATUS_TOP + LANE_HEIGHT / 2))
+    assert pair.document.key == (5, "")
+    assert pair.press("Ctrl+Z").document.key == (0, "male")
+
+
+def test_enter_goes_through_a_frames_objects_and_ctrl_enter_takes_them_all(pair):
+    pair.document.apply(
+        Edit(proposals={(index, track): proposed(index) for index in (1, 2) for track in ("", "male")}), "Propose"
+    )
+    pair.go_to(1)
+    assert [pair.press("Return").wait().document.key for _ in range(2)] == [(1, "male"), (2, "")]
+    assert pair.press("Ctrl+Return").document.index == 3
+    assert [pair.label_set.track(track).labelled for track in ("", "male")] == [[0, 1, 2]] * 2
+    assert pair.press("Ctrl+Z").label_set.track("male").labelled == [0, 1]
+
+
+def test_tracks_are_swapped_here_or_from_here_on(pair):
+    pair.document.apply(Edit(labels={index: truth(index) for index in (3, 5, 7)}), "Label")
+    pair.go_to(5).press("Shift+X")
+    assert (pair.document.key.track, pair.label_set.labelled, pair.labels.labelled) == ("male", [0, 3], [0, 5, 7])
+    pair.press("Shift+Y")
+    assert pair.label_set.labelled == [0, 3, 5]
+    assert pair.press("Ctrl+Z", "Ctrl+Z").label_set.labelled == [0, 3, 5, 7]
+
+
+def test_an_object_is_duplicated_and_deleted_and_so_is_its_track(pair):
+    document = pair.press("Ctrl+Shift+D").document
+    assert (document.labels.track.name, document.shown.status, len(document.selection)) == ("object 3", Status.DRAFT, 9)
+    assert pair.press("Shift+Del").document.shown is None
+    pair.press("Ctrl+Z", "Ctrl+Z")
+    assert (len(document.snapshot.tracks), document.key.track) == (2, "")
+    pair.press("Tab").window.keymap["delete_track"].trigger()
+    question = pair.dialog(QtWidgets.QMessageBox)
+    assert "male and its 1 label" in question.text()
+    events.click(next(button for button in question.buttons() if button.text() == "Delete"))
+    assert (pair.wait().label_set.snapshot.label_count, pair.window.label.tracks_panel.isVisible()) == (1, False)
+
+
+def test_names_cover_no_point_and_no_other_name():
+    points = np.random.default_rng(0).uniform(100, 200, (13, 2))
+    corners = place_texts(points, [(50, 18)] * 13, points, (300, 300))
+    inks = np.array([(left + 2, top + 4, left + 48, top + 14) for left, top in filter(None, corners)])
+    assert len(inks) >= 10
+    assert not ((inks[:, None, :2] <= points) & (points <= inks[:, None, 2:])).all(axis=2).any()
+    assert ((inks[:, None, :2] < inks[:, 2:]) & (inks[:, :2] < inks[:, None, 2:])).all(axis=2).sum() == len(inks)
