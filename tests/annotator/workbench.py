@@ -132,6 +132,17 @@ class Person:
         [shown] = [each for each in self.window.findChildren(kind) if each.isVisible()]
         return shown
 
+    def answer(self, text):
+        """Type into the dialog that has just opened, and press Enter."""
+        dialog = self.dialog()
+        dialog.activateWindow()
+        assert QTest.qWaitForWindowActive(dialog)
+        events.type_text(dialog, text)
+        events.key(dialog, "Return")
+        wait_until(lambda: QtWidgets.QApplication.activeWindow() is not dialog)
+        self.come_back()
+        return self.wait()
+
     def leave(self):
         assert self.window.close()
         self.window.deleteLater()

@@ -18,18 +18,10 @@ import aamcore
 from aamcore.shapes import PointState
 from annotator import app
 from annotator.document import edits
-from annotator.qt import QtWidgets
 from tests.annotator import events
 from tests.annotator.workbench import Person
 
 FRAMES = 5
-
-
-def answer(person, text):
-    dialog = person.dialog(QtWidgets.QInputDialog)
-    events.type_text(dialog, text)
-    events.key(dialog, "Return")
-    person.come_back()
 
 
 def zoom_to(person, points):
@@ -45,7 +37,7 @@ def draw_skeleton(person, points, task):
         person.click(points[end])
     for point, name in enumerate(task["names"]):
         person.press("V").click(points[point])
-        answer(person.press("F2"), name)
+        person.press("F2").answer(name)
 
 
 def place(person, points):
@@ -54,13 +46,17 @@ def place(person, points):
 
 
 def label(person, task):
-    poses = {int(i): {track: np.array(p) for track, p in each.items()} for i, each in task["points"].items() if all(map(all, each.values()))}
+    poses = {
+        int(i): {track: np.array(p) for track, p in each.items()}
+        for i, each in task["points"].items()
+        if all(map(all, each.values()))
+    }
     frames = sorted(poses)[:: len(poses) // FRAMES][:FRAMES]
     draw_skeleton(person.go_to(frames[0]), poses[frames[0]]["female"], task)
-    answer(person.press("Shift+F2"), "female")
+    person.press("Shift+F2").answer("female")
     person.press("Return").go_to(frames[0]).press("Shift+O")
     place(person, poses[frames[0]]["male"])
-    answer(person.press("Shift+F2"), "male")
+    person.press("Shift+F2").answer("male")
     person.press("Return").wait()
     for index in frames[1:]:
         for track, name in ("", "female"), ("male", "male"):
@@ -88,15 +84,17 @@ def main():
             Path(scratch, name).mkdir()
             return Path(shutil.copyfile(source / task["video"], Path(scratch, name, task["video"])))
 
-        application, video = app.create_application(), copy("labelled")  # noqa: RUF059
+        video = copy("labelled")
         person = Person().open(video)
         truth = label(person, task)
         if options.picture:
             both = [points for (index, _), points in truth.items() if index == max(truth)[0]]
-            zoom_to(person.go_to(max(truth)[0]).press("Shift+T"), np.vstack(both)).wait().window.grab().save(str(options.picture))
+            zoom_to(person.go_to(max(truth)[0]).press("Shift+T"), np.vstack(both)).wait().window.grab().save(
+                str(options.picture)
+            )
         person.leave()
         with aamcore.LabelSet.open(video) as labels:
-            print(f"window: {len(truth)} labels within {worst_miss(labels, truth):.2f} px, {len(labels.scheme.edges)} edges")
+            print(f"window: within {worst_miss(labels, truth):.2f} px, {len(labels.scheme.edges)} edges")
             for name in "coco", "dlc":
                 aamcore.export_labels(labels, Path(scratch, f"as {name}"), name)
                 with aamcore.LabelSet.open(copy(name)) as back:
@@ -106,4 +104,5 @@ def main():
 
 
 if __name__ == "__main__":
+    application = app.create_application()
     main()

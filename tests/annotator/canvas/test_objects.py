@@ -28,14 +28,6 @@ def draw_star(person):
     return person
 
 
-def answer(person, text):
-    dialog = person.dialog(QtWidgets.QInputDialog)
-    events.type_text(dialog, text)
-    events.key(dialog, "Return")
-    person.come_back()
-    return person.wait()
-
-
 def test_one_object_shows_nothing_of_tracks(person, tmp_path):
     label = person.open(make_clip(tmp_path, 4, labelled=[0])).window.label
     assert not label.tracks_panel.isVisible()
@@ -46,8 +38,8 @@ def test_a_branching_skeleton_is_drawn_and_a_second_object_is_placed_and_named(p
     draw_star(person.open(blank_set)).press("Esc", "Return", "Left").wait()
     assert person.document.scheme.edges == ((0, 1), (0, 2), (0, 3))
     assert len({point_colour(person.document.scheme, point) for point in range(4)}) == 4
-    answer(person.press("Shift+F2"), "female").press("Shift+O").click(*STAR + np.array([28, 2]))
-    answer(person.press("Shift+F2"), "male").press("Return").wait()
+    person.press("Shift+F2").answer("female").press("Shift+O").click(*STAR + np.array([28, 2]))
+    person.press("Shift+F2").answer("male").press("Return").wait()
     assert set(files_in(blank_set, "*.asf")) == {"f0.asf", "f0.male.asf"}
     assert np.allclose(person.label_set.label((0, "male")).points, STAR + np.array([28, 2]), atol=0.01)
     tree = person.window.label.tracks_panel.tree

@@ -95,7 +95,10 @@ def test_people_and_angles_are_typed_kept_and_undone(person, heads):
     person.press("Ctrl+Z")
     assert "angle" not in person.label_set.frame(4).attributes
     person.press("Ctrl+Y", "F5").wait()
-    assert (person.label_set.frame(0).attributes.get("person", ""), person.label_set.frame(4).attributes.get("angle")) == ("<b>Ann", "-12.5")
+    assert (
+        person.label_set.frame(0).attributes.get("person", ""),
+        person.label_set.frame(4).attributes.get("angle"),
+    ) == ("<b>Ann", "-12.5")
 
 
 def test_a_table_is_read_and_the_models_are_built_saved_and_loaded(person, heads, tmp_path):
