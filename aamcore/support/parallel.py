@@ -68,12 +68,17 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> It
     for first in waiting:
         yield attempt(first)
         break
+    yield from all_in_parallel(attempt, waiting)
+
+
+def all_in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Each item's result in order. Only a few items are ahead of the reader, and any error stops the rest."""
     threads = cores()
-    running: deque[Future[Result | AamError]] = deque()
+    running: deque[Future[Result]] = deque()
     with serial_blas, ThreadPoolExecutor(threads) as pool:
         try:
-            for item in waiting:
-                running.append(pool.submit(attempt, item))
+            for item in items:
+                running.append(pool.submit(function, item))
                 if len(running) > 2 * threads:
                     yield running.popleft().result()
             while running:

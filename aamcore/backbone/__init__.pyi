@@ -1,0 +1,10 @@
+from .cache import CACHE as CACHE
+from .cache import content_key as content_key
+from .choice import BACKBONES as BACKBONES
+from .choice import BUILT_IN as BUILT_IN
+from .choice import available_backbone as available_backbone
+from .choice import describe as describe
+from .choice import fallback_notice as fallback_notice
+from .feature_map import FeatureMap as FeatureMap
+from .weights import download_weights as download_weights
+from .weights import use_weights_folder as use_weights_folder

@@ -1,0 +1,56 @@
+"""The constants of the finder. They are the same for every set."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class FinderSettings:
+    """Lengths are in the pixels of the picture that the backbone sees, unless they are shares of the object's size."""
+
+    overview_areas: tuple[int, ...] = (60_000, 100_000, 150_000)
+    """The pixels that a whole image is reduced to. The largest keeps a proposal within its time."""
+    overview_size: float = 80
+    """The first of those areas is used in which the object is this large: six of DINOv2's patches."""
+    crop_size: float = 200
+    """The object's size in a crop."""
+    crop_margin: float = 40
+    """Round the points: more than the overview's usual error."""
+    crop_area: int = 110_000
+    """The most pixels in a crop."""
+    jitter: float = 0.08
+    """Of a training crop, in log size and angle, and half that in place: about the error of the overview's pose."""
+    free_angle: float = 0.25
+    """Labels whose angles have this σ, in radians, are taken to turn freely."""
+    loose: float = 0.3
+    recrop: float = 0.15
+    """A crop is made again if the object in it is off by this much, in log size and angle."""
+    peak_width: float = 8
+    """The σ of the peak that a heatmap is taught."""
+    near_samples: int = 300
+    far_samples: int = 300
+    """Cells that are learnt from each picture, round the points and anywhere. More did not help."""
+    sample_spread: float = 2
+    """Of the near samples, in peak widths."""
+    ridge: float = 0.4
+    """Against features of length 1."""
+    views: int = 12
+    """Pictures that are learnt at each stage, as long as labels are few. Each label gives at least two."""
+    most_points: int = 80
+    """That get a heatmap. Any others follow from these, and from the patch search."""
+    sharpness: float = 5
+    floor: float = 0.1
+    """A place's likelihood is (floor + heat) ** sharpness, where a training label's own heat is 1."""
+    overview_share: float = 0.3
+    """Of the overview's log likelihood that is added to a crop's."""
+    tail: float = 6
+    """The degrees of freedom of the shape prior's Student t, which lets a clear peak win against it."""
+    looseness: float = 1
+    rounds: int = 4
+    """Of expectation propagation."""
+    pose_weight: float = 0.03
+    """Heat that a pose must gain to make up for one unit of its log prior."""
+
+
+METHOD = FinderSettings()
