@@ -1,5 +1,6 @@
 from .evaluation import audit as audit
 from .fitting import Fit as Fit
+from .fitting import detect as detect
 from .fitting import fit as fit
 from .fitting import follow as follow
 from .formats import read_shape as read_shape

@@ -89,7 +89,9 @@ def dino_graph(weights: Weights, layers: Sequence[int]) -> bytes:
     embedding = "embeddings.patch_embeddings.projection"
     x = graph.add("MatMul", "patches", weights[f"{embedding}.weight"].reshape(_DINO_WIDTH, -1).T)
     x = graph.add("Add", graph.add("Add", x, weights[f"{embedding}.bias"]), "positions")
-    x = graph.add("Concat", weights["embeddings.cls_token"] + weights["embeddings.position_embeddings"][:, :1], x, axis=1)
+    x = graph.add(
+        "Concat", weights["embeddings.cls_token"] + weights["embeddings.position_embeddings"][:, :1], x, axis=1
+    )
     for layer in range(max(layers)):
         name = f"encoder.layer.{layer}"
         y = normalised(x, f"{name}.norm1")

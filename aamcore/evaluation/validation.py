@@ -63,7 +63,7 @@ def each_fold(
     groups = {group_of[e]: e.group or e.name for e in reversed(ordered) if has_extent(e.shape)}
     if len(groups) < 2 or (folds is not None and folds < 2):
         raise ModelError("Cross-validation needs at least two labels or groups, and at least two folds.")
-    whole = train(named, base=base, settings=settings, progress=progress)
+    whole = train(named, base=base, settings=settings, progress=progress, finder=False)
     named, count = scorable(whole, named), min(folds or len(groups), len(groups))
 
     # Where the base has one of these images too, a fold must not get that label back from it.
@@ -72,7 +72,9 @@ def each_fold(
 
     def run(number: int) -> Fold:
         held = range(number, len(groups), count)
-        model = train([e for e in named if group_of[e] not in held], base=base, settings=whole.settings, reuse=whole)
+        model = train(
+            [e for e in named if group_of[e] not in held], base=base, settings=whole.settings, reuse=whole, finder=False
+        )
         warm_up(model, search)
         evaluation = Evaluation()
         for example in named:

@@ -1,0 +1,15 @@
+from .framing import Framing as Framing
+from .framing import spread_points as spread_points
+from .heatmaps import HeatmapSums as HeatmapSums
+from .layout import Layout as Layout
+from .learning import Finder as Finder
+from .learning import FinderSums as FinderSums
+from .learning import TrainingImage as TrainingImage
+from .reliability import Cues as Cues
+from .reliability import Reliability as Reliability
+from .reliability import UnaidedTrial as UnaidedTrial
+from .reliability import chance_within as chance_within
+from .search import Candidate as Candidate
+from .search import ImageSearch as ImageSearch
+from .search_image import SearchImage as SearchImage
+from .settings import METHOD as METHOD

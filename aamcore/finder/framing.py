@@ -56,6 +56,8 @@ class Framing:
     """(n,): the mean shape, at size 1."""
     spread: float
     """The RMS distance of a shape's points from their centre, at size 1."""
+    has_angle: bool
+    """Whether the shape is rigid enough to have an angle."""
     turns: bool
     """Whether the object comes at any angle, so that a crop is turned to make it upright."""
     fixed_size: float
@@ -73,8 +75,9 @@ class Framing:
         turned = _turned_alike(upright)
         angle_deviation, size_deviation = _steadiest_pairs(shapes / image_sizes[:, None], present)
 
-        slack = 1.0 if earlier is None else _SLACK if earlier.turns else 1 / _SLACK
+        slack = 1.0 if earlier is None else _SLACK if earlier.has_angle else 1 / _SLACK
         has_angle = _looseness(turned) < slack * max(_RIGID, _TURNING_GAIN * _looseness(upright))
+        slack = 1.0 if earlier is None else _SLACK if earlier.turns else 1 / _SLACK
         turns = bool(has_angle and slack * angle_deviation > METHOD.free_angle)
         aligned = turned if turns else upright
         size = max(float(np.median([diagonal(as_points(shape)) for shape in aligned[-200:]])), 1e-6)
@@ -82,13 +85,17 @@ class Framing:
         share = float(np.exp(np.median(shares)))
 
         slack = 1.0 if earlier is None else _SLACK if earlier.fixed_size else 1 / _SLACK
-        fixed = bool(size_deviation < slack * _STEADY_SIZE and shares.std() < slack * _STEADY_SIZE and _looseness(aligned) * slack > METHOD.loose)
+        fixed = bool(
+            size_deviation < slack * _STEADY_SIZE
+            and shares.std() < slack * _STEADY_SIZE
+            and _looseness(aligned) * slack > METHOD.loose
+        )
         areas = [_overview_area(share * slack) for slack in (_SLACK, 1, 1 / _SLACK)]
-        if earlier and (earlier.turns, bool(earlier.fixed_size)) == (turns, fixed):
+        if earlier and (earlier.has_angle, earlier.turns, bool(earlier.fixed_size)) == (has_angle, turns, fixed):
             same_size = not fixed or abs(np.log(earlier.fixed_size / share)) < 0.4
             if same_size and areas[0] <= earlier.overview_area <= areas[2] and np.array_equal(earlier.points, points):
                 return earlier
-        return cls(points, aligned.mean(axis=0) / size, 1 / size, turns, share * fixed, areas[1])
+        return cls(points, aligned.mean(axis=0) / size, 1 / size, bool(has_angle), turns, share * fixed, areas[1])
 
     def pose_of(self, shape: Array, image_size: float, weights: Floats | None = None) -> Similarity:
         """The map from the reference onto a shape, whose points count by `weights`."""
@@ -105,6 +112,11 @@ class Framing:
             turn = np.exp(1j * np.angle(turn)) * self.fixed_size * image_size
         turn = complex(turn) if abs(turn) > 1 else 1
         return Similarity(turn, complex(centre - turn * own_centre))
+
+    def is_turned(self, shape: Array, weights: Floats) -> bool:
+        """Whether the shape stands at an angle that an upright crop would not serve."""
+        own = self.reference - np.average(self.reference, weights=weights)
+        return self.has_angle and abs(np.angle(np.vdot(weights * own, shape))) > METHOD.free_angle
 
     def overview(self, extent: tuple[int, int]) -> Window:
         """The whole image."""

@@ -36,14 +36,20 @@ class HeatmapSums:
     @classmethod
     def of(cls, pictures: Sequence[tuple[Array, Array, Array]], weight: float) -> HeatmapSums:
         """Of what `sampled` gave for each picture."""
-        rows, peaks = (np.concatenate([picture[part] for picture in pictures]) * np.float32(weight**0.5) for part in (0, 1))
+        rows, peaks = (
+            np.concatenate([picture[part] for picture in pictures]) * np.float32(weight**0.5) for part in (0, 1)
+        )
         return cls(rows.T @ rows, peaks.T @ rows, np.float32(weight) * np.sum([p[2] for p in pictures], axis=0))
 
     def __add__(self, other: HeatmapSums) -> HeatmapSums:
-        return HeatmapSums(self.products + other.products, self.targets + other.targets, self.at_points + other.at_points)
+        return HeatmapSums(
+            self.products + other.products, self.targets + other.targets, self.at_points + other.at_points
+        )
 
     def __sub__(self, other: HeatmapSums) -> HeatmapSums:
-        return HeatmapSums(self.products - other.products, self.targets - other.targets, self.at_points - other.at_points)
+        return HeatmapSums(
+            self.products - other.products, self.targets - other.targets, self.at_points - other.at_points
+        )
 
 
 def sampled(
@@ -91,7 +97,9 @@ class Heatmaps:
         x, y = at.real.clip(0, width - 1.001), at.imag.clip(0, height - 1.001)
         column, row, point = x.astype(np.intp), y.astype(np.intp), np.arange(count)[:, None]
         across, down = (x - column).astype(np.float32), (y - row).astype(np.float32)
-        upper, lower = (planes[point, r, column] * (1 - across) + planes[point, r, column + 1] * across for r in (row, row + 1))
+        upper, lower = (
+            planes[point, r, column] * (1 - across) + planes[point, r, column + 1] * across for r in (row, row + 1)
+        )
         return np.asarray((upper * (1 - down) + lower * down) * self.window.holds(places, -self.step))
 
 

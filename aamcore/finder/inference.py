@@ -34,7 +34,9 @@ def log_likelihood(heat: Array) -> Array:
     return np.asarray(np.float32(METHOD.sharpness) * np.log(np.float32(METHOD.floor) + np.maximum(heat, 0)))
 
 
-def posterior(layout: Layout, pose: Similarity, maps: Heatmaps, evidence: Array, pinned: Indices, pins: Array) -> Posterior:
+def posterior(
+    layout: Layout, pose: Similarity, maps: Heatmaps, evidence: Array, pinned: Indices, pins: Array
+) -> Posterior:
     """`evidence` is (n, cells): the log likelihood of each point at each of `maps.places`."""
     cells, count = (maps.places - pose.shift) / pose.turn, len(layout.mean)
     x, y = cells.real, cells.imag
@@ -87,7 +89,9 @@ def _tilted(evidence: Array, centres: Floats, precisions: Floats, powers: Array)
     linear = (precisions @ centres[..., None])[..., 0]
     a, b, c = precisions[:, 0, 0], precisions[:, 0, 1], precisions[:, 1, 1]
     form = np.column_stack([a, 2 * b, c, -2 * linear, (linear * centres).sum(axis=1) + METHOD.tail])
-    weights = evidence - np.float32(METHOD.tail / 2 + 1) * np.log(np.maximum(form.astype(np.float32) @ powers, METHOD.tail))
+    weights = evidence - np.float32(METHOD.tail / 2 + 1) * np.log(
+        np.maximum(form.astype(np.float32) @ powers, METHOD.tail)
+    )
     weights = np.exp(np.maximum(weights - weights.max(axis=1, keepdims=True), -30))
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from aamcore.finder.framing import Framing
 from aamcore.finder.settings import METHOD
-from aamcore.geometry import as_points
+from aamcore.geometry import as_points, diagonal
 from aamcore.support.arrays import Array, Floats, Indices, Mask
 
 _ASSUMED_DEVIATION = 0.04
@@ -32,6 +32,8 @@ class Layout:
     """(n,): each point's, along one axis, without that freedom."""
     presence: Floats
     """(n,): the share of the labels that have the point."""
+    diagonal: float
+    """Of a label's placed points, usually."""
     pose_mean: Floats
     pose_variance: Floats
     """(4,) each: x and y as shares of the image's sides, the log of the size as a share of the image's, the angle."""
@@ -48,17 +50,19 @@ class Layout:
     ) -> Layout:
         """From (k, n) complex shapes in images of (k, 2) `extents`. Only `present` points count."""
         sizes, presence = np.sqrt(extents.prod(axis=1)), present.mean(axis=0)
-        poses = [framing.pose_of(shape, size, presence + 1e-3) for shape, size in zip(shapes, sizes, strict=True)]
+        poses = [framing.pose_of(shape, size, presence**2 + 1e-3) for shape, size in zip(shapes, sizes, strict=True)]
         turns, shifts = np.array([(pose.turn, pose.shift) for pose in poses]).T
         aligned = (shapes - shifts[:, None]) / turns[:, None]
         if mirror is not None and framing.turns:
-            mirrored = [(shape, framing.pose_of(shape, 1, presence + 1e-3)) for shape in -100 * aligned[:, mirror].conj()]
+            mirrored = [
+                (shape, framing.pose_of(shape, 1, presence**2 + 1e-3)) for shape in -100 * aligned[:, mirror].conj()
+            ]
             aligned = np.concatenate([aligned, [(shape - pose.shift) / pose.turn for shape, pose in mirrored]])
             present = np.concatenate([present, present[:, mirror]])
         weights = present + 1e-6
         mean = (aligned * weights).sum(axis=0) / weights.sum(axis=0)
         covariance = _covariance(mean, (aligned - mean) * present, present.sum(axis=0), len(shapes), edges)
-        deviations = np.sqrt(np.diag(covariance).reshape(-1, 2).mean(axis=1))
+        deviations = np.sqrt(np.diag(covariance).reshape(-1, 2).mean(axis=1)) / 2
         moves = as_points(np.array([mean * 0 + 1, mean * 0 + 1j, mean, 1j * mean])).reshape(4, -1)
         covariance += _POSE_DEVIATION**2 * moves.T @ moves
         usual = np.angle((turns / np.abs(turns)).sum())
@@ -66,7 +70,28 @@ class Layout:
         rows = np.column_stack([as_points(shifts) / extents, np.log(np.abs(turns) / sizes), angles])
         # A few labels that agree prove little.
         variance = (rows.var(axis=0) * len(rows) + np.square([0.2, 0.2, 0.3, 0.5])) / len(rows)
-        return cls(mean, covariance, deviations, presence, rows.mean(axis=0), variance + np.square([0.02, 0.02, 0.05, 0.05]))
+        extent = np.median(
+            [
+                diagonal(as_points(shape[shown]))
+                for shape, shown in zip(aligned[:200], present, strict=False)
+                if shown.sum() > 1
+            ]
+            or [1]
+        )
+        return cls(
+            mean,
+            covariance,
+            deviations,
+            presence,
+            max(float(extent), 0.1),
+            rows.mean(axis=0),
+            variance + np.square([0.02, 0.02, 0.05, 0.05]),
+        )
+
+    @property
+    def weights(self) -> Floats:
+        """(n,): how much each point counts towards a pose or a mean."""
+        return self.presence**2 + 1e-3
 
     def surprise(self, turns: Array, shifts: Array, extent: tuple[int, int]) -> Array:
         """Minus the log prior of these poses, from 0. Its tails are heavy, so a plain object is found in any pose."""
@@ -77,7 +102,9 @@ class Layout:
             np.log(np.abs(turns) / (extent[0] * extent[1]) ** 0.5) - size,
             np.angle(turns * np.exp(-1j * angle)),
         )
-        across, down, larger, turned = (gap**2 / variance for gap, variance in zip(gaps, self.pose_variance, strict=True))
+        across, down, larger, turned = (
+            gap**2 / variance for gap, variance in zip(gaps, self.pose_variance, strict=True)
+        )
         return np.asarray(2 * np.log1p((across + down) / 4) + 2 * np.log1p(larger / 3) + 1.5 * np.log1p(turned / 3))
 
 
@@ -102,4 +129,6 @@ def _covariance(mean: Array, rest: Array, counts: Array, labels: int, edges: Seq
     # Points that moved together in one direction are likely to in another.
     together = (rest.conj().T @ rest).real / 2
     unknown = METHOD.looseness * (0.15 + 2 / labels)
-    return np.asarray(0.7 * flat.T @ flat + np.kron(0.3 * together + unknown * smooth * np.outer(deviations, deviations), np.eye(2)))
+    return np.asarray(
+        0.7 * flat.T @ flat + np.kron(0.3 * together + unknown * smooth * np.outer(deviations, deviations), np.eye(2))
+    )

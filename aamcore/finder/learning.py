@@ -60,7 +60,9 @@ class FinderSums:
         jobs = [(label, stage) for label in labels.values() for stage in (OVERVIEW, CROP)]
         totals = list(self.empty(self.backbone, self.framing, self.mirror).stages)
         results = all_in_parallel(lambda job: self._stage_sums(*job), jobs)
-        for (_, stage), sums in zip(jobs, progress.over(results, "Learning to find the object", len(jobs)), strict=True):
+        for (_, stage), sums in zip(
+            jobs, progress.over(results, "Learning to find the object", len(jobs)), strict=True
+        ):
             totals[stage] += sums
         return replace(self, stages=(totals[0], totals[1]), taught=dict(labels))
 
@@ -125,6 +127,11 @@ class Finder:
     @property
     def framing(self) -> Framing:
         return self.sums.framing
+
+    @property
+    def turning(self) -> Finder:
+        """The same finder, for an object at an angle that no label has."""
+        return replace(self, sums=replace(self.sums, framing=replace(self.framing, turns=True)))
 
     @property
     def learnt(self) -> Mask:

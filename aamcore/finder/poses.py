@@ -31,7 +31,10 @@ def likely_poses(
     rows = np.searchsorted(voters, pinned[:_VOTERS])
     heights[rows], places[rows] = 0, pins[:_VOTERS, None]
     heights[rows, 0] = _PIN_HEAT * max(1, len(voters) / 4)
-    mean, shares = layout.mean[voters].astype(np.complex64), (layout.presence[voters] + 0.01) / (layout.presence[voters] + 0.01).sum()
+    mean, shares = (
+        layout.mean[voters].astype(np.complex64),
+        (layout.presence[voters] + 0.01) / (layout.presence[voters] + 0.01).sum(),
+    )
 
     # Every strong peak proposes the pose that puts its point on it, at each size and angle.
     size = (extent[0] * extent[1]) ** 0.5 * np.exp(layout.pose_mean[2]) * (np.ones(1) if framing.fixed_size else _SIZES)
@@ -69,10 +72,15 @@ def likely_poses(
 def _polished(finder: Finder, mean: Array, matched: Array, weights: Array, turns: Array) -> tuple[Array, Array]:
     """The poses that fit the (poses, voters) matched peaks best, each held a little to its own size and angle."""
     total = weights.sum(axis=1, keepdims=True)
-    own, seen = (weights * mean).sum(axis=1, keepdims=True) / total, (weights * matched).sum(axis=1, keepdims=True) / total
+    own, seen = (
+        (weights * mean).sum(axis=1, keepdims=True) / total,
+        (weights * matched).sum(axis=1, keepdims=True) / total,
+    )
     if finder.framing.turns:
         hold = 0.5
-        turns = ((weights * (mean - own).conj() * (matched - seen)).sum(axis=1) + hold * turns) / ((weights * np.abs(mean - own) ** 2).sum(axis=1) + hold)
+        turns = ((weights * (mean - own).conj() * (matched - seen)).sum(axis=1) + hold * turns) / (
+            (weights * np.abs(mean - own) ** 2).sum(axis=1) + hold
+        )
     return turns, seen[:, 0] - turns * own[:, 0]
 
 
@@ -81,7 +89,9 @@ def _peaks(maps: Heatmaps, points: Indices, count: int) -> tuple[Array, Array]:
     heat = maps.heat[points]
     padded = np.pad(heat, ((0, 0), (1, 1), (1, 1)), constant_values=-np.inf)
     rows = np.maximum(np.maximum(padded[:, :-2], padded[:, 2:]), padded[:, 1:-1])
-    tops = np.where(heat >= np.maximum(np.maximum(rows[..., :-2], rows[..., 2:]), rows[..., 1:-1]), heat.clip(0, 1.2), 0)
+    tops = np.where(
+        heat >= np.maximum(np.maximum(rows[..., :-2], rows[..., 2:]), rows[..., 1:-1]), heat.clip(0, 1.2), 0
+    )
     tops = tops.reshape(len(points), -1)
     cells = np.argpartition(-tops, min(count, tops.shape[1] - 1), axis=1)[:, :count]
     return maps.places[cells].astype(np.complex64), np.take_along_axis(tops, cells, axis=1)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,18 +16,23 @@ from aamcore.finder.settings import METHOD
 from aamcore.geometry import Similarity
 from aamcore.support.arrays import Array, Floats, Indices
 
-NOTHING_PINNED: tuple[Indices, Array] = np.empty(0, np.intp), np.empty(0, complex)
-_MOST_CROPS = 3
+FinderPins = tuple[Indices, Array]
+"""Rows of the framing's points, and their complex places."""
+_NO_PINS: FinderPins = np.empty(0, np.intp), np.empty(0, complex)
+_BLURRED = 45
+"""The points of an object that is smaller than this in the overview blur together, which would shrink its crop."""
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
     """One object as the finder sees it in a crop. Its arrays have a row for each of the framing's points."""
 
+    finder: Finder
     maps: Heatmaps
     evidence: Array
     """(n, cells): log likelihoods."""
     pose: Similarity
+    """In which it was cropped."""
     shape: Array
     """Complex, in the image."""
     spread: Floats
@@ -35,60 +41,75 @@ class Candidate:
     ncc: Floats
     """Both at the points."""
 
+    @classmethod
+    def inferred(cls, finder: Finder, maps: Heatmaps, evidence: Array, pose: Similarity, pins: FinderPins) -> Candidate:
+        found = posterior(finder.layout, pose, maps, evidence, *pins)
+        heat, ncc = (maps.at(planes, found.shape[:, None])[:, 0].astype(float) for planes in (maps.heat, maps.ncc))
+        return cls(finder, maps, evidence, pose, found.shape, found.spread, heat, ncc)
+
+    def pinned(self, pins: FinderPins) -> Candidate:
+        """From the same heatmaps, which takes a few milliseconds."""
+        return self.inferred(self.finder, self.maps, self.evidence, self.pose, pins)
+
     @property
-    def nbytes(self) -> int:
-        return 3 * int(self.evidence.nbytes)
+    def mean_heat(self) -> float:
+        return float(np.average(self.heat.clip(0, 1.1), weights=self.finder.layout.weights))
 
 
-def overview_of(finder: Finder, image: SearchImage) -> Heatmaps:
-    return finder.heatmaps(OVERVIEW, image, finder.framing.overview(image.extent))
+@dataclass(frozen=True, eq=False)
+class ImageSearch:
+    """One finder at work on one image."""
 
+    finder: Finder
+    image: SearchImage
+    pins: FinderPins = _NO_PINS
+    known_overview: Heatmaps | None = None
 
-def rough_shapes(
-    finder: Finder, image: SearchImage, overview: Heatmaps, count: int, pins: tuple[Indices, Array] = NOTHING_PINNED
-) -> list[tuple[float, Similarity]]:
-    return likely_poses(finder, overview, image.extent, count, *pins)
+    @cached_property
+    def overview(self) -> Heatmaps:
+        return self.known_overview or self.finder.heatmaps(
+            OVERVIEW, self.image, self.finder.framing.overview(self.image.extent)
+        )
 
+    def turning(self) -> ImageSearch:
+        """The same search, for an object at an angle that no label has."""
+        return replace(self, finder=self.finder.turning, known_overview=self.__dict__.get("overview"))
 
-def from_pose(
-    finder: Finder, image: SearchImage, overview: Heatmaps, pose: Similarity, pins: tuple[Indices, Array] = NOTHING_PINNED
-) -> Candidate:
-    """The object that the overview shows in about this pose."""
-    evidence = log_likelihood(overview.heat.reshape(len(overview.heat), -1))
-    shape = posterior(finder.layout, pose, overview, evidence, *pins).shape
-    return from_shape(finder, image, shape, pins, overview, pose)
+    def poses(self, count: int) -> list[tuple[float, Similarity]]:
+        """Where the overview shows something like the object, best first, each with about its mean heat."""
+        return likely_poses(self.finder, self.overview, self.image.extent, count, *self.pins)
 
+    def from_pose(self, pose: Similarity) -> Candidate:
+        """The object that the overview shows in about this pose."""
+        evidence = log_likelihood(self.overview.heat.reshape(len(self.overview.heat), -1))
+        shape = posterior(self.finder.layout, pose, self.overview, evidence, *self.pins).shape
+        if pose.scale * self.overview.window.into.scale < _BLURRED:
+            seen = self._pose_of(shape)
+            shape = (shape - seen.shift) / seen.turn * pose.turn + seen.shift
+        return self.from_shape(shape, with_overview=True)
 
-def from_shape(
-    finder: Finder,
-    image: SearchImage,
-    shape: Array,
-    pins: tuple[Indices, Array] = NOTHING_PINNED,
-    overview: Heatmaps | None = None,
-    pose: Similarity | None = None,
-    crops: int = _MOST_CROPS,
-) -> Candidate:
-    """The object in a crop round this shape. It is cropped again as long as it turns out to lie otherwise."""
-    framing, presence = finder.framing, finder.layout.presence + 1e-3
-    seen = framing.pose_of(shape, image.size, presence)
-    if pose is not None and pose.scale * overview.window.into.scale < METHOD.overview_size / 2:
-        # The points of so small an object blur together in the overview, which would shrink it.
-        shape = (shape - seen.shift) / seen.turn * pose.turn + seen.shift
-        seen = Similarity(pose.turn, seen.shift)
-    for _ in range(crops):
-        maps = finder.heatmaps(CROP, image, framing.crop(shape, seen))
+    def from_shape(self, shape: Array, *, with_overview: bool = False) -> Candidate:
+        """The object in a crop round this complex shape."""
+        pose = self._pose_of(shape)
+        maps = self.finder.heatmaps(CROP, self.image, self.finder.framing.crop(shape, pose))
         evidence = log_likelihood(maps.heat.reshape(len(shape), -1))
-        if overview is not None:
-            evidence += np.float32(METHOD.overview_share) * log_likelihood(overview.at(overview.heat, maps.places))
-        found = inferred(finder, maps, evidence, seen, pins)
-        shape, before, seen = found.shape, seen, framing.pose_of(found.shape, image.size, presence)
-        if abs(np.log(seen.turn / before.turn)) < METHOD.recrop and maps.window.holds(shape[presence > 0.5], METHOD.crop_margin / 3).all():
-            break
-    return found
+        if with_overview:
+            heat = self.overview.at(self.overview.heat, maps.places)
+            evidence += np.float32(METHOD.overview_share) * log_likelihood(heat)
+        return Candidate.inferred(self.finder, maps, evidence, pose, self.pins)
 
+    def settled(self, found: Candidate, *, with_overview: bool = False, most_crops: int = 2) -> Candidate:
+        """Cropped again for as long as the object turns out to lie otherwise than it was cropped."""
+        for _ in range(most_crops):
+            usual = found.shape[self.finder.layout.presence > 0.5]
+            turned = abs(np.log(self._pose_of(found.shape).turn / found.pose.turn))
+            if turned < METHOD.recrop and found.maps.window.holds(usual, METHOD.crop_margin / 3).all():
+                break
+            again = self.from_shape(found.shape, with_overview=with_overview)
+            if again.mean_heat < 0.9 * found.mean_heat:
+                break
+            found = again
+        return found
 
-def inferred(finder: Finder, maps: Heatmaps, evidence: Array, pose: Similarity, pins: tuple[Indices, Array]) -> Candidate:
-    """The object in heatmaps that are at hand."""
-    found = posterior(finder.layout, pose, maps, evidence, *pins)
-    heat, ncc = (maps.at(planes, found.shape[:, None])[:, 0].astype(float) for planes in (maps.heat, maps.ncc))
-    return Candidate(maps, evidence, pose, found.shape, found.spread, heat, ncc)
+    def _pose_of(self, shape: Array) -> Similarity:
+        return self.finder.framing.pose_of(shape, self.image.size, self.finder.layout.weights)

@@ -12,7 +12,7 @@ from aamcore.geometry import Similarity, diagonal
 from aamcore.imaging import Pyramid, as_filterable, cut, has_colour, shrink
 from aamcore.support.arrays import Array, Image, Points
 
-_KEPT_REACH = 0.65
+_KEPT_REACH = 0.45
 """How far beyond a label its image is kept in detail, as a share of the diagonal: enough for a turned crop."""
 _CLIPPED = 0.3
 """Percent of the pixels, at each end, that are outside a picture's range of brightness."""
@@ -37,8 +37,10 @@ class SearchImage:
         height, width = image.shape[:2]
         zoom, size = (METHOD.overview_areas[-1] / (width * height)) ** 0.5, diagonal(points)
         layers = [shrink(as_filterable(image), zoom)]
-        if (detail := 1.3 * METHOD.crop_size / size) > zoom < 1:
-            part, into_part = cut(image, points.min(axis=0) - _KEPT_REACH * size, points.max(axis=0) + _KEPT_REACH * size)
+        if (detail := METHOD.crop_size / size) > zoom < 1:
+            part, into_part = cut(
+                image, points.min(axis=0) - _KEPT_REACH * size, points.max(axis=0) + _KEPT_REACH * size
+            )
             small, into_small = shrink(as_filterable(part), detail)
             layers.append((small, into_small @ into_part))
         grey = image.ndim == 3 and not any(has_colour(layer) for layer, _ in layers)
@@ -68,7 +70,9 @@ class SearchImage:
     def shows(self, places: Array) -> Array:
         """Which of the complex positions lie on the image."""
         width, height = self.extent
-        return np.asarray((np.abs(places.real + 0.5 - width / 2) < width / 2) & (np.abs(places.imag + 0.5 - height / 2) < height / 2))
+        return np.asarray(
+            (np.abs(places.real + 0.5 - width / 2) < width / 2) & (np.abs(places.imag + 0.5 - height / 2) < height / 2)
+        )
 
 
 def _resampled(image: Image, placement: Similarity, into: Similarity, size: tuple[int, int]) -> Array:

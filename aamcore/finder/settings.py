@@ -11,9 +11,9 @@ class FinderSettings:
 
     overview_areas: tuple[int, ...] = (60_000, 100_000, 150_000)
     """The pixels that a whole image is reduced to. The largest keeps a proposal within its time."""
-    overview_size: float = 80
-    """The first of those areas is used in which the object is this large: six of DINOv2's patches."""
-    crop_size: float = 200
+    overview_size: float = 160
+    """The first of those areas is used in which the object is this large."""
+    crop_size: float = 280
     """The object's size in a crop."""
     crop_margin: float = 40
     """Round the points: more than the overview's usual error."""
@@ -33,22 +33,34 @@ class FinderSettings:
     """Cells that are learnt from each picture, round the points and anywhere. More did not help."""
     sample_spread: float = 2
     """Of the near samples, in peak widths."""
-    ridge: float = 0.4
+    ridge: float = 0.2
     """Against features of length 1."""
     views: int = 12
     """Pictures that are learnt at each stage, as long as labels are few. Each label gives at least two."""
     most_points: int = 80
     """That get a heatmap. Any others follow from these, and from the patch search."""
-    sharpness: float = 5
-    floor: float = 0.1
+    sharpness: float = 10
+    floor: float = 0.2
     """A place's likelihood is (floor + heat) ** sharpness, where a training label's own heat is 1."""
-    overview_share: float = 0.3
+    overview_share: float = 0.5
     """Of the overview's log likelihood that is added to a crop's."""
-    tail: float = 6
+    tail: float = 2
     """The degrees of freedom of the shape prior's Student t, which lets a clear peak win against it."""
-    looseness: float = 1
+    looseness: float = 8
     rounds: int = 4
     """Of expectation propagation."""
+    convincing: float = 0.75
+    """With this share of the usual heat, a crop needs no second try..."""
+    close_second: float = 0.05
+    """...unless another pose scored within this much of its own in the overview."""
+    sure: float = 0.7
+    """Below this confidence, the template scan is asked too."""
+    faintest_instance: float = 0.4
+    """Of the best pose's score, for another instance to be worth a crop."""
+    most_labels: int = 64
+    """That are learnt at once, which bounds the wait for a large set. Labels that come later are all learnt."""
+    trials: int = 15
+    """Held-out searches, which each cost as much as a proposal."""
     pose_weight: float = 0.03
     """Heat that a pose must gain to make up for one unit of its log prior."""
 

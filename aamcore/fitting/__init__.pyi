@@ -8,12 +8,16 @@ from .classic.search import GridStart as GridStart
 from .classic.search import measure_of as measure_of
 from .classic.search import predicted_moves as predicted_moves
 from .classic.tuning import TUNINGS as TUNINGS
+from .finder_training import trained_finder as trained_finder
 from .held_out import calibrated as calibrated
+from .informative import most_informative as most_informative
 from .pins import Pins as Pins
 from .result import Fit as Fit
 from .search import Search as Search
 from .search import assess as assess
+from .search import detect as detect
 from .search import fit as fit
+from .search import fit_near as fit_near
 from .search import follow as follow
 from .search import refine as refine
 from .search import search_steps as search_steps

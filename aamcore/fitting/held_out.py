@@ -30,9 +30,10 @@ def calibrated(model: Model, earlier: Model | None = None, progress: Progress | 
 
     Where the model only adds a label or two to the `earlier` one, that one's fits of them are the held-out trials.
     """
-    if model.calibration is None:
-        model.calibration = (earlier and _extended(model, earlier)) or _cross_validated(model, progress or Progress())
-    return model.calibration
+    return model.part(
+        "calibration",
+        lambda: (earlier and _extended(model, earlier)) or _cross_validated(model, progress or Progress()),
+    )
 
 
 def _extended(model: Model, earlier: Model) -> Calibration | None:
@@ -55,7 +56,9 @@ def _extended(model: Model, earlier: Model) -> Calibration | None:
 
 def _cross_validated(model: Model, progress: Progress) -> Calibration:
     trials, errors = [], []
-    for tried, left_out in progress.over(_folds(model.training_exemplars), "Testing on held-out labels"):
+    for tried, left_out in progress.over(
+        held_out_folds(model.training_exemplars, _MOST_TRIALS), "Testing on held-out labels"
+    ):
         others = model.retrained([exemplar for exemplar in model.training_exemplars if exemplar not in left_out])
         for exemplar in tried:
             progress.check()
@@ -74,18 +77,24 @@ def _cross_validated(model: Model, progress: Progress) -> Calibration:
     )
 
 
-def _folds(exemplars: Sequence[Exemplar]) -> list[tuple[list[Exemplar], set[Exemplar]]]:
-    """For each fold, the exemplars to test and those to leave out: the same ones, and the rest of their groups."""
-    own = [exemplar for exemplar in exemplars if not exemplar.inherited]
+def held_out_folds(
+    exemplars: Sequence[Exemplar], most: int, *, others: bool = False
+) -> list[tuple[list[Exemplar], set[Exemplar]]]:
+    """For each fold, the exemplars to test and those to leave out: the same ones, and the rest of their groups.
+
+    At `most` so many are tested. With `others`, there are more labels than these, so a fold may leave them all out.
+    """
     # An order that hardly changes when a label comes or goes, so that the figures before and after compare.
-    ordered = sorted(own, key=_seed) + sorted((e for e in exemplars if e.inherited), key=_seed)
+    ordered = sorted((e for e in exemplars if not e.synthetic), key=lambda e: (e.inherited, _seed(e)))
+    if not ordered:
+        return []
     groups = group_numbers(ordered, split_lone_group=True)
-    sampled = groups[:_MOST_TRIALS].max()
+    sampled = groups[:most].max()
     splits = []
     for fold in range(min(_FOLDS, sampled + 1)):
         rows = np.flatnonzero((groups % _FOLDS == fold) & (groups <= sampled))
-        splits.append(([ordered[row] for row in rows if row < _MOST_TRIALS], {ordered[row] for row in rows}))
-    return [(tried, left_out) for tried, left_out in splits if len(left_out) < len(exemplars)]
+        splits.append(([ordered[row] for row in rows if row < most], {ordered[row] for row in rows}))
+    return [(tried, left_out) for tried, left_out in splits if others or len(left_out) < len(exemplars)]
 
 
 def _seed(exemplar: Exemplar) -> int:

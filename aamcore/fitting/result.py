@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from dataclasses import dataclass
 
+import numpy as np
+
 from aamcore.shapes import Origin, Scheme, Shape
-from aamcore.support.arrays import Floats, Points
+from aamcore.support.arrays import Floats, Mask, Points
+
+MEAN_OVER_MEDIAN = 1.25
+"""Of a point's error."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,9 +24,17 @@ class Fit:
     uncertainty: Floats | None = None
     """(n,): each point's expected distance from where a person would put it, in pixels."""
     lost: bool = False
-    """The object was not found, and `points` is only a guess."""
+    """The object is not there or was not found, and `points` is only a guess."""
+    scores: Floats | None = None
+    """(n,), 0 to 1: the chance that each point needs no correction."""
+    visible: Mask | None = None
+    """(n,): False where the point is judged absent. Its position is still the best guess."""
+
+    def copy(self) -> Fit:
+        return deepcopy(self)
 
     def as_shape(self, scheme: Scheme) -> Shape:
-        """The points, marked as machine output."""
+        """The points, marked as machine output. Those that are judged absent are missing."""
         origin = Origin.LOST if self.lost else Origin.PROPOSAL
-        return Shape(self.points, scheme, origin=origin, confidence=self.confidence)
+        points = self.points if self.visible is None else np.where(self.visible[:, None], self.points, np.nan)
+        return Shape(points, scheme, origin=origin, confidence=self.confidence)

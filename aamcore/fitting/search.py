@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from aamcore.finder import chance_within
+from aamcore.fitting.finder_training import trained_finder
+from aamcore.fitting.finding import Finding
 from aamcore.fitting.gauss_newton import ITERATIONS, GaussNewtonFitter
 from aamcore.fitting.held_out import calibrated
-from aamcore.fitting.multistart import best_anywhere, best_start, penalised_score, starts_around
+from aamcore.fitting.multistart import best_start, penalised_score, starts_around
 from aamcore.fitting.pins import NO_PINS, CheckedPins, Pins, condition_on_pins
-from aamcore.fitting.result import Fit
+from aamcore.fitting.result import MEAN_OVER_MEDIAN, Fit
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import FINEST_SIZE, SIZES, FeaturePyramid, Model, checked_image
 from aamcore.shapes import FARTHEST
@@ -24,6 +28,10 @@ _RESTART_SHARE = 0.82
 """A search that scores under this share of the usual is tried again from other starts."""
 _CLEARLY_BETTER = 0.03
 _QUICK_ITERATIONS = 3
+_PRECISE = 2.2
+"""Where patches alone have a held-out error under this percentage, fits from a start do without the finder..."""
+_FINDER_GAIN = 1.15
+"""...and also where the finder does not divide that error by this much. It takes twenty times as long."""
 
 
 class Search(Protocol):
@@ -41,12 +49,18 @@ def fit(
     pins: Pins | None = None,
     *,
     search: Search | None = None,
+    only: Iterable[int] | None = None,
 ) -> Fit:
     """Place the model's points on the image.
 
     `start` is a rough (n, 2) guess; without it the object is sought over the whole image. `pins` maps points to
-    the (x, y) where they must end up. The other points follow them.
+    the (x, y) where they must end up. The other points follow them. With `only`, just those points are fitted, and
+    all others stay exactly where `start` or their pin has them.
+
+    An unaided fit is remembered, so a background thread can work ahead by making the same call.
     """
+    if only is not None:
+        return _fit_some(model, image, start, pins or {}, search, only)
     if search:
         *_, points = search_steps(model, image, start, pins, search=search)
         return assess(model, image, points)
@@ -56,6 +70,22 @@ def fit(
             next(steps)
         except StopIteration as end:
             return end.value  # type: ignore[no-any-return]
+
+
+@serial_blas
+def detect(model: Model, image: Image) -> list[Fit]:
+    """Every instance of the object in the image, best first. The list is empty if there is none."""
+    return [proposal.fit for proposal in Finding(model, checked_image(image)).everywhere()]
+
+
+@serial_blas
+def fit_near(model: Model, image: Image, points: ArrayLike, pins: Pins | None = None) -> Fit:
+    """The finder's fit in one upright crop round (n, 2) predicted points, for a tracker.
+
+    They may be off by about 15% of the diagonal. `lost` says that the object is not there.
+    """
+    pinned = CheckedPins.checked(pins, model.scheme.size)
+    return Finding(model, checked_image(image), pinned).in_one_crop(_checked_points(model, points)).fit
 
 
 def search_steps(
@@ -88,30 +118,81 @@ def follow(model: Model, points: ArrayLike, pins: Pins) -> Points:
     return _followed(model, _checked_points(model, points), CheckedPins.checked(pins, model.scheme.size))
 
 
-def _default_steps(model: Model, image: Image, start: Points | None, pins: CheckedPins) -> Generator[Points, None, Fit]:
-    calibration = calibrated(model)
+def _fit_some(
+    model: Model, image: Image, start: ArrayLike | None, pins: Pins, search: Search | None, only: Iterable[int]
+) -> Fit:
     if start is None:
-        features = FeaturePyramid(image, colour=model.colour)
-        start, _ = best_anywhere(model, features, pins)
-        search = yield from _descend(model, features, start, pins)
+        raise ShapeError("To fit only some points, the others need a start.")
+    _checked_points(model, start)
+    given, free = np.array(start, float), CheckedPins.checked(dict.fromkeys(only, (0, 0)), model.scheme.size).indices
+    held = np.setdiff1d(np.arange(len(given)), free)
+    absent = [index for index in held if index not in pins and not np.isfinite(given[index]).all()]
+    pins = {int(index): given[index] for index in held if index not in absent} | dict(pins)
+    found = fit(model, image, given, pins, search=search)
+    points, visible = CheckedPins.checked(pins, len(given)).imposed(found.points), np.ones(len(given), bool)
+    points[absent], visible[absent] = np.nan, False
+    return replace(found, points=points, visible=visible)
+
+
+def _default_steps(model: Model, image: Image, start: Points | None, pins: CheckedPins) -> Generator[Points, None, Fit]:
+    finding = Finding(model, image, pins)
+    if start is None:
+        proposal = finding.anywhere()
+        yield proposal.found
+        found = proposal.fit
     else:
+        calibrated(model)
         near = _followed(model, start, pins)
-        features = FeaturePyramid(image, near, colour=model.colour)
-        close = bool(pins) and pins.farthest(start) < 0.1 * diagonal(start)
-        search = yield from _descend(model, features, near, pins, close)
-        if (score := search.score(search.ncc())) < _RESTART_SHARE * calibration.usual_score:
-            if pins and calibration.confidence(score) < 0.5:  # pins say that the object is there, wherever the start is
-                features = FeaturePyramid(image, colour=model.colour)
-                other, reached = best_anywhere(model, features, pins, [start])
-            else:
-                other, reached = best_start(model, features, starts_around(near), pins)
-            if reached > penalised_score(search) + _CLEARLY_BETTER:
-                search = yield from _descend(model, features, other, pins)
-    if calibration.finest:
-        yield from search.level(FINEST_SIZE, _QUICK_ITERATIONS)
-    found = _result(search)
+        if _needs_finder(model):
+            yield near
+            found = finding.near(near).fit
+        else:
+            found, score = yield from _patch_steps(model, image, start, near, pins)
+            if score < _RESTART_SHARE * calibrated(model).usual_score:
+                found = _second_opinion(found, finding.near(found.points).fit)
+        if found.lost and pins:  # pins say that the object is there, wherever the start is
+            found = max(found, finding.anywhere().fit, key=lambda each: each.confidence)
     yield found.points
     return found
+
+
+def _needs_finder(model: Model) -> bool:
+    """Whether the labels have shown that patches alone do not serve, even from a good start."""
+    by_patches = calibrated(model).held_out
+    if by_patches is None:
+        return model.scheme.size < 20
+    if by_patches.mean() < _PRECISE:
+        return False
+    unaided = trained_finder(model).reliability.held_out
+    return unaided is None or bool(_FINDER_GAIN * unaided.mean() < by_patches.mean())
+
+
+def _second_opinion(by_patches: Fit, by_finder: Fit) -> Fit:
+    """For patches that match poorly. Only the finder knows whether the object is there at all."""
+    if by_patches.lost or by_finder.lost:
+        return by_finder
+    return by_patches
+
+
+def _patch_steps(
+    model: Model, image: Image, start: Points, near: Points, pins: CheckedPins
+) -> Generator[Points, None, tuple[Fit, float]]:
+    """The patch search from `near`, which is `start` once it has followed the pins. It returns its score too."""
+    calibration, features = calibrated(model), FeaturePyramid(image, near, colour=model.colour)
+    close = (
+        0 < pins.farthest(start) < 0.1 * diagonal(start)
+        or (0 < len(pins) < model.scheme.size / 4
+        and pins.farthest(start) == 0)
+    )
+    search = yield from _descend(model, features, near, pins, close)
+    if (score := search.score(search.ncc())) < _RESTART_SHARE * calibration.usual_score:
+        other, reached = best_start(model, features, starts_around(near), pins)
+        if reached > penalised_score(search) + _CLEARLY_BETTER:
+            search = yield from _descend(model, features, other, pins)
+            score = search.score(search.ncc())
+    if calibration.finest:
+        yield from search.level(FINEST_SIZE, _QUICK_ITERATIONS)
+    return _result(search), score
 
 
 def _descend(
@@ -134,7 +215,9 @@ def _result(search: GaussNewtonFitter) -> Fit:
         points, left = condition_on_pins(model, search.pose, search.unpinned(), search.pins)
         uncertainty *= left
     confidence = calibration.confidence(score)
-    return Fit(points, confidence, uncertainty, lost=confidence < 0.5)
+    tolerance = model.settings.tolerance_given(calibration.median_error) * search.pose.scale
+    scores = chance_within(uncertainty / MEAN_OVER_MEDIAN, tolerance) * np.where(uncertainty > 0, confidence, 1)
+    return Fit(points, confidence, uncertainty, confidence < 0.5, scores, np.ones(len(points), bool))
 
 
 def _followed(model: Model, points: Points, pins: CheckedPins) -> Points:

@@ -21,6 +21,7 @@ from .file import save_model as save_model
 from .model import FINEST_SIZE as FINEST_SIZE
 from .model import SIZES as SIZES
 from .model import Model as Model
+from .model import TrainedFinder as TrainedFinder
 from .model import check_size as check_size
 from .patch_experts import PatchExperts as PatchExperts
 from .prior import rotation_jacobian as rotation_jacobian

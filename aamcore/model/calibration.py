@@ -56,6 +56,10 @@ class Calibration:
         return np.asarray(100 * np.where(count > 0, total / np.maximum(count, 1), total.sum() / count.sum()))
 
     @cached_property
+    def median_error(self) -> float | None:
+        return float(np.nanmedian([trial.errors for trial in self.trials])) if self.trials else None
+
+    @cached_property
     def usual_score(self) -> float:
         return float(np.median([trial.score for trial in self.trials])) if self.trials else _UNTRIED_SCORE
 

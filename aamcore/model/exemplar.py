@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 
+from aamcore.backbone import content_key
+from aamcore.finder import SearchImage
 from aamcore.geometry import Similarity, diagonal
-from aamcore.imaging import Pyramid, cut, shrink, to_grey
+from aamcore.imaging import Pyramid, as_filterable, cut, shrink, to_grey
 from aamcore.shapes import Example, Origin, Shape
 from aamcore.support.arrays import Array, Image, Points
 from aamcore.support.errors import ModelError
@@ -37,9 +40,25 @@ class Exemplar:
     """It came with a base model, and is not one of this set's labels."""
     source: str = ""
     """Names the image, which the instances on one frame share."""
+    extent: tuple[int, int] = (1, 1)
+    """The original image's (width, height)."""
+    search_image: SearchImage | None = None
+    """A reduced copy of the whole image, where the finder learns from this label."""
+    synthetic: bool = False
+    """It is no real label, but one of those that are drawn from a saved model's modes to stand for them all."""
+    stands_for: float = 1
+    """How many labels, where it is synthetic."""
+    image_key: Hashable = None
+    thumbnail: Array = field(default_factory=lambda: np.empty(0))
+    """A few grey values of unit length and zero mean, to compare pictures by. Both are filled in from `image`."""
+
+    def __post_init__(self) -> None:
+        if self.image_key is None:
+            object.__setattr__(self, "image_key", content_key(self.image))
+            object.__setattr__(self, "thumbnail", _thumbnail(self.image))
 
     @classmethod
-    def cut_from(cls, example: Example, detail: int) -> Exemplar:
+    def cut_from(cls, example: Example, detail: int, *, for_finder: bool = False) -> Exemplar:
         """The points that the label does not place are still to be estimated, with `with_points`."""
         shape, image = example.shape, checked_image(example.pixels())
         placed = shape.points[shape.placed]
@@ -57,16 +76,22 @@ class Exemplar:
             placement,
             placement(shape.points),
             source=example.source,
+            extent=(image.shape[1], image.shape[0]),
+            search_image=SearchImage.around(image, placed) if for_finder else None,
         )
 
     def with_points(self, points: Points) -> Exemplar:
         """`points` are in the original image."""
         return replace(self, points=self.placement(points))
 
-    @property
+    def surroundings(self) -> SearchImage:
+        """As much of the whole image as is kept."""
+        return self.search_image or SearchImage(self.extent, ((as_filterable(self.image), self.placement),))
+
+    @cached_property
     def fingerprint(self) -> Hashable:
-        """A key that is equal for two live exemplars with the same image, points and states."""
-        return id(self.image), self.shape.states.tobytes(), self.shape.points.tobytes()
+        """A key that is equal for two exemplars with the same image, points and states."""
+        return self.image_key, self.shape.states.tobytes(), self.shape.points[self.shape.placed].tobytes()
 
     def same_picture(self, other: Exemplar) -> bool:
         """Whether both were cut from one image, judged by the part around this one's points."""
@@ -75,12 +100,12 @@ class Exemplar:
         views = [to_grey(Pyramid(e.image, e.placement).view(into, (_THUMBNAIL,) * 2)) for e in (self, other)]
         return bool(np.abs(views[0] - views[1]).mean() <= 0.1 * views[0].std())
 
-    def thumbnail(self) -> Array:
-        """A few grey values of unit length and zero mean, to compare pictures by."""
-        coarse = cv2.resize(self.image, (4 * _THUMBNAIL,) * 2) if self.image.dtype == np.uint8 else self.image
-        values = cv2.resize(to_grey(coarse), (_THUMBNAIL,) * 2, interpolation=cv2.INTER_AREA).ravel()
-        values -= values.mean()
-        return np.asarray(values / max(float(np.linalg.norm(values)), 1e-20))
+
+def _thumbnail(image: Image) -> Array:
+    coarse = cv2.resize(image, (4 * _THUMBNAIL,) * 2) if image.dtype == np.uint8 else image
+    values = cv2.resize(to_grey(coarse), (_THUMBNAIL,) * 2, interpolation=cv2.INTER_AREA).ravel()
+    values -= values.mean()
+    return np.asarray(values / max(float(np.linalg.norm(values)), 1e-20))
 
 
 def is_trainable(shape: Shape) -> bool:

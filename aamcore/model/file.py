@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from dataclasses import asdict
+from collections.abc import Hashable
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -83,13 +84,15 @@ def model_from(index: dict[str, Any], array: ReadArray, prefix: str = "") -> Mod
         for number, row in enumerate(zip(index["exemplars"], *columns, strict=True))
     ]
     require(exemplars, "it has no examples")
-    model = Model(scheme, exemplars, settings)
+    corners = np.max([e.placement.inverse(np.array([e.image.shape[1::-1]]))[0] for e in exemplars], axis=0)
+    exemplars = [replace(e, extent=(int(corners[0]) + 1, int(corners[1]) + 1)) for e in exemplars]
+    parts: dict[Hashable, Any] = {}
     if "calibration" in index:
         trials, information = array(f"{prefix}trials"), array(f"{prefix}information")
-        model.calibration = _calibration(
+        parts["calibration"] = _calibration(
             index["calibration"], trials.reshape(-1, 2, scheme.size), information.reshape(scheme.size, 2, 2)
         )
-    return model
+    return Model(scheme, exemplars, settings, parts=parts)
 
 
 def _exemplar(

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+import hashlib
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import InitVar, dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -18,11 +19,13 @@ from aamcore.model.prior import ShapePrior
 from aamcore.model.reference_shape import ReferenceShape
 from aamcore.model.settings import Settings
 from aamcore.shapes import Scheme
-from aamcore.support.arrays import Array, Floats, Indices
+from aamcore.support.arrays import Floats, Indices, Mask, Points
 from aamcore.support.errors import ModelError
+from aamcore.support.once import KeyLocks
 from aamcore.support.progress import Progress
 
 if TYPE_CHECKING:
+    from aamcore.finder import Finder, Reliability
     from aamcore.model.appearance import AppearanceModel
     from aamcore.model.calibration import Calibration
 
@@ -35,65 +38,133 @@ FINEST_SIZE = 256
 """One more level, for labels that are precise enough to gain from it."""
 
 
+class TrainedFinder(NamedTuple):
+    finder: Finder
+    reliability: Reliability
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """A trained landmark model.
+    """A trained landmark model: a frozen value, which threads share. Each part is built once, when first needed.
 
-    Never changes once trained, so threads share it. Parts are built when they are first needed.
-
-    `like` is a model of mostly the same exemplars, whose work is reused.
+    `like` is a model of mostly the same exemplars, whose work is reused. `parts` are those that are known already.
     """
 
-    def __init__(
-        self, scheme: Scheme, exemplars: Sequence[Exemplar], settings: Settings, like: Model | None = None
-    ) -> None:
-        check_size(scheme)
-        self.scheme, self.exemplars, self.settings = scheme, tuple(exemplars), settings
-        known = like._thumbnails if like else {}
-        self._thumbnails: dict[int, Array] = {
-            id(e.image): known[id(e.image)] if id(e.image) in known else e.thumbnail() for e in exemplars
-        }
-        aligned, mean = procrustes(np.array([exemplar.points for exemplar in exemplars]))
-        thumbnails = np.array([self._thumbnails[id(exemplar.image)] for exemplar in exemplars])
-        self.training_exemplars = without_near_duplicates(exemplars, aligned / diagonal(mean), thumbnails)
-        """The exemplars that the default search learns from: all but near-duplicates."""
-        mean = procrustes(np.array([exemplar.points for exemplar in self.training_exemplars]))[1]
-        self.mean = mean / diagonal(mean)
-        """(n, 2): centred, with unit diagonal."""
-        alike = like if like and like.reference_shape.is_valid_for(self.mean, scheme) else None
-        self.reference_shape: ReferenceShape = alike.reference_shape if alike else ReferenceShape.of(self.mean, scheme)
-        self.calibration: Calibration | None = None
-        """Set once, by `fitting.calibrated`."""
-        self._parts: dict[Hashable, Any] = {}
-        self._moments: dict[tuple[int, ...], list[Moments]] = {}
-        self._reusable_moments: dict[tuple[int, ...], tuple[list[Exemplar], list[Moments]]] = (
-            {sizes: (alike.training_exemplars, moments) for sizes, moments in alike._moments.copy().items()}
-            if alike
-            else {}
-        )
+    scheme: Scheme
+    exemplars: Sequence[Exemplar]
+    settings: Settings
+    like: InitVar[Model | None] = None
+    parts: InitVar[Mapping[Hashable, Any] | None] = None
+
+    training_exemplars: list[Exemplar] = field(init=False)
+    """The exemplars that the default search learns from: all but near-duplicates."""
+    mean: Points = field(init=False)
+    """(n, 2): centred, with unit diagonal."""
+    _parts: dict[Hashable, Any] = field(init=False, default_factory=dict)
+    _reusable: dict[Hashable, Any] = field(init=False, default_factory=dict)
+    _locks: KeyLocks = field(init=False, default_factory=KeyLocks)
+
+    def __post_init__(self, like: Model | None, parts: Mapping[Hashable, Any] | None) -> None:
+        check_size(self.scheme)
+        aligned, mean = procrustes(np.array([exemplar.points for exemplar in self.exemplars]))
+        distinct = without_near_duplicates(self.exemplars, aligned / diagonal(mean))
+        mean = procrustes(np.array([exemplar.points for exemplar in distinct]))[1]
+        for name, value in (
+            ("exemplars", tuple(self.exemplars)),
+            ("training_exemplars", distinct),
+            ("mean", mean / diagonal(mean)),
+        ):
+            object.__setattr__(self, name, value)
+        self._parts.update(parts or {})
+        if like and like.scheme.size == self.scheme.size and like.shares_saved_models_with(self.exemplars):
+            self._take_over(like)
+
+    def _take_over(self, like: Model) -> None:
+        built, pending = like._parts.copy(), like._reusable.copy()
+        if finder := built.get("finder") or pending.get("finder"):
+            self._reusable["finder"] = finder
+        # The sums of a saved model cannot be made again in another frame.
+        if any(e.synthetic for e in self.exemplars) or like.reference_shape.is_valid_for(self.mean, self.scheme):
+            self._parts["reference shape"] = like.reference_shape
+            for key in ("moments", SIZES), ("moments", (FINEST_SIZE,)):
+                if earlier := (like.training_exemplars, built[key]) if key in built else pending.get(key):
+                    self._reusable[key] = earlier
+
+    def shares_saved_models_with(self, exemplars: Sequence[Exemplar]) -> bool:
+        """Whether these have the same synthetic exemplars, whose sums can be neither added to a model nor taken out."""
+        own, other = ({e.fingerprint for e in each if e.synthetic} for each in (self.exemplars, exemplars))
+        return own == other
 
     def part(self, key: Hashable, build: Callable[[], Part]) -> Part:
-        """What `build()` gave when this key was first asked for."""
+        """What `build()` gave when this key was first asked for. Other threads that ask meanwhile wait for it."""
         if key not in self._parts:
-            self._parts[key] = build()
+            with self._locks.held(key):
+                if key not in self._parts:
+                    self._parts[key] = build()
+                    self._reusable.pop(key, None)
         return cast(Part, self._parts[key])
+
+    def known(self, key: Hashable) -> Any:
+        """The part, or None if it has not been built."""
+        return self._parts.get(key)
+
+    def reusable(self, key: Hashable) -> Any:
+        """While a part is being built: what the model that this one is like had for it, or None."""
+        return self._reusable.get(key)
 
     def retrained(self, exemplars: Sequence[Exemplar]) -> Model:
         """A model of some of these exemplars, for cross-validation. It shares this one's settings and calibration."""
-        model = Model(self.scheme, exemplars, self.settings, like=self)
-        model.calibration = self.calibration
-        return model
+        parts: dict[Hashable, Any] = {"calibration": self.calibration} if self.calibration else {}
+        return Model(self.scheme, exemplars, self.settings, self, parts)
+
+    @property
+    def reference_shape(self) -> ReferenceShape:
+        return self.part("reference shape", lambda: ReferenceShape.of(self.mean, self.scheme))
+
+    @property
+    def calibration(self) -> Calibration | None:
+        """Of the patch search, once `fitting.calibrated` has made it."""
+        return cast("Calibration | None", self.known("calibration"))
 
     @property
     def held_out(self) -> Floats | None:
-        """(n,): each point's mean error on labels that were held out, in percent of the diagonal."""
+        """(n,): each point's mean error on labels that were held out, in percent of the diagonal.
+
+        It is that of unaided searches. Until the finder has been trained, it is that from rough starts.
+        """
+        finder: TrainedFinder | None = self.known("finder") or self.reusable("finder")
+        if finder and finder.reliability.held_out is not None:
+            return finder.reliability.held_out
         return self.calibration.held_out if self.calibration else None
 
-    @cached_property
+    @property
+    def label_count(self) -> int:
+        """How many labels taught the model, those of a saved model that it extends included."""
+        return self.part("count", lambda: round(sum(exemplar.stands_for for exemplar in self.exemplars)))
+
+    @property
+    def taught_points(self) -> Mask:
+        """(n,): the points that some label places."""
+        return self.part("taught", lambda: np.any([exemplar.shape.placed for exemplar in self.exemplars], axis=0))
+
+    @property
+    def token(self) -> str:
+        """Equal for models of the same labels and settings, even in another run, and otherwise not."""
+
+        def digest() -> str:
+            labels = sorted(hashlib.sha256(repr(exemplar.fingerprint).encode()).digest() for exemplar in self.exemplars)
+            return hashlib.sha256(b"".join(labels) + repr(self.settings).encode()).hexdigest()[:16]
+
+        return self.part("token", digest)
+
+    @property
     def appearance(self) -> AppearanceModel:
         """The classic shape, texture and combined models."""
         from aamcore.model.appearance import AppearanceModel
 
-        return AppearanceModel.build(self.exemplars, self.scheme, self.settings.appearance)
+        return self.part(
+            "appearance", lambda: AppearanceModel.build(self.exemplars, self.scheme, self.settings.appearance)
+        )
 
     @property
     def mirror(self) -> Indices | None:
@@ -122,14 +193,15 @@ class Model:
         )
 
     def moments(self, sizes: tuple[int, ...], progress: Progress | None = None) -> list[Moments]:
-        if sizes not in self._moments:
-            earlier, before = self._reusable_moments.pop(sizes, ([], None))
+        def updated() -> list[Moments]:
+            earlier, before = self.reusable(("moments", sizes)) or ([], None)
             had, has = {e.fingerprint: e for e in earlier}, {e.fingerprint: e for e in self.training_exemplars}
             added, removed = [has[k] for k in has if k not in had], [had[k] for k in had if k not in has]
-            if len(added) + len(removed) >= len(has):
+            if len(added) + len(removed) >= len(has) and not any(exemplar.synthetic for exemplar in earlier):
                 added, removed, before = self.training_exemplars, [], None
-            self._moments[sizes] = update_moments(self.reference_shape, sizes, added, removed, before, progress)
-        return self._moments[sizes]
+            return update_moments(self.reference_shape, sizes, added, removed, before, progress)
+
+        return self.part(("moments", sizes), updated)
 
 
 def check_size(scheme: Scheme) -> None:

@@ -16,6 +16,19 @@ class Settings:
     """Learn from mirrored examples too, where the scheme has mirror pairs or the labels look symmetric."""
     appearance: AppearanceSettings = field(default_factory=AppearanceSettings)
 
+    features: str = "full"
+    """What the finder sees with: `full` is DINOv2 with ResNet-18, `light` ResNet-18 alone, `built-in` needs no weights."""
+    tolerance: float | None = None
+    """How far off a point may be and need no correction, as a share of the diagonal. It is what `Fit.scores` refer to."""
+
+    def tolerance_given(self, median_error: float | None) -> float:
+        """The one that is set, or else twice the median held-out error: people are stricter where labels are precise."""
+        return self.tolerance or (0.04 if median_error is None else min(max(2 * median_error, 0.015), 0.05))
+
     def __post_init__(self) -> None:
+        if self.features not in ("full", "light", "built-in"):
+            raise ModelError(f"A model's features are full, light or built-in, not {self.features!r}.")
+        if self.tolerance is not None and not 0 < self.tolerance < 1:
+            raise ModelError(f"A tolerance is a share of the diagonal between 0 and 1, not {self.tolerance}.")
         if not 32 <= self.detail <= 4096:
             raise ModelError(f"A model's detail must be from 32 to 4096 pixels, not {self.detail}.")

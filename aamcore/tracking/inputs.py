@@ -74,7 +74,7 @@ class PropagationInputs:
     def model(self) -> Model:
         """Trained when it is first needed, so that the first results do not wait for it."""
         examples = (Example(partial(self.image, index), shape, str(index)) for index, shape in self.keyframes.items())
-        return self._supplied or train(examples, progress=self.progress)
+        return self._supplied or train(examples, progress=self.progress, finder=False)
 
     @cached_property
     def model_if_any(self) -> Model | None:

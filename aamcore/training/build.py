@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import heapq
+import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from aamcore.fitting import calibrated
+from aamcore.finder import METHOD
+from aamcore.fitting import calibrated, trained_finder
 from aamcore.model import SIZES, Exemplar, Model, Settings, check_size, completed, is_trainable
 from aamcore.shapes import Example, Scheme
 from aamcore.support.errors import ModelError, ShapeError
 from aamcore.support.parallel import serial_blas
 from aamcore.support.progress import Progress
+
+_MOST_WHOLE_IMAGES = 150
+"""That a model keeps, each in about 1 MB. The finder does not forget earlier labels, but can no longer unlearn them."""
 
 
 @serial_blas
@@ -23,21 +29,26 @@ def train(
     settings: Settings | None = None,
     reuse: Model | None = None,
     progress: Progress | None = None,
+    finder: bool = True,
 ) -> Model:
     """A model of the examples. One is enough. Only labels teach it, and only their placed points.
 
     `base` is a model made on other images, which the examples extend. `reuse` is the previous model of the same
     examples, more or less: it saves work on those whose name, stamp and points have not changed.
+
+    The first call downloads the finder's weights. Without `finder`, that and its training wait for the first search
+    that needs them, which fits from a start often do not.
     """
     progress = progress or Progress()
     settings = settings or (base.settings if base else Settings())
     earlier = reuse.exemplars if reuse and reuse.settings.detail == settings.detail else ()
     known = {(exemplar.name, exemplar.stamp): exemplar for exemplar in earlier if exemplar.name and exemplar.stamp}
-    scheme, own = base.scheme if base else None, []
+    scheme, sample = base.scheme if base else None, _FinderSample()
     for example in progress.over(examples, "Reading labels"):
         scheme = _joined(scheme, example)
         if is_trainable(example.shape):
-            own.append(_exemplar(example, known.get((example.name, example.stamp)), settings.detail))
+            sample.add(example, known.get((example.name, example.stamp)), settings.detail)
+    own = sample.exemplars()
     exemplars = _inherited(base, own) + own
     if scheme is None or not exemplars:
         raise ModelError(
@@ -45,11 +56,14 @@ def train(
             "Proposals, and frames accepted as a range, do not train a model."
         )
     points = completed([exemplar.shape for exemplar in exemplars], scheme)
-    model = Model(scheme, [e.with_points(p) for e, p in zip(exemplars, points, strict=True)], settings, reuse or base)
+    like = reuse if reuse and reuse.shares_saved_models_with(exemplars) else base
+    model = Model(scheme, [e.with_points(p) for e, p in zip(exemplars, points, strict=True)], settings, like)
     model.moments(SIZES, progress)
-    calibrated(model, reuse, progress)
+    calibrated(model, like, progress)
     for size in SIZES:
         model.patches(size, model.colour)
+    if finder:
+        trained_finder(model, like, progress)
     return model
 
 
@@ -67,15 +81,34 @@ def _joined(scheme: Scheme | None, example: Example) -> Scheme:
     )
 
 
-def _exemplar(example: Example, earlier: Exemplar | None, detail: int) -> Exemplar:
-    shape = example.shape
-    if (
-        earlier
-        and np.array_equal(earlier.shape.states, shape.states)
-        and earlier.shape.points.tobytes() == shape.points.tobytes()
-    ):
-        return replace(earlier, shape=shape, group=example.group, source=example.source, inherited=False)
-    return Exemplar.cut_from(example, detail)
+class _FinderSample:
+    """Exemplars as they are read. An even sample of the new ones keep their whole images, for the finder to learn."""
+
+    def __init__(self) -> None:
+        self._all: list[Exemplar] = []
+        self._sampled: list[tuple[int, int]] = []
+
+    def add(self, example: Example, earlier: Exemplar | None, detail: int) -> None:
+        shape = example.shape
+        if (
+            earlier
+            and np.array_equal(earlier.shape.states, shape.states)
+            and earlier.shape.points.tobytes() == shape.points.tobytes()
+        ):
+            self._all.append(replace(earlier, shape=shape, group=example.group, source=example.source, inherited=False))
+            return
+        entry = zlib.crc32(shape.points[shape.placed].tobytes()), len(self._all)
+        heapq.heappush(self._sampled, entry)
+        dropped = heapq.heappop(self._sampled)[1] if len(self._sampled) > METHOD.most_labels else None
+        self._all.append(Exemplar.cut_from(example, detail, for_finder=dropped != len(self._all)))
+        if dropped is not None:
+            self._all[dropped] = replace(self._all[dropped], search_image=None)
+
+    def exemplars(self) -> list[Exemplar]:
+        new = {row for _, row in self._sampled}
+        older = [row for row, exemplar in enumerate(self._all) if exemplar.search_image and row not in new]
+        dropped = set(older[: max(len(older) + len(new) - _MOST_WHOLE_IMAGES, 0)])
+        return [replace(e, search_image=None) if row in dropped else e for row, e in enumerate(self._all)]
 
 
 def _inherited(base: Model | None, own: list[Exemplar]) -> list[Exemplar]:

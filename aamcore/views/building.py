@@ -181,7 +181,9 @@ def _view_model(
         return replace(label.example, shape=Shape(label.shape.points[shown], reduced, label.shape.states[shown]))
 
     usable = {label.example.name: label for label in labels if label.shape.placed[shown].sum() >= 3}
-    model = train(map(example, usable.values()), settings=replace(settings, mirror=False), progress=progress)
+    model = train(
+        map(example, usable.values()), settings=replace(settings, mirror=False), progress=progress, finder=False
+    )
     kept = [usable[exemplar.name] for exemplar in model.exemplars]
     points, angles = np.array([label.shape.points for label in kept]), np.array([label.angle for label in kept])
     return ViewModel(name, model, scheme, shown, points, angles, float(low), float(high), order)

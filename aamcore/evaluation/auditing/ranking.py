@@ -131,7 +131,9 @@ def _unusable(example: Example, scheme: Scheme) -> FaultScore | None:
 
 
 def _judge(examples: Sequence[Example], scheme: Scheme, current: Model | None, progress: Progress) -> list[FaultScore]:
-    model = train(examples, settings=current.settings if current else None, reuse=current, progress=progress)
+    model = train(
+        examples, settings=current.settings if current else None, reuse=current, progress=progress, finder=False
+    )
     if current and current.scheme.layout == scheme.layout:
         model = model.retrained([*(e for e in current.exemplars if e.inherited), *model.exemplars])
     if not scheme.mirror_pairs:

@@ -1,0 +1,196 @@
+"""How far a proposal can be believed, from how the model did, unaided, on labels that it had not seen.
+
+How errors go with the cues is much the same on every set, so those weights are constants, which
+tests/benchmarks/reliability_weights.py fits. A set's own trials shift the result, as a whole and point by point.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from aamcore.support.arrays import Array, Floats, Mask
+
+LOST_ERROR = 0.08
+"""A fit whose mean error is over this share of the diagonal is lost."""
+_WORST_ERROR = 0.2
+_TRUSTS = np.linspace(0, 1, 6)
+_PATCH_REACH = 0.08
+"""A patch search that has moved a point by this share of the diagonal has more likely strayed than improved it."""
+_POINT_WEIGHTS = np.array([-1.0, 0.5, 0.1, -0.3, 0.0, -0.3, 0.0, 0.0, 0.0, 0.0])
+_PRESENCE_WEIGHTS = np.array([-6.0, 6, 8, 0, -1, -1, 0])
+_FOUND_WEIGHTS = np.array([-2.0, -6])
+_ERROR_SCALE = 0.4
+"""Of the logistic distribution of a log error about its prediction."""
+_USUAL_MATCH = np.array([0.6, 0.8, 0.55])
+"""Heat and the two correlations of a right answer, until trials show them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cues:
+    """What a search can see of its own answer. Each is (n,), and lengths are shares of the diagonal."""
+
+    spread: Floats
+    """Of the point's posterior."""
+    patch_move: Array
+    """Complex: from the finder's point to the patch search's."""
+    heat: Floats
+    feature_ncc: Floats
+    patch_ncc: Floats
+
+    def match(self, weights: Floats) -> Floats:
+        """(3,): the means of the heat and of the two correlations."""
+        return np.asarray(np.clip([self.heat, self.feature_ncc, self.patch_ncc], 0, 1.1) @ weights / weights.sum())
+
+    def moves(self, trust: Floats | float) -> Array:
+        """The part of the patch search's moves that is kept."""
+        return np.asarray(trust * self.patch_move / (1 + (np.abs(self.patch_move) / _PATCH_REACH) ** 4))
+
+    def predictors(self, weights: Floats) -> Floats:
+        """(n, 10): what the log of each point's error is regressed on."""
+        own = np.array(
+            [
+                np.log(self.spread + 0.003),
+                np.log(np.abs(self.patch_move) + 0.005),
+                self.heat.clip(0, 1.1),
+                self.feature_ncc.clip(0, 1.1),
+                self.patch_ncc,
+            ]
+        )
+        means = own[:4] @ weights / weights.sum()
+        return np.column_stack([np.ones(len(weights)), own.T, np.tile(means, (len(weights), 1))])
+
+
+@dataclass(frozen=True, eq=False)
+class UnaidedTrial:
+    """One search of a whole image whose label was held out."""
+
+    key: Hashable
+    """Of that label, or None in a loaded model."""
+    labels: int
+    """How many taught the model that searched."""
+    misses: Array
+    """(n,) complex: from the label to the finder's points, as shares of the diagonal. NaN where it places none."""
+    absent: Mask
+    """(n,): the points that the label marks as missing."""
+    cues: Cues
+
+
+@dataclass(frozen=True, eq=False)
+class Reliability:
+    """All that follows from a model's unaided trials. With none, it goes by what is usual."""
+
+    trials: tuple[UnaidedTrial, ...]
+    labels: int
+    weights: Floats
+    """(n,): how much each point counts in a mean."""
+    presence: Floats
+    """(n,): the share of the labels that do not mark the point as missing."""
+
+    @cached_property
+    def trust(self) -> Floats:
+        """(n,): the share of the patch search's move that gives each point its least error."""
+        # Patches gain from having neighbours, so until trials say otherwise they count for more in a dense shape.
+        assumed = np.clip(len(self.weights) / 60, 0.2, 0.8)
+        losses = np.array([self._log_errors(trust) for trust in _TRUSTS])
+        own = (np.nan_to_num(losses) * self._recency[:, None]).sum(axis=1)
+        shared = own.mean(axis=1, keepdims=True) + 0.15 * (_TRUSTS[:, None] - assumed) ** 2
+        chances = np.exp(-2 * (own + 6 * shared - (own + 6 * shared).min(axis=0)))
+        return np.asarray(_TRUSTS @ chances / chances.sum(axis=0))
+
+    @cached_property
+    def errors(self) -> Floats:
+        """(trials, n): of the finished proposals, as shares of the diagonal."""
+        return self._errors(self.trust)
+
+    @cached_property
+    def held_out(self) -> Floats | None:
+        """(n,): mean error in percent of the diagonal. A point that no trial placed gets the others' mean."""
+        counts = self._recency @ np.isfinite(self.errors)
+        if not counts.any():
+            return None
+        totals = self._recency @ np.nan_to_num(np.minimum(self.errors, _WORST_ERROR))
+        return np.asarray(100 * np.where(counts > 0, totals / np.maximum(counts, 1e-9), totals.sum() / counts.sum()))
+
+    @cached_property
+    def median_error(self) -> float | None:
+        return float(np.nanmedian(self.errors)) if np.isfinite(self.errors).any() else None
+
+    def typical_errors(self, cues: Cues) -> Floats:
+        """(n,): the median error of points with these cues, as a share of the diagonal."""
+        return np.asarray(np.exp(cues.predictors(self.weights) @ _POINT_WEIGHTS + self._offsets))
+
+    def visible(self, cues: Cues) -> Mask:
+        """(n,): False for a point that labels often lack, and whose heat is like that where they do."""
+        share = (self.presence * self.labels + 0.5) / (self.labels + 1)
+        evidence = (cues.heat / cues.match(self.weights)[0].clip(0.3) - self._absent_below) * 10
+        return np.asarray((self.presence > 0) & ((self.presence == 1) | (evidence + np.log(share / (1 - share)) > 0)))
+
+    def confidence(self, cues: Cues, errors: Floats, visible: Mask) -> float:
+        """The chance that the object is there, and that the mean of the points' errors is under `LOST_ERROR`."""
+        return self.presence_chance(cues) * float(_logistic(self.found_predictors(errors, visible) @ _FOUND_WEIGHTS))
+
+    def presence_chance(self, cues: Cues) -> float:
+        """The chance that the crop shows the object at all."""
+        return float(_logistic(self.presence_predictors(cues) @ _PRESENCE_WEIGHTS))
+
+    def presence_predictors(self, cues: Cues) -> Floats:
+        match = cues.match(self.weights)
+        return np.concatenate([[1], match, self.usual_match])
+
+    def found_predictors(self, errors: Floats, visible: Mask) -> Floats:
+        mean = np.average(np.minimum(errors, 0.5), weights=(self.weights > 1e-2) * visible + 1e-6)
+        return np.array([1, np.log(mean / LOST_ERROR + 1e-3)])
+
+    @cached_property
+    def usual_match(self) -> Floats:
+        """(3,): `Cues.match` of the trials that found the object."""
+        found = self._recency * (
+            np.nan_to_num(self.errors) @ self.weights < LOST_ERROR * np.isfinite(self.errors) @ self.weights
+        )
+        matches = np.reshape([trial.cues.match(self.weights) for trial in self.trials], (-1, 3))
+        return np.asarray((found @ matches + _USUAL_MATCH) / (found.sum() + 1))
+
+    @cached_property
+    def _offsets(self) -> Floats:
+        """(n,): by how much the log errors of this set, and then of each point, exceed their predictions."""
+        predicted = [trial.cues.predictors(self.weights) @ _POINT_WEIGHTS for trial in self.trials]
+        gaps = (self._log_errors(self.trust) - np.reshape(predicted, self.errors.shape)).clip(-1.5, 1.5)
+        totals, counts = self._recency @ np.nan_to_num(gaps), self._recency @ np.isfinite(gaps)
+        shared = totals.mean() / (counts.mean() + 1.5)
+        return np.asarray(shared + (totals - counts * shared) / (counts + 5))
+
+    @cached_property
+    def _absent_below(self) -> Floats:
+        """(n,): the heat, against the whole shape's, that lies between those of a present and of an absent point."""
+        shape = self.errors.shape
+        heats = np.reshape([t.cues.heat / t.cues.match(self.weights)[0].clip(0.3) for t in self.trials], shape)
+        absent = np.reshape([trial.absent for trial in self.trials], shape).astype(bool)
+        levels = [
+            ((heats * rows).sum(axis=0) + 2 * usual) / (rows.sum(axis=0) + 2)
+            for rows, usual in ((absent, 0.3), (np.isfinite(self.errors), 0.8))
+        ]
+        return np.asarray(np.mean(levels, axis=0))
+
+    @cached_property
+    def _recency(self) -> Floats:
+        """(trials,): one by a model of far fewer labels says less about this one."""
+        return np.array([min(1.5 * trial.labels / self.labels, 1) ** 2 for trial in self.trials])
+
+    def _errors(self, trust: Floats | float) -> Floats:
+        return np.abs([t.misses + t.cues.moves(trust) for t in self.trials]).reshape(-1, len(self.weights))
+
+    def _log_errors(self, trust: Floats | float) -> Floats:
+        return np.log(self._errors(trust) + 0.002)
+
+
+def chance_within(typical_errors: Floats, tolerance: float) -> Floats:
+    """The chance that each point's error is under the tolerance, given its median in the same unit."""
+    return np.asarray(_logistic(np.log(tolerance / np.maximum(typical_errors, 1e-9 * tolerance)) / _ERROR_SCALE))
+
+
+def _logistic(odds: Array) -> Array:
+    return np.asarray(1 / (1 + np.exp(-np.clip(odds, -30, 30))))

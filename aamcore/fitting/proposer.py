@@ -1,0 +1,125 @@
+"""From what the finder sees to a finished proposal: the patch search's share, and how far to believe the result."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from aamcore.finder import METHOD, Candidate, Cues, Finder, ImageSearch, Reliability, SearchImage, chance_within
+from aamcore.fitting.gauss_newton import GaussNewtonFitter
+from aamcore.fitting.pins import NO_PINS, CheckedPins
+from aamcore.fitting.result import MEAN_OVER_MEDIAN, Fit
+from aamcore.geometry import Similarity, as_complex, as_points
+from aamcore.model import FINEST_SIZE, SIZES, FeaturePyramid, Model
+from aamcore.support.arrays import Array, Image, Indices, Points
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """One object, with the stages that led to it."""
+
+    candidate: Candidate
+    found: Points
+    """By the finder alone."""
+    cues: Cues
+    diagonal: float
+    """The unit of the cues, in pixels."""
+    fit: Fit
+
+
+@dataclass(frozen=True, eq=False)
+class Proposer:
+    """One model at work on one image."""
+
+    model: Model
+    finder: Finder
+    reliability: Reliability
+    image: SearchImage
+    pixels: Image
+    """What the patch search reads: the image, or a part of it."""
+    placement: Similarity = Similarity()  # noqa: RUF009 - it is frozen
+    """Maps the image's pixels into `pixels`."""
+    pins: CheckedPins = NO_PINS
+
+    @cached_property
+    def search(self) -> ImageSearch:
+        rows = self._nearest[self.pins.indices]
+        own = self.finder.framing.points[rows] == self.pins.indices
+        return ImageSearch(self.finder, self.image, (rows[own], as_complex(self.pins.places)[own]))
+
+    def best_candidate(self) -> Candidate:
+        """The likeliest object anywhere in the image. Further poses are tried until one is convincing."""
+        searches = [self.search] if self.finder.framing.turns else [self.search, self.search.turning()]
+        usual, best, reached = self.reliability.usual_match[0], None, -np.inf
+        for search in searches:
+            tried: list[Similarity] = [] if best is None else [best[1].pose]
+            poses = search.poses(3)
+            for score, pose in poses:
+                if best and best[1].mean_heat > METHOD.convincing * usual and score < poses[0][0] - METHOD.close_second:
+                    break
+                if any(
+                    abs(np.log(pose.turn / other.turn)) + abs(pose.shift - other.shift) / other.scale < 0.4
+                    for other in tried
+                ):
+                    continue
+                candidate = search.from_pose(pose)
+                merit = candidate.mean_heat + score / 2 - METHOD.close_second * (search is not self.search)
+                if merit > reached:
+                    best, reached = (search, candidate), merit
+            assert best
+            if best[1].mean_heat > METHOD.convincing * usual:
+                break
+        assert best
+        return best[0].settled(best[1], with_overview=True)
+
+    def candidate_near(self, points: Points, *, crops: int = 3) -> Candidate:
+        """The object in a crop round these points, which is turned if they are."""
+        shape, search = as_complex(points)[self.finder.framing.points], self.search
+        if self.finder.framing.is_turned(shape, self.finder.layout.weights):
+            search = search.turning()
+        return search.settled(search.from_shape(shape), most_crops=crops - 1)
+
+    def proposal(self, candidate: Candidate) -> Proposal:
+        found, reliability = self._completed(candidate.shape), self.reliability
+        diagonal = candidate.pose.scale * self.finder.layout.diagonal
+        patches = self._patch_search(found)
+        spread, heat, ncc = (each[self._nearest] for each in (candidate.spread, candidate.heat, candidate.ncc))
+        moves = as_complex(self.placement.inverse(patches.points) - found) / diagonal
+        cues = Cues(spread / diagonal, moves, heat, ncc, patches.ncc())
+        points = self.pins.imposed(found + diagonal * as_points(cues.moves(reliability.trust)))
+        errors, visible = reliability.typical_errors(cues), reliability.visible(cues)
+        errors[self.pins.indices], visible[self.pins.indices] = 0, True
+        confidence = reliability.confidence(cues, errors, visible)
+        scores = chance_within(errors, self.model.settings.tolerance_given(reliability.median_error))
+        scores *= np.where(errors > 0, reliability.presence_chance(cues), 1)
+        fit = Fit(points, confidence, MEAN_OVER_MEDIAN * errors * diagonal, confidence < 0.5, scores, visible)
+        return Proposal(candidate, found, cues, diagonal, fit)
+
+    def _patch_search(self, found: Points) -> GaussNewtonFitter:
+        start, calibration = self.placement(found), self.model.calibration
+        features = FeaturePyramid(self.pixels, start, colour=self.model.colour)
+        pins = replace(self.pins, places=self.placement(self.pins.places))
+        search = GaussNewtonFitter(self.model, features, start, pins)
+        if not (pins or self.finder.framing.turns):
+            search.expect_usual_angle()
+        search.run(SIZES)
+        return search.run((FINEST_SIZE,), 3) if calibration and calibration.finest else search
+
+    def _completed(self, shape: Array) -> Points:
+        """All the scheme's points, from those that have heatmaps: the mean shape, moved as its nearest ones are."""
+        known, mean = self.finder.framing.points, self.model.prior.mean
+        if len(known) == len(mean):
+            return as_points(shape)
+        posed = Similarity.between(mean[known], as_points(shape))(mean)
+        shares = 1 / (np.abs(as_complex(mean)[:, None] - as_complex(mean)[known]) ** 4 + 1e-12)
+        return self.pins.imposed(posed + shares @ (as_points(shape) - posed[known]) / shares.sum(axis=1, keepdims=True))
+
+    @cached_property
+    def _nearest(self) -> Indices:
+        """(n,): for each of the scheme's points, the row of the nearest one that has a heatmap."""
+        known, mean = self.finder.framing.points, as_complex(self.model.prior.mean)
+        rows = np.abs(mean[:, None] - mean[known]).argmin(axis=1)
+        rows[known] = np.arange(len(known))
+        return np.asarray(rows)
