@@ -19,7 +19,8 @@ CHANNELS = _LEVELS * 9 * 11
 
 def builtin_features(picture: Array) -> list[FeatureMap]:
     """Of an (h, w, 3) uint8 picture."""
-    level, maps = picture.astype(np.float32) / 255 - 0.5, []
+    level: Array = picture.astype(np.float32) / 255 - 0.5
+    maps = []
     for halvings in range(_LEVELS):
         stride = _STRIDE * (2 if halvings == 0 else 1)
         edges = Features(level).edges[::stride, ::stride]

@@ -105,7 +105,7 @@ def _download(weights: PublishedWeights, progress: Progress, *, again: bool) -> 
             super().__init__(total=weights.size, initial=options.get("initial", 0), file=io.StringIO())
 
         def update(self, n: float | None = 1) -> None:
-            super().update(n)
+            super().update(n or 0)
             progress.update(int(self.n), weights.size, activity)
 
     constants.HF_HUB_DISABLE_TELEMETRY = True

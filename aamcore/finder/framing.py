@@ -68,7 +68,7 @@ class Framing:
     def learnt(
         cls, points: Indices, shapes: Array, present: Mask, image_sizes: Floats, earlier: Framing | None = None
     ) -> Framing:
-        """From (k, n) shapes, with estimates where points are not `present`. `earlier` is returned while it suits them."""
+        """From (k, n) shapes, with estimates where points are not `present`. `earlier` is kept while it suits."""
         centred = shapes - shapes.mean(axis=1, keepdims=True)
         spreads = np.maximum(np.sqrt((np.abs(centred) ** 2).mean(axis=1)), 1e-6)
         upright = centred / spreads[:, None]

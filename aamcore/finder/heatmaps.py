@@ -82,7 +82,7 @@ class Heatmaps:
     heat: Array
     """(n, h, w)"""
     ncc: Array
-    """(n, h, w): the correlation of the features with their mean at the point. Unlike heat, a strange picture cannot inflate it."""
+    """(n, h, w): the features' correlation with their mean at the point, which a strange picture cannot inflate."""
 
     @property
     def places(self) -> Array:

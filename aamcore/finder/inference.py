@@ -1,7 +1,8 @@
 """The likeliest points, given their heatmaps and the shape prior, by expectation propagation (Minka, UAI 2001).
 
 Each point's heatmap is weighed against where the others put it. What comes out of that is replaced by a Gaussian,
-through which it tells the others in turn. An ambiguous or empty heatmap thus has no say, and a ridge has one only across.
+through which it tells the others in turn. An ambiguous or empty heatmap thus has no say, and a ridge has one only
+across itself.
 """
 
 from __future__ import annotations

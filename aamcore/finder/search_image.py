@@ -49,7 +49,7 @@ class SearchImage:
     @property
     def size(self) -> float:
         """The side of a square of the image's area."""
-        return float(self.extent[0] * self.extent[1]) ** 0.5
+        return float(np.sqrt(self.extent[0] * self.extent[1]))
 
     def picture(self, into: Similarity, size: tuple[int, int]) -> Array:
         """The (height, width, 3) uint8 picture in which a point p appears at `into(p)`.
@@ -64,7 +64,7 @@ class SearchImage:
                 cv2.copyTo(_resampled(part, placement, into, size), covered, values)
         low, high = np.percentile(values[::3, ::3], [_CLIPPED, 100 - _CLIPPED]).tolist()
         gain = 255 / max(high - low, 1e-5 * abs(high), 1e-30)
-        stretched = ((values - low) * gain + 0.5).clip(0, 255).astype(np.uint8)
+        stretched: Array = ((values - low) * gain + 0.5).clip(0, 255).astype(np.uint8)
         return stretched if stretched.ndim == 3 else cv2.cvtColor(stretched, cv2.COLOR_GRAY2RGB)
 
     def shows(self, places: Array) -> Array:

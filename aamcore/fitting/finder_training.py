@@ -45,9 +45,6 @@ def _trained(model: Model, earlier: Model | None, progress: Progress) -> Trained
     backbone = available_backbone(model.settings.features, progress)
     before: TrainedFinder | None = model.reusable("finder")
     before = before if before and before.finder.sums.backbone == backbone else None
-    if before and before.finder.sums.taught.keys() == {e.fingerprint for e in model.exemplars if e.synthetic} != set():
-        if all(exemplar.synthetic for exemplar in model.exemplars):
-            return before
     start = _starting_sums(model, backbone, before.finder.sums if before else None)
     exemplars = {exemplar.fingerprint: exemplar for exemplar in model.training_exemplars}
     images = _training_images(model, start)

@@ -122,7 +122,7 @@ def _gaps(proposal: Proposal, points: Points) -> Points:
 
 
 def _share_points(one: Proposal, other: Proposal) -> bool:
-    """Whether both are on one object: near each other as a whole, or with a third of their points on the same places."""
+    """Whether both are on one object: near each other, or with a third of their points on the same places."""
     gaps = np.abs(as_complex(one.fit.points)[:, None] - as_complex(other.fit.points)) / one.diagonal
     centres = np.linalg.norm((one.fit.points - other.fit.points).mean(axis=0)) / one.diagonal
     return bool(centres < _SAME_OBJECT or np.mean(np.diag(gaps) < 0.06) > 1 / 3)

@@ -28,6 +28,7 @@ _RESTART_SHARE = 0.82
 """A search that scores under this share of the usual is tried again from other starts."""
 _CLEARLY_BETTER = 0.03
 _QUICK_ITERATIONS = 3
+_SURE = 0.95
 _PRECISE = 2.2
 """Where patches alone have a held-out error under this percentage, fits from a start do without the finder..."""
 _FINDER_GAIN = 1.15
@@ -169,7 +170,7 @@ def _needs_finder(model: Model) -> bool:
 
 def _second_opinion(by_patches: Fit, by_finder: Fit) -> Fit:
     """For patches that match poorly. Only the finder knows whether the object is there at all."""
-    if by_patches.lost or by_finder.lost:
+    if by_finder.lost or (by_patches.lost and by_finder.confidence > _SURE):
         return by_finder
     return by_patches
 
@@ -179,10 +180,8 @@ def _patch_steps(
 ) -> Generator[Points, None, tuple[Fit, float]]:
     """The patch search from `near`, which is `start` once it has followed the pins. It returns its score too."""
     calibration, features = calibrated(model), FeaturePyramid(image, near, colour=model.colour)
-    close = (
-        0 < pins.farthest(start) < 0.1 * diagonal(start)
-        or (0 < len(pins) < model.scheme.size / 4
-        and pins.farthest(start) == 0)
+    close = 0 < pins.farthest(start) < 0.1 * diagonal(start) or (
+        0 < len(pins) < model.scheme.size / 4 and pins.farthest(start) == 0
     )
     search = yield from _descend(model, features, near, pins, close)
     if (score := search.score(search.ncc())) < _RESTART_SHARE * calibration.usual_score:

@@ -145,7 +145,7 @@ class Model:
     @property
     def taught_points(self) -> Mask:
         """(n,): the points that some label places."""
-        return self.part("taught", lambda: np.any([exemplar.shape.placed for exemplar in self.exemplars], axis=0))
+        return self.part("taught", lambda: np.asarray(np.any([e.shape.placed for e in self.exemplars], axis=0)))
 
     @property
     def token(self) -> str:

@@ -17,12 +17,12 @@ class Settings:
     appearance: AppearanceSettings = field(default_factory=AppearanceSettings)
 
     features: str = "full"
-    """What the finder sees with: `full` is DINOv2 with ResNet-18, `light` ResNet-18 alone, `built-in` needs no weights."""
+    """What the finder sees with: `full` (DINOv2 and ResNet-18), `light` (ResNet-18), or `built-in` (no weights)."""
     tolerance: float | None = None
-    """How far off a point may be and need no correction, as a share of the diagonal. It is what `Fit.scores` refer to."""
+    """How far off a point may be and need no correction, as a share of the diagonal. For `Fit.scores`."""
 
     def tolerance_given(self, median_error: float | None) -> float:
-        """The one that is set, or else twice the median held-out error: people are stricter where labels are precise."""
+        """The one that is set, or twice the median held-out error: people are stricter where labels are precise."""
         return self.tolerance or (0.04 if median_error is None else min(max(2 * median_error, 0.015), 0.05))
 
     def __post_init__(self) -> None:

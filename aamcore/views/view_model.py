@@ -97,7 +97,7 @@ class ViewModel:
         rows = np.flatnonzero(present[:, hidden].all(axis=1))
         if not (len(hidden) and len(rows)):
             return hidden[:0], np.empty(0), np.empty(0), np.empty(0)
-        exemplars = [self.model.exemplars[row] for row in rows]
+        exemplars = [self.model.exemplars[int(row)] for row in rows]
         into = [Similarity.between(self.model.mean, e.points).inverse @ e.placement for e in exemplars]
         inputs = self._shapes[rows]
         outputs = np.array([pose(self.labels[row, hidden]).ravel() for pose, row in zip(into, rows, strict=True)])

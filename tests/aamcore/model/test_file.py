@@ -29,7 +29,7 @@ def rewrite(path, name, change):
 def test_a_loaded_model_fits_as_the_saved_one_did_and_can_be_extended(saved):
     loaded = aamcore.load_model(saved)
     assert (loaded.scheme, loaded.settings) == (model(3).scheme, model(3).settings)
-    assert np.array_equal(loaded.held_out, model(3).held_out)
+    assert np.array_equal(loaded.held_out, model(3).calibration.held_out)
     assert np.allclose(fitted(loaded), fitted(model(3)), atol=1e-6)
     assert len(aamcore.train(faces()[3:5], base=loaded).exemplars) == 5
 

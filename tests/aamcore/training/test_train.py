@@ -8,6 +8,7 @@ import pytest
 import aamcore
 import sample_sets
 from aamcore import Example, LandmarkPath, Origin, PointState, Scheme, Shape
+from aamcore.backbone import CACHE
 from aamcore.support.errors import Cancelled, ModelError, ShapeError
 from aamcore.training import suggest_mirror_pairs
 from tests.aamcore.portraits import error, faces, fitted, mean_error, model, unseen
@@ -123,7 +124,9 @@ def test_a_few_isolated_points_are_enough(chosen):
     assert error(aamcore.fit(trained, unseen()[0].image, truth + 3).points, truth) < 3
 
 
-def test_memory_follows_the_model_and_not_the_images():
+def test_memory_follows_the_model_and_not_the_images(monkeypatch):
+    monkeypatch.setattr(CACHE, "limit", 0)
+
     def large(example):
         return Example(
             cv2.resize(example.image, None, fx=7, fy=7), example.shape.with_points(example.shape.points * 7 + 3)
