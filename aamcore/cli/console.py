@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from aamcore.cli.outputs import Outputs
@@ -50,11 +50,15 @@ class Console:
 
     def passing(self, outcomes: Iterable[Outcome | AamError], activity: str, total: int) -> Iterator[Outcome]:
         """The results of `in_parallel`, under a progress bar. Each error among them is reported, and the rest go on."""
-        for outcome in self.progress.over(outcomes, activity, total):
-            if isinstance(outcome, AamError):
-                self.fail(outcome)
-            else:
-                yield outcome
+        try:
+            for outcome in self.progress.over(outcomes, activity, total):
+                if isinstance(outcome, AamError):
+                    self.fail(outcome)
+                else:
+                    yield outcome
+        finally:  # after Ctrl+C, what the workers are writing is finished before it is recorded
+            if isinstance(outcomes, Generator):
+                outcomes.close()
 
     def warn(self, message: object) -> None:
         self._clear()

@@ -18,12 +18,15 @@ EXAMPLE = "aamc export heads heads-coco --format coco"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    writable = [name for name, row in FORMATS.items() if row.write]
     parser.add_argument("set", type=Path, metavar="DIR", help="the folder or video that has the labels")
     parser.add_argument("out", type=Path, metavar="OUT", help="the folder to write to")
     parser.add_argument(
-        "--format", required=True, type=str.lower, choices=FORMATS, metavar="NAME", help=", ".join(FORMATS)
+        "--format", required=True, type=str.lower, choices=writable, metavar="NAME", help=", ".join(writable)
     )
-    parser.add_argument("--proposals", action="store_true", help="include the proposals of frames that have no label")
+    parser.add_argument(
+        "--proposals", action="store_true", help="include the proposals of instances that have no label"
+    )
     parser.add_argument("--no-images", action="store_true", help="write the annotation files alone")
     add_json(parser)
 
@@ -41,4 +44,5 @@ def run(args: Namespace, console: Console) -> None:
         for path, cause in labels.snapshot.strays.items():
             console.warn(f"{path} was left out: {cause}")
     figures = {"labels": done.labels, "proposals": done.proposals, "files": done.files, "left_out": done.left_out}
+    figures["remarks"] = done.remarks
     console.report(figures, "\n".join(done.lines()))

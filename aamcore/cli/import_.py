@@ -1,6 +1,7 @@
 """Bring another tool's landmarks into a set, as ASF files beside its images.
 
-The format is recognised from the files. Labels that the set already has are kept, unless --replace is given.
+The format is recognised from the files, and each object gets a track. Labels that the set already has are kept,
+unless --replace is given.
 """
 
 from __future__ import annotations
@@ -10,11 +11,12 @@ from pathlib import Path
 
 from aamcore.cli.console import Console
 from aamcore.cli.options import add_json, positive
-from aamcore.formats import FORMATS
-from aamcore.labelset import HAS_LABEL, LARGEST, LabelSet, import_labels
+from aamcore.formats import FORMATS, MILLIMETRES
+from aamcore.labelset import HAS_LABEL, LARGEST, NOT_PIXELS, LabelSet, import_labels
 from aamcore.support.errors import StorageError
 
 EXAMPLE = "aamc import heads-coco heads --replace"
+_MOST_LISTED = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,10 +34,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--object",
         type=lambda word: positive(word) if word.isdecimal() else word,
         metavar="WHICH",
-        help=f"where an image has several objects: a number from 1, a name, or '{LARGEST}'",
+        help=f"only one of the objects: a name, a number from 1, or '{LARGEST}'",
     )
     parser.add_argument("--proposals", action="store_true", help="bring the shapes in as proposals, to be checked")
     parser.add_argument("--replace", action="store_true", help="replace labels that are there; their history is kept")
+    parser.add_argument(
+        "--rename",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("THEIRS", "OURS"),
+        help="the set's name for an image, video, point or object of the import; may be repeated",
+    )
+    parser.add_argument("--scale-unit", choices=MILLIMETRES, default="mm", help="of TPS's SCALE (default: mm)")
+    parser.add_argument("--first-frame", type=int, choices=(0, 1), help="what a table calls a video's first frame")
+    parser.add_argument("--as-pixels", action="store_true", help="take the coordinates for pixels, however they look")
     add_json(parser)
 
 
@@ -50,18 +63,30 @@ def run(args: Namespace, console: Console) -> None:
             choice=args.object,
             proposals=args.proposals,
             overwrite=args.replace,
+            renames=dict(args.rename),
+            scale_unit=args.scale_unit,
+            first_frame=args.first_frame,
+            as_pixels=args.as_pixels,
             progress=console.progress,
         )
     lines = [f"Imported {done.amount} from {FORMATS[done.format].title}.", *done.remarks()]
-    if done.objects and args.object is None:
-        lines.append(f"Choose with --object: {', '.join([*done.objects[:20], LARGEST])}.")
+    for kind, (theirs, ours) in done.unmatched.items():
+        lines.append(f"Unmatched {kind} of the import: {_some(theirs)}. Of the set: {_some(ours)}.")
+    if done.unmatched:
+        lines.append("To pair two names, give --rename THEIRS OURS.")
+    if NOT_PIXELS in done.left_out:
+        lines.append("If they are pixels after all, give --as-pixels.")
     if HAS_LABEL in done.left_out:
         lines.append("To replace labels, give --replace.")
     counts = {"labels": len(done.edit.labels), "proposals": len(done.edit.proposals), "replaced": done.replaced}
-    console.report(
-        {"format": done.format, **counts, "left_out": done.left_out, "objects": done.objects}, "\n".join(lines)
-    )
+    figures = {"format": done.format, **counts, "left_out": done.left_out, "objects": done.objects}
+    unmatched = {kind: names._asdict() for kind, names in done.unmatched.items()}
+    console.report(figures | {"remarks": done.notes, "unmatched": unmatched}, "\n".join(lines))
     for failure in done.failures:
         console.fail(failure)
     if not done.count:
         console.fail(f"{args.source}: nothing was imported: {'; '.join(done.left_out)}.")
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_LISTED]) + ", …" * (len(names) > _MOST_LISTED)

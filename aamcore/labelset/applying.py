@@ -161,6 +161,8 @@ def _held(snapshot: Snapshot, key: Key) -> Held | None:
         confidence = 1.0 if in_file is Status.LABELLED else np.nan if header.confidence is None else header.confidence
         if file.is_label and (header.has_estimates or header.note.unusual):
             flags |= Flag.ESTIMATED * header.has_estimates | Flag.UNUSUAL * header.note.unusual
+        if file.is_label and file.misnumbering(snapshot.frames):
+            flags |= Flag.PROBLEM
         if file.is_parsed:
             shape = file.shape(snapshot.frames, snapshot.project)
             if shape is None or (snapshot.scheme and not snapshot.conforms(shape)):

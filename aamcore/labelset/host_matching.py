@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from aamcore.formats import NOTE_VERSION, AsfHeader, own_stems, split_track
 from aamcore.labelset.instance import FIRST, Key
+from aamcore.labelset.label_file import renumbering_of
 from aamcore.labelset.project import Project, folded, key_for
 from aamcore.media import Frames, split_frame, stem_of
 
@@ -89,7 +90,11 @@ class HostMatcher:
         if frames.frame_number(first) is None:
             # Frame 12 of a video that no longer opens is not the label of the one frame that stands for it.
             base = host.rpartition("/")[2].casefold()
-            return None if number is not None and name.casefold() in (base, stem_of(base)) else first
+            is_numbered = number is not None and name.casefold() in (base, stem_of(base))
+            # Release 0.1 took the channels of one picture for frames.
+            return None if is_numbered and not renumbering_of(frames, first) else first
+        if number is None and (old := renumbering_of(frames, first)) and old.today is not None and len(old.today) == 1:
+            return first  # it saw only the first frame of a stack that has one directory
         index = len(frames) if number is None else first + number
         return index if index < len(frames) and frames.host_name(index) == host else None
 

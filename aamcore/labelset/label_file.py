@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from aamcore.formats import NOTE_VERSION, AsfHeader, LabelNote, format_asf, parse_asf, path_bits, peek_asf
 from aamcore.labelset.instance import Key
 from aamcore.labelset.project import Project
-from aamcore.media import Frames
+from aamcore.media import Frames, Renumbering
 from aamcore.shapes import PointState, Scheme, Shape
 from aamcore.support.errors import FileError
 
@@ -71,6 +72,19 @@ class LabelFile:
         parsed = self._parsed(frames)
         return parsed if isinstance(parsed, str) else self.unreadable
 
+    def misnumbering(self, frames: Frames) -> str | None:
+        """Why a label that release 0.1 wrote may have been drawn on another picture than its name now stands for."""
+        if self.header.version != 1 or self.key is None or (number := frames.frame_number(self.key.frame)) is None:
+            return None
+        renumbering = renumbering_of(frames, self.key.frame)
+        if renumbering is None or (today := renumbering.number_today(number)) == number:
+            return None
+        drawn = "It may have been drawn on a frame nearby" if today is None else f"It was drawn on frame {today}"
+        return (
+            f"{self.name} was made with release 0.1, and {renumbering.cause}. {drawn}. "
+            "It neither trains the model nor is exported until it is corrected or accepted."
+        )
+
     def with_note(self, note: LabelNote) -> LabelFile:
         """The same points, which need no image. Raises `FileError` if they cannot be read."""
         asf = parse_asf(self.content or b"", self.name)
@@ -83,6 +97,13 @@ class LabelFile:
             except FileError as error:
                 self._memo["parsed"] = str(error)
         return self._memo.get("parsed")
+
+
+def renumbering_of(frames: Frames, index: int) -> Renumbering | None:
+    """None too for a file that cannot be read, which is reported when its pictures are wanted."""
+    with suppress(FileError):
+        return frames.renumbering(index)
+    return None
 
 
 def conformed(shape: Shape, note: LabelNote, project: Project) -> Shape:

@@ -12,7 +12,7 @@ from aamcore.formats import format_asf, parse_asf, path_bits
 from aamcore.labelset import image_rows
 from aamcore.labelset.edit import Edit, Replacement
 from aamcore.labelset.history import Version
-from aamcore.labelset.instance import Instance, Key, Pins, Proposal, Status, as_key
+from aamcore.labelset.instance import Instance, Key, Marks, Pins, Proposal, Status, as_key
 from aamcore.labelset.label_file import LabelFile, conformed, with_scheme
 from aamcore.labelset.preparing import prepare
 from aamcore.labelset.snapshot import HasSnapshot, Snapshot, Where
@@ -36,8 +36,9 @@ def accept(labels: HasSnapshot, where: Where, shape: Shape, turn: int = 0) -> Ed
     turn = review.turn if earlier is not None and earlier.origin is Origin.LABEL else turn or snapshot.next_turn
     others = (Key(key.frame, track.key) for track in snapshot.tracks if track.key != key.track)
     is_finished = marks.half_done and not any(map(snapshot.draft, others))
+    is_unchecked = bool((file := snapshot.files.by_key.get(key)) and file.misnumbering(snapshot.frames))
     return Edit(
-        labels={} if label == earlier else {key: label},
+        labels={} if label == earlier and not is_unchecked else {key: label},
         drafts={key: None},
         proposals={key: None},
         pins={key: {}},
@@ -131,10 +132,14 @@ def change_scheme(labels: HasSnapshot, change: SchemeChange, progress: Progress 
         generations = (*snapshot.generations, snapshot.generations[-1].followed_by(change))
     point_ids = (generations or snapshot.generations)[-1].point_ids
     drafts = {key: draft for key in snapshot.work if (draft := snapshot.draft(key)) and snapshot.conforms(draft)}
-    converted = _converted_files(snapshot, change, point_ids, progress or Progress())
+    converted = list(_converted_files(snapshot, change, point_ids, progress or Progress()))
+    # A new header no longer shows that release 0.1 wrote the label, so the doubt about its frame becomes a mark.
+    doubts = {old.key.frame: why for old, _ in converted if old.key and (why := old.misnumbering(snapshot.frames))}
+    marks = {index: snapshot.marks(index) for index in doubts}
     return Edit(
         drafts={key: change.apply(draft) for key, draft in drafts.items()},
         pins={key: change.renumber(work.pins) for key, work in snapshot.work.items() if work.pins},
+        marks={index: Marks(f"{old.note}\n{doubts[index]}", old.excluded, True) for index, old in marks.items()},
         scheme=scheme,
         files={pair.old.name: pair for pair in converted},
         generations=generations,

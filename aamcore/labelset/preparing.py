@@ -126,6 +126,8 @@ def _noted(after: Snapshot, file: LabelFile, marks: Marks, review: Review, *, is
     )
     if note == header.note and not (is_news and header.version < NOTE_VERSION):
         return file
+    if file.misnumbering(after.frames):  # a new header would say that it has been checked
+        return None
     with suppress(FileError):
         return file.with_note(after.files.note_for(file.name, file.key, header.host, note))
     return None

@@ -188,7 +188,7 @@ class Snapshot:
         if key.frame in self.unreadable or file is None or shape is None:
             return self.unreadable.get(key.frame, file.problem(self.frames) if file else None)
         if self.scheme is None or self.conforms(shape):
-            return None
+            return file.misnumbering(self.frames)
         theirs, ours = _layout(shape.scheme), _layout(self.scheme)
         difference = f"{theirs}, where the set has {ours}" if theirs != ours else f"{theirs}, but joined otherwise"
         return f"{file.name} has another layout: {difference}. It is kept as it is, and does not train the model."

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from aamcore.media.frames import Frames, Renumbering
 from aamcore.media.images import image_size, pixel_spacing, read_image
-from aamcore.media.kinds import stem_of
+from aamcore.media.kinds import TIFF_SUFFIXES, stem_of, suffix_of
 from aamcore.media.limits import check_length
 from aamcore.media.stack import Stack
 from aamcore.support.arrays import Image, Points
@@ -109,7 +109,10 @@ class Folder(Frames):
 
     def renumbering(self, index: int) -> Renumbering | None:
         sequence, number = self._within(index)
-        return self._turn_to(sequence or Stack(self._still(index))).renumbering(number)
+        if sequence:
+            return self._turn_to(sequence).renumbering(number)
+        is_tiff = suffix_of(self.host_name(index)) in TIFF_SUFFIXES
+        return Stack(self._still(index)).renumbering(0) if is_tiff else None
 
     def stream(self, indices: range, grey: bool = False) -> Iterator[tuple[int, Image]]:
         for place, run in groupby(indices, self._place):

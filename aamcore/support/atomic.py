@@ -6,13 +6,16 @@ import os
 import shutil
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from aamcore.support.errors import StorageError
 
 SCRATCH_PREFIX = ".aam-partial-"
+
+observers: list[Callable[[Path, Path], None]] = []
+"""Each is called with (the finished scratch file, its target) just before the one becomes the other."""
 
 
 @contextmanager
@@ -29,6 +32,8 @@ def replacing(path: str | os.PathLike[str], *, durable: bool = True) -> Iterator
             flush_file(scratch)
         with suppress(OSError):  # there may be no such file yet, and FAT drives and many shares refuse modes
             shutil.copymode(target, scratch)
+        for observer in list(observers):
+            observer(scratch, target)
         scratch.replace(target)
         if durable:
             flush_folder(target.parent)

@@ -5,6 +5,7 @@ from annotator.dialogs.exporting import open_export
 from annotator.dialogs.history import HistoryDialog
 from annotator.dialogs.importing import open_import
 from annotator.dialogs.mirror_pairs import MirrorPairsDialog
+from annotator.dialogs.offers import make_offers
 from annotator.dialogs.recovery import choose_label_folder, confirm_close
 from annotator.dialogs.schemes import SchemeChooser, save_scheme
 from annotator.dialogs.spacing import SpacingDialog
@@ -30,6 +31,7 @@ __all__ = [
     "choose_track_to_swap",
     "confirm_close",
     "confirm_deleting_track",
+    "make_offers",
     "open_export",
     "open_import",
     "save_scheme",

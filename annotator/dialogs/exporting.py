@@ -40,7 +40,8 @@ class ExportDialog(QtWidgets.QDialog):
         self._suggested = ""
         self.format = QtWidgets.QComboBox()
         for row in formats.FORMATS.values():
-            self.format.addItem(row.title, row.name)
+            if row.write:
+                self.format.addItem(row.title, row.name)
         self.format.setMaxVisibleItems(len(formats.FORMATS))
         self.format.setCurrentIndex(max(self.format.findData(_FORMAT.get()), 0))
         self.folder = PathField("Export to", document.frames.root)

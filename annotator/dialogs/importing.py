@@ -10,6 +10,7 @@ from aamcore import formats, labelset
 from aamcore.support.errors import AamError
 from aamcore.support.progress import Progress
 from annotator import theme
+from annotator.dialogs.name_pairs import NamePairs
 from annotator.dialogs.path_field import PathField
 from annotator.document import Document
 from annotator.jobs import JobRunner
@@ -21,11 +22,13 @@ if TYPE_CHECKING:
 _JOB = "import"
 _TYPING_PAUSE_MS = 300
 _MOST_FAILURES_SHOWN = 20
-_ADVICE = "Choose a file, or a folder of files, of PTS, TPS, dlib, COCO, DeepLabCut, LJSON, CSV or ASF landmarks."
+_ADVICE = "Choose a file, a folder of files, or another tool's project. Nothing changes until you press Import."
 
 
-def open_import(parent: QtWidgets.QWidget, workflows: Workflows) -> None:
-    ImportDialog(parent, workflows.document, workflows.jobs).open()
+def open_import(parent: QtWidgets.QWidget, workflows: Workflows, source: str = "") -> None:
+    dialog = ImportDialog(parent, workflows.document, workflows.jobs)
+    dialog.source.line.setText(source)
+    dialog.open()
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,14 @@ class ImportDialog(QtWidgets.QDialog):
         for row in formats.FORMATS.values():
             if row.read:
                 self.format.addItem(row.title, row.name)
+        self.format.setMaxVisibleItems(self.format.count())
+        self.scale_unit, self.first_frame = QtWidgets.QComboBox(), QtWidgets.QComboBox()
+        self.scale_unit.addItems(formats.MILLIMETRES)
+        for text, first in ("As the numbers suggest", None), ("0", 0), ("1", 1):
+            self.first_frame.addItem(text, first)
+        self.as_pixels = QtWidgets.QCheckBox("The coordinates are pi&xels, however they look")
+        self.names = NamePairs()
+        self._form = QtWidgets.QFormLayout()
         self.proposals = QtWidgets.QCheckBox("Bring them in as &proposals, to be checked")
         self.overwrite = QtWidgets.QCheckBox("&Replace labels that are already there")
         self.report = QtWidgets.QPlainTextEdit(_ADVICE)
@@ -57,7 +68,6 @@ class ImportDialog(QtWidgets.QDialog):
         self.report.setTabChangesFocus(True)
         self.go = theme.button("Import", self.accept, primary=True)
         self.go.setDefault(True)
-        self._object_label = theme.Label("Object")
         self._pause = QtCore.QTimer(self)
         self._pause.setSingleShot(True)
         self._pause.setInterval(_TYPING_PAUSE_MS)
@@ -66,9 +76,11 @@ class ImportDialog(QtWidgets.QDialog):
         self._pause.timeout.connect(self._plan)
         self.source.changed.connect(self._source_changed)
         self.format.currentIndexChanged.connect(self._source_changed)
-        self.object.activated.connect(self._plan)
-        self.proposals.toggled.connect(self._plan)
-        self.overwrite.toggled.connect(self._plan)
+        for box in self.object, self.scale_unit, self.first_frame:
+            box.activated.connect(self._plan)
+        for tick in self.proposals, self.overwrite, self.as_pixels:
+            tick.toggled.connect(self._plan)
+        self.names.changed.connect(self._plan)
         self.finished.connect(self._stop)
         self._source_changed()
 
@@ -85,15 +97,22 @@ class ImportDialog(QtWidgets.QDialog):
         super().accept()
 
     def _lay_out(self) -> None:
-        form = QtWidgets.QFormLayout()
+        form = self._form
         form.addRow("&From", self.source)
         form.addRow("F&ormat", self.format)
-        form.addRow(self._object_label, self.object)
-        form.addRow("", self.proposals)
-        form.addRow("", self.overwrite)
+        form.addRow("Ob&jects", self.object)
+        form.addRow("&Unit of SCALE", self.scale_unit)
+        form.addRow("Fir&st frame", self.first_frame)
+        for tick in self.proposals, self.overwrite, self.as_pixels:
+            form.addRow("", tick)
         buttons = theme.row(None, theme.button("Cancel", self.reject), self.go)
-        self.setLayout(theme.column(form, self.report, buttons, margin=theme.MARGIN))
-        self.resize(620, 400)
+        self.setLayout(theme.column(form, self.report, self.names, buttons, margin=theme.MARGIN))
+        self.resize(680, 560)
+
+    def _reveal(self, field: QtWidgets.QWidget, visible: bool) -> None:
+        """Only what the files leave open is asked."""
+        for widget in filter(None, (field, self._form.labelForField(field))):
+            widget.setVisible(visible)
 
     def _stop(self) -> None:
         self._pause.stop()
@@ -103,7 +122,12 @@ class ImportDialog(QtWidgets.QDialog):
     def _source_changed(self) -> None:
         self._stop()
         self.object.clear()
-        self._offer([])
+        self.names.clear()
+        self.first_frame.setCurrentIndex(0)
+        with QtCore.QSignalBlocker(self.as_pixels):
+            self.as_pixels.setChecked(False)
+        for field in self.object, self.scale_unit, self.first_frame, self.as_pixels:
+            self._reveal(field, False)
         self._pause.start()
 
     def _plan(self) -> None:
@@ -113,8 +137,16 @@ class ImportDialog(QtWidgets.QDialog):
         self.report.setPlainText("Reading…" if path else _ADVICE)
         if path is None:
             return
-        source, choice = (path, self.format.currentData()), self.object.currentData()
-        proposals, overwrite = self.proposals.isChecked(), self.overwrite.isChecked()
+        source = path, self.format.currentData()
+        options = labelset.ImportOptions(
+            choice=self.object.currentData(),
+            proposals=self.proposals.isChecked(),
+            overwrite=self.overwrite.isChecked(),
+            renames=self.names.renames,
+            scale_unit=self.scale_unit.currentText(),
+            first_frame=self.first_frame.currentData(),
+            as_pixels=self.as_pixels.isChecked(),
+        )
 
         def work(progress: Progress) -> _ImportPreview:
             found = (
@@ -122,9 +154,7 @@ class ImportDialog(QtWidgets.QDialog):
                 if earlier and earlier.source == source
                 else formats.read_annotations(*source, progress)
             )
-            plan = labelset.plan_import(
-                labels, found, choice=choice, proposals=proposals, overwrite=overwrite, progress=progress
-            )
+            plan = labelset.plan_import(labels, found, options, progress)
             return _ImportPreview(source, found, plan, labelset.prepare(labels, plan.edit, progress))
 
         self._jobs.run("Reading annotations", work, self._show, on_error=self._fail, key=_JOB)
@@ -137,16 +167,22 @@ class ImportDialog(QtWidgets.QDialog):
             lines.append(f"{len(more):,} more files cannot be read.")
         self.report.setPlainText("\n\n".join(lines))
         self._offer(plan.objects)
+        self.names.offer(plan.unmatched)
+        annotations, first = preview.annotations, preview.annotations.found[0]
+        self._reveal(self.scale_unit, annotations.format.unitless_scale and any(one.scale for one in annotations.found))
+        self._reveal(self.first_frame, formats.Quirk.FIRST_FRAME_UNKNOWN in first.quirks and first.frame is not None)
+        self._reveal(self.as_pixels, self.as_pixels.isChecked() or labelset.NOT_PIXELS in plan.left_out)
         self.go.setEnabled(plan.count > 0)
 
     def _offer(self, objects: list[str]) -> None:
         if objects and not self.object.count():
-            self.object.addItem("Leave out images that have several", None)
-            self.object.addItem("The largest", labelset.LARGEST)
+            self.object.addItem("All, each on its own track", None)
+            self.object.addItem("Only the largest", labelset.LARGEST)
             for name in objects:
-                self.object.addItem(*((f"Number {name}", int(name)) if name.isdecimal() else (name, name)))
-        self._object_label.setVisible(bool(objects))
-        self.object.setVisible(bool(objects))
+                self.object.addItem(
+                    *((f"Only number {name}", int(name)) if name.isdecimal() else (f"Only {name}", name))
+                )
+        self._reveal(self.object, bool(objects))
 
     def _fail(self, error: Exception) -> None:
         if not isinstance(error, AamError | OSError):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from aamcore.labelset import Access, LabelSet
 from aamcore.support.arrays import Floats
 from annotator import theme
-from annotator.dialogs import WaitingDialog
+from annotator.dialogs import WaitingDialog, make_offers
 from annotator.document import Document, edits
 from annotator.jobs import JobRunner
 from annotator.qt import QtCore, QtWidgets, Signal
@@ -41,9 +41,10 @@ class OpenSet(QtWidgets.QWidget):
         self.viewers: dict[Tab, PagedView] = {}
         """Each is built when it is first shown."""
         self.storage_banner = Banner("content-save-alert-outline", "proposed", closable=False)
+        self.offer_banner = Banner("import", "proposed")
         self._pages = QtWidgets.QStackedWidget()
         self._pages.addWidget(self.label)
-        self.setLayout(theme.column(self.storage_banner, self._pages, gap=0))
+        self.setLayout(theme.column(self.storage_banner, self.offer_banner, self._pages, gap=0))
 
         for signal in (
             document.shown_changed,
@@ -66,6 +67,9 @@ class OpenSet(QtWidgets.QWidget):
         document.save_state_changed.connect(self._show_storage)
         document.undone.connect(lambda step: document.say(f"Undone: {step.text}."))
         self._show_storage()
+
+    def make_offers(self) -> None:
+        make_offers(self, self.workflows, self.offer_banner.say, self.offer_banner.hide)
 
     def show_view(self, view: Tab) -> None:
         if view is not Tab.LABEL and view not in self.viewers:

@@ -191,6 +191,7 @@ class MainWindow(QtWidgets.QMainWindow):
         self.canvas.context_menu_requested.connect(self.context_menu.popup)
         add_recent(labels.frames.path)
         self.show_view(Tab.LABEL)
+        current_set.make_offers()
 
     def _needs_met(self) -> dict[Needs, bool]:
         return {

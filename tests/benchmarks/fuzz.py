@@ -13,6 +13,7 @@ import time
 import traceback
 import warnings
 import zipfile
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -20,7 +21,7 @@ import numpy as np
 
 import aamcore
 from aamcore import formats
-from aamcore.shapes import PointState
+from aamcore.shapes import Origin, PointState
 from aamcore.support.errors import AamError
 from tests.aamcore.formats.shapes import SHAPE
 from tests.aamcore.media.makers import save
@@ -35,10 +36,13 @@ WORDS = (
 WORDS += [b"\n", b"\r", b"\0", b"\t", b"\xff\xfe", b"9" * 5000, *(c.encode() for c in "²٣\u2028\ufeff")]
 
 
-def exported(format, scratch):
+def exported(format, scratch, suffix=None):
     frames = aamcore.open_frames(save(scratch / "set" / "a.png"))
     shape = SHAPE.with_state([1, 2], PointState.OCCLUDED).with_state([5], PointState.MISSING)
-    return formats.write_annotations(frames, {0: shape}, scratch / format, formats.FORMATS[format])[0].read_bytes()
+    proposal = replace(shape, origin=Origin.PROPOSAL, confidence=0.5, scores=np.linspace(0, 1, 8))
+    entries = [formats.Entry(0, shape, "tom", 0, "tom"), formats.Entry(0, proposal, "jerry", 1, "jerry")]
+    files = formats.write_annotations(frames, entries, scratch / format, formats.FORMATS[format]).files
+    return next(file for file in files if file.suffix == (suffix or formats.FORMATS[format].suffixes[0])).read_bytes()
 
 
 def model_file(scratch):
@@ -60,6 +64,14 @@ def read_annotations(path):
 
 
 TPS = b"LM=2\n1 2\n-1 -1\nCURVES=1\nPOINTS=2\n3,5 4\n5 6\nIMAGE=a.png\nID=0\nSCALE=0.5\n" * 2
+ONLY_READ = {
+    "imagej": b" ,Label,Area,Mean,X,Y,Slice,Counter\n"
+    b"1,a.tif:1,0,9,1.5,2,1,0\n2,a.tif:2,0,9,3,4,2,1\n3,Mean,0,9,2,3,1,0\n",
+    "stereomorph": b"<shapes type=list>\n<scaling type=vector >0.5</scaling>\n"
+    b"<scaling.units type=vector >mm</scaling.units>"
+    b"\n<landmarks.pixel type=matrix rownames=TRUE nrow=2 ncol=2 >\na\t1\t2\nb\t3\t4\n</landmarks.pixel>\n</shapes>",
+    "xy": b"# points\n3\nnose 1 2\near 3,5 4\ntail NA NA\n",
+}
 # name: (suffix, a valid file from a scratch folder, the reader)
 TARGETS = {
     "asf": (".asf", partial(exported, "asf"), read_asf),
@@ -68,11 +80,25 @@ TARGETS = {
     "acf": (".acf", lambda _: b"# ACF\n" + b" # a\n".join(b"1 0 0 0 0 0 0 1 1 95 95 95 1 1".split()), formats.read_acf),
     "aof": (".aof", lambda _: b"# AOF\n10 5 # size\n.1 3\n3 5\n2 3\n", formats.read_aof),
     "model": (".amf", model_file, aamcore.load_model),
-    "dlib": (".xml", partial(exported, "dlib"), read_annotations),
-    "coco": (".json", partial(exported, "coco"), read_annotations),
-    "ljson": (".ljson", partial(exported, "ljson"), read_annotations),
-    "dlc": (".csv", partial(exported, "dlc"), read_annotations),
-    "csv": (".csv", partial(exported, "csv"), read_annotations),
+    "dlc-h5": (".h5", partial(exported, "dlc", suffix=".h5"), read_annotations),
+    **{name: (".txt", lambda _, content=content: content, read_annotations) for name, content in ONLY_READ.items()},
+    **{
+        name: (formats.FORMATS[name].suffixes[0], partial(exported, name), read_annotations)
+        for name in (
+            "dlib",
+            "coco",
+            "ljson",
+            "dlc",
+            "csv",
+            "wide",
+            "sleap-csv",
+            "sleap",
+            "yolo",
+            "cvat",
+            "labelme",
+            "tem",
+        )
+    },
 }
 
 

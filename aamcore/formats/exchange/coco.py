@@ -3,28 +3,38 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from aamcore.formats.exchange.records import Annotation, Entry, Export, Format, origin_named
-from aamcore.formats.exchange.schemes import point_names, scheme_from
-from aamcore.formats.exchange.text import json_document
-from aamcore.shapes import Origin, PointState, Scheme, Shape
+from aamcore.formats.exchange.records import (
+    WRITER,
+    Annotation,
+    Entry,
+    Export,
+    Format,
+    Keeps,
+    Source,
+    origin_named,
+    scored,
+)
+from aamcore.formats.exchange.schemes import OWN_SCHEME, own_fields, point_names, scheme_from, with_own_fields
+from aamcore.formats.exchange.text import cvat_frame, json_document
+from aamcore.shapes import PointState, Scheme, Shape
+from aamcore.support.arrays import Floats
 from aamcore.support.errors import FormatError
 
-_WRITER = "AAM Workbench"
 
-
-def read(text: str, path: Path) -> Iterator[Annotation]:
-    with json_document(text, path, "COCO") as document:
+def read(source: Source) -> Iterator[Annotation]:
+    path = source.path
+    with json_document(source.text, path, "COCO") as document:
         if isinstance(document, list):
-            raise FormatError(
-                path, 'is a list of results, which names no images. Put it under "annotations" in the file that does.'
-            )
+            _refuse_list(source)
         images = {str(image["id"]): image for image in document["images"]}
         categories = {str(category["id"]): category for category in document.get("categories") or ()}
         objects = [
@@ -34,50 +44,79 @@ def read(text: str, path: Path) -> Iterator[Annotation]:
         if not objects:
             raise FormatError(path, "has no landmarks: none of its annotations has keypoints.")
         # Some sets, such as MMPose's faces, use 1 for every point that is there.
-        ours = (document.get("info") or {}).get("description") == _WRITER
+        ours = (document.get("info") or {}).get("description") == WRITER
         marks_hidden = ours or any((rows[:, 2] == 2).any() for _, rows in objects)
         scheme_of = cache(lambda category, count: _scheme(categories.get(category, {}), count, path))
+        source.findings.tracks.update(dict.fromkeys(map(str, document.get("tracks", ()) if ours else ())))
+        # CVAT lists every frame of a video, from 0. FFmpeg gives extracted frames the same names, but from 1.
+        is_video = any(cvat_frame(str(image["file_name"])) == 0 for image in images.values())
 
         for found, rows in objects:
             image, category = images[str(found["image_id"])], str(found.get("category_id"))
             hidden = np.where(marks_hidden & (rows[:, 2] == 1), PointState.OCCLUDED, PointState.PLACED)
             states = np.where(rows[:, 2] > 0, hidden, PointState.MISSING)
-            score = None if found.get("score") is None else min(max(0.0, float(found["score"])), 1.0)
-            origin = origin_named(found.get("origin", Origin.LABEL.value if score is None else Origin.PROPOSAL.value))
-            size = int(image.get("width") or 0), int(image.get("height") or 0)
+            shape = Shape(rows[:, :2], scheme_of(category, len(rows)), states)
+            shape = scored(shape, _scores(found, rows), np.nan if found.get("score") is None else float(found["score"]))
+            size, name = (int(image.get("width") or 0), int(image.get("height") or 0)), str(image["file_name"])
             yield Annotation(
-                Shape(rows[:, :2], scheme_of(category, len(rows)), states, origin, score),
-                str(image["file_name"]),
-                name=str(categories.get(category, {}).get("name", "")),
+                replace(shape, origin=origin_named(found["origin"])) if "origin" in found else shape,
+                name,
+                cvat_frame(name) if is_video else None,
+                name=_track(found),
+                category=str(categories.get(category, {}).get("name", "")),
+                alias=str((image.get("extra") or {}).get("name", "")),  # Roboflow's note of the name that it replaced
                 size=size if all(size) else None,
             )
 
 
 def write(export: Export) -> None:
-    scheme = export.entries[0].shape.scheme
+    scheme = export.scheme
     category = {"id": 1, "name": "object", "supercategory": "object", "keypoints": point_names(scheme)}
-    images, annotations = [], []
-    for entry in export:
-        width, height = export.frames.size(entry.index)
-        images.append({"id": entry.index + 1, "file_name": entry.image, "width": width, "height": height})
-        annotations.append(json.dumps(_annotation(entry)))
+    images, annotations = [], list[str]()
+    for entries in export.by_frame():
+        width, height = export.frames.size(index := entries[0].index)
+        images.append({"id": index + 1, "file_name": entries[0].image, "width": width, "height": height})
+        for entry in entries:
+            annotations.append(json.dumps(_annotation(entry, len(annotations) + 1)))
     head = {
-        "info": {"description": _WRITER},
+        "info": {"description": WRITER},
         "licenses": [],
-        "categories": [category | {"skeleton": (scheme.segments + 1).tolist()}],
+        "categories": [category | {"skeleton": (scheme.lines + 1).tolist(), OWN_SCHEME: own_fields(scheme)}],
+        "tracks": export.tracks,
         "images": images,
     }
     export.write("landmarks.json", [f'{json.dumps(head)[:-1]}, "annotations": [', ",\n".join(annotations), "]}"])
+
+
+def _refuse_list(source: Source) -> None:
+    if re.search(r'"keypointlabels"', source.text):
+        raise FormatError(source.path, "is Label Studio's JSON, in per cent and not pixels. Export it as COCO.")
+    cause = 'is a list of results, which names no images. Put it under "annotations" in the file that does.'
+    raise FormatError(source.path, cause)
+
+
+def _track(found: dict[str, Any]) -> str:
+    """As we write it, as PoseTrack and sleap-io do, or as CVAT does."""
+    given = found.get("track"), found.get("track_id"), (found.get("attributes") or {}).get("track_id")
+    return next((str(name) for name in given if name not in (None, -1)), "")
+
+
+def _scores(found: dict[str, Any], rows: Floats) -> Floats | None:
+    """MMPose has a list for them. Other models put them in the place of the visibility."""
+    if len(found.get("keypoint_scores") or ()) == len(rows):
+        return np.array(found["keypoint_scores"], float).reshape(len(rows))
+    return None if np.isin(rows[:, 2], (0, 1, 2, 3)).all() else rows[:, 2]
 
 
 def _scheme(category: dict[str, Any], count: int, path: Path) -> Scheme:
     names = [str(name) for name in category.get("keypoints") or ()]
     edges = np.array(category.get("skeleton") or (), int).reshape(-1, 2)
     first = 0 if (edges == 0).any() else 1  # COCO counts from 1, but not all of its writers do
-    return scheme_from(count, path, names if len(names) == count else (), (edges - first).tolist())
+    scheme = scheme_from(count, path, names if len(names) == count else (), (edges - first).tolist())
+    return with_own_fields(scheme, category.get(OWN_SCHEME))
 
 
-def _annotation(entry: Entry) -> dict[str, Any]:
+def _annotation(entry: Entry, number: int) -> dict[str, Any]:
     shape, points = entry.shape, entry.known_points.round(4)
     known = ~np.isnan(points[:, 0])
     corner, extent = points[known].min(axis=0), np.ptp(points[known], axis=0).round(4)
@@ -85,7 +124,7 @@ def _annotation(entry: Entry) -> dict[str, Any]:
     keypoints[0::3], keypoints[1::3] = np.nan_to_num(points).T.tolist()
     keypoints[2::3] = (known * (1 + shape.placed)).tolist()
     fields = {
-        "id": entry.index + 1,
+        "id": number,
         "image_id": entry.index + 1,
         "category_id": 1,
         "iscrowd": 0,
@@ -96,7 +135,13 @@ def _annotation(entry: Entry) -> dict[str, Any]:
         "keypoints": keypoints,
         "origin": shape.origin.value,
     }
+    if entry.track:
+        fields |= {"track_id": entry.track_number, "track": entry.track}
+    if shape.scores is not None:
+        fields["keypoint_scores"] = shape.scores.round(4).tolist()
     return fields if shape.confidence is None else fields | {"score": round(float(shape.confidence), 4)}
 
 
-FORMAT = Format("coco", "COCO keypoints", write, read, ".json", r'"(annotations|keypoints)"\s*:', one_layout=True)
+FORMAT = Format(
+    "coco", "COCO keypoints", write, read, (".json",), r'"(annotations|keypoints)"\s*:', Keeps.ALL, one_layout=True
+)

@@ -11,15 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.formats.exchange.records import Annotation, Export, Format, origin_named
-from aamcore.formats.exchange.schemes import point_names, scheme_from
+from aamcore.formats.exchange.records import Annotation, Entry, Export, Format, Keeps, Source, origin_named
+from aamcore.formats.exchange.schemes import OWN_SCHEME, own_fields, point_names, scheme_from, with_own_fields
 from aamcore.formats.exchange.text import json_document
 from aamcore.shapes import Scheme, Shape
 from aamcore.support.errors import FormatError
 
 
-def read(text: str, path: Path) -> Iterator[Annotation]:
-    with json_document(text, path, "LJSON") as document:
+def read(source: Source) -> Iterator[Annotation]:
+    path = source.path
+    with json_document(source.text, path, "LJSON") as document:
         version = float(document["version"])
         if version not in (2, 3):
             raise FormatError(
@@ -32,20 +33,23 @@ def read(text: str, path: Path) -> Iterator[Annotation]:
             if points.ndim != 2 or points.shape[1] != 2:
                 raise FormatError(path, f"holds {points.shape[-1]}-D points, and only 2-D landmarks can be imported.")
             shape = Shape(points[:, ::-1], _scheme(group, len(points), path), origin=origin_named(group.get("origin")))
-            yield Annotation(shape, name=name)
+            yield Annotation(shape, name=str(group.get("track", "")), category=name)
 
 
 def write(export: Export) -> None:
-    for entry in export:
-        scheme, points = entry.shape.scheme, entry.known_points[:, ::-1].round(4)
-        landmarks = {
-            "connectivity": scheme.segments.tolist(),
-            "points": [[None, None] if math.isnan(y) else [y, x] for y, x in points.tolist()],
-        }
-        group = {"labels": _labels(scheme), "landmarks": landmarks, "origin": entry.shape.origin.value}
-        export.write(
-            f"{export.frames.stem(entry.index)}.ljson", [json.dumps({"version": 3, "groups": {"LJSON": group}})]
-        )
+    for entries in export.by_frame():
+        index, groups = entries[0].index, {entry.track or "LJSON": _group(entry) for entry in entries}
+        export.write(f"{export.frames.stem(index)}.ljson", [json.dumps({"version": 3, "groups": groups})], index)
+
+
+def _group(entry: Entry) -> dict[str, Any]:
+    scheme, points = entry.shape.scheme, entry.known_points[:, ::-1].round(4)
+    landmarks = {
+        "connectivity": scheme.lines.tolist(),
+        "points": [[None, None] if math.isnan(y) else [y, x] for y, x in points.tolist()],
+    }
+    group = {"labels": _labels(scheme), "landmarks": landmarks, "origin": entry.shape.origin.value}
+    return group | {"track": entry.track} | ({OWN_SCHEME: own_fields(scheme)} if scheme.edges else {})
 
 
 def _labels(scheme: Scheme) -> list[dict[str, Any]]:
@@ -74,7 +78,16 @@ def _scheme(group: dict[str, Any], count: int, path: Path) -> Scheme:
         replace(run, name="" if name == f"path {number}" else name)
         for number, (run, name) in enumerate(zip(scheme.paths, names, strict=True))
     )
-    return replace(scheme, paths=tuple(paths))
+    return with_own_fields(replace(scheme, paths=tuple(paths)), group.get(OWN_SCHEME))
 
 
-FORMAT = Format("ljson", "LJSON (menpo)", write, read, ".ljson", r'"connectivity"\s*:', most_megabytes=16)
+FORMAT = Format(
+    "ljson",
+    "LJSON (menpo)",
+    write,
+    read,
+    (".ljson", ".json"),
+    r'"connectivity"\s*:',
+    Keeps.NAMES | Keeps.EDGES | Keeps.TRACKS,
+    most_megabytes=16,
+)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from aamcore.formats.exchange.records import Export, Format, Size
+from aamcore.formats.exchange.records import Export, Format, Keeps, Size
 from aamcore.geometry import trace
 from aamcore.media import write_image
 from aamcore.shapes import Shape
@@ -18,13 +18,13 @@ def write_masks(export: Export) -> None:
     """255 inside, and 0 outside."""
     for entry in export:
         inside = region_numbers(entry.shape, export.frames.size(entry.index)) > 0
-        write_image(export.path(f"{export.frames.stem(entry.index)}.png"), inside * np.uint8(255))
+        write_image(export.path(f"{export.stem(entry)}.png", entry.index), inside * np.uint8(255))
 
 
 def write_regions(export: Export) -> None:
     for entry in export:
         numbers = region_numbers(entry.shape, export.frames.size(entry.index))
-        write_image(export.path(f"{export.frames.stem(entry.index)}.png"), numbers)
+        write_image(export.path(f"{export.stem(entry)}.png", entry.index), numbers)
 
 
 def region_numbers(shape: Shape, size: Size) -> Image:
@@ -67,5 +67,7 @@ def _inside(outline: Points, width: int, height: int) -> Mask:
     return np.asarray(np.logical_xor.accumulate(crossings, axis=1)[:, :width])
 
 
-MASKS = Format("mask", "Masks (PNG, white inside)", write_masks, with_images=False, makes_pictures=True)
+MASKS = Format(
+    "mask", "Masks (PNG, white inside)", write_masks, keeps=Keeps.ALL, with_images=False, makes_pictures=True
+)
 REGIONS = replace(MASKS, name="regions", title="Masks with a value for each path (PNG)", write=write_regions)

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from aamcore.formats.exchange.records import Export, Format
+import cv2
+import numpy as np
+
+from aamcore.formats.exchange.records import Entry, Export, Format, Keeps
 from aamcore.media import display_window, draw_shape, stem_of, to_display, write_image, write_video
+from aamcore.support.arrays import Image
 
 
 def write(export: Export) -> None:
@@ -14,20 +19,40 @@ def write(export: Export) -> None:
     if not frames.is_sequence:
         write_images(export)
         return
-    shapes, first = {entry.index: entry.shape for entry in export.entries}, frames[export.entries[0].index]
+    shapes, first = {entries[0].index: entries for entries in export.by_frame()}, frames[export.entries[0].index]
     window = None if first.dtype == "uint8" else display_window(first)  # one for all, or the video would flicker
     images = export.progress.over(frames.stream(range(len(frames))), "Exporting", len(frames))
-    drawn = (draw_shape(to_display(image, window), shapes.get(index)) for index, image in images)
+    drawn = (_drawn(to_display(image, window), shapes.get(index, ())) for index, image in images)
     write_video(export.path(f"{stem_of(frames.path.name)}.overlay.mp4"), drawn, frames.fps)
 
 
 def write_images(export: Export) -> None:
-    for entry in export:
-        drawn = draw_shape(export.frames[entry.index], entry.shape)
-        write_image(export.path(f"{export.frames.stem(entry.index)}.overlay.png"), drawn)
+    for entries in export.by_frame():
+        index = entries[0].index
+        path = export.path(f"{export.frames.stem(index)}.overlay.png", index)
+        write_image(path, _drawn(export.frames[index], entries))
+
+
+def _drawn(image: Image, entries: Sequence[Entry]) -> Image:
+    """Each instance has its track's name above it."""
+    canvas = draw_shape(image, None)
+    size = max(0.4, max(canvas.shape[:2]) / 1800)
+    for entry in entries:
+        canvas = draw_shape(canvas, entry.shape)
+        corner = np.nanmin(entry.shape.points, axis=0) - (0, 12 * size)
+        x, y = corner.clip((0, 24 * size), canvas.shape[1::-1]).astype(int).tolist()
+        for colour, weight in ((0, 0, 0), 3), ((255, 255, 255), 1):
+            cv2.putText(canvas, entry.track, (x, y), cv2.FONT_HERSHEY_SIMPLEX, size, colour, weight, cv2.LINE_AA)
+    return canvas
 
 
 FORMAT = Format(
-    "overlay", "Overlay video (images, for a folder)", write, with_images=False, makes_pictures=True, tells_lost=True
+    "overlay",
+    "Overlay video (images, for a folder)",
+    write,
+    keeps=Keeps.ALL,
+    with_images=False,
+    makes_pictures=True,
+    tells_lost=True,
 )
 IMAGES = replace(FORMAT, name="overlay-images", title="Overlay images", write=write_images)

@@ -5,21 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
-from aamcore.formats.exchange.records import Annotation, Export, Format
+from aamcore.formats.exchange.records import Annotation, Export, Format, Keeps, Source
 from aamcore.formats.exchange.schemes import check_count, scheme_from
 from aamcore.formats.exchange.text import lines_of, parse_count, parse_point
 from aamcore.shapes import Shape
 from aamcore.support.errors import FormatError
 
 
-def read(text: str, path: Path, first_pixel: int = 1) -> Iterator[Annotation]:
+def read(source: Source, first_pixel: int = 1) -> Iterator[Annotation]:
     """`first_pixel` is the coordinate of the top-left pixel: 1 for iBUG and menpo, 0 for some others."""
-    count, points = None, list[tuple[float, float]]()
-    for number, line in lines_of(text):
+    path, count, points = source.path, None, list[tuple[float, float]]()
+    for number, line in lines_of(source.text):
         if ":" in line:
             key, value = (part.strip() for part in line.lower().split(":", 1))
             if key == "n_points":
@@ -44,10 +43,12 @@ def write(export: Export, first_pixel: int = 1) -> None:
     for entry in export:
         points = [f"{x:.10g} {y:.10g}" for x, y in (entry.known_points + first_pixel).round(4).tolist()]
         lines = ["version: 1", f"n_points: {len(points)}", "{", *points, "}"]
-        export.write(f"{export.frames.stem(entry.index)}.pts", lines)
+        export.write(f"{export.stem(entry)}.pts", lines, entry.index)
 
 
-FORMAT = Format("pts", "PTS (iBUG, menpo)", write, read, ".pts", r"^[ \t]*n_points[ \t]*:", most_megabytes=4)
+FORMAT = Format(
+    "pts", "PTS (iBUG, menpo)", write, read, (".pts",), r"^[ \t]*n_points[ \t]*:", Keeps.TRACKS, most_megabytes=4
+)
 FROM_ZERO = replace(
     FORMAT,
     name="pts0",

@@ -1,6 +1,26 @@
 """The table of formats. The console, the window and the recognition of files all follow it."""
 
-from aamcore.formats.exchange import asf_sets, coco, dlc, dlib, ljson, masks, overlay, pts, tidy, tps
+from aamcore.formats.exchange import (
+    asf_sets,
+    coco,
+    cvat,
+    dlc,
+    dlib,
+    imagej,
+    labelme,
+    ljson,
+    masks,
+    overlay,
+    pts,
+    sleap,
+    stereomorph,
+    tem,
+    tidy,
+    tps,
+    wide,
+    xy,
+    yolo,
+)
 from aamcore.formats.exchange.records import Format
 from aamcore.support.errors import AamError
 
@@ -9,11 +29,22 @@ _ROWS = (
     pts.FORMAT,
     pts.FROM_ZERO,
     tps.FORMAT,
+    tps.FOR_TPSDIG,
+    tem.FORMAT,
     dlib.FORMAT,
+    cvat.FORMAT,
+    labelme.FORMAT,
     coco.FORMAT,
-    dlc.FORMAT,
     ljson.FORMAT,
+    stereomorph.FORMAT,
+    yolo.FORMAT,
+    dlc.FORMAT,
+    sleap.FORMAT,
+    wide.SLEAP_ANALYSIS,
+    imagej.FORMAT,
     tidy.FORMAT,
+    wide.FORMAT,
+    xy.FORMAT,
     asf_sets.FORMAT,
     masks.MASKS,
     masks.REGIONS,

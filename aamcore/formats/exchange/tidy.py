@@ -6,7 +6,7 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
@@ -15,19 +15,19 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.formats.exchange.records import Annotation, Entry, Export, Format
-from aamcore.formats.exchange.schemes import check_count, scheme_from
-from aamcore.formats.exchange.text import plain
+from aamcore.formats.exchange.records import Annotation, Entry, Export, Format, Keeps, Quirk, Source, scored
+from aamcore.formats.exchange.schemes import check_count
+from aamcore.formats.exchange.text import check_pixels, column_role, is_serial, plain
+from aamcore.formats.exchange.tidy_layout import PointRow, layout_of
 from aamcore.formats.table import Numbers, cell, rows_from, text_of
-from aamcore.media import Frames
+from aamcore.media import IMAGE_SUFFIXES, VIDEO_SUFFIXES, suffix_of
 from aamcore.shapes import Origin, PointState, Scheme, Shape
+from aamcore.support.arrays import Points
 from aamcore.support.errors import FormatError
 
 _COLUMNS = ("image", "frame", "time", "point", "name", "path", "next", "x", "y", "state", "origin", "confidence")
-_SYNONYMS = {"file": "image", "filename": "image", "landmark": "point", "individual": "object"}
 _STATE_WORDS = [state.name.lower() for state in PointState]
-_STATES = {"": PointState.PLACED} | dict(zip(_STATE_WORDS, PointState, strict=True))
-_ORIGINS = {"": Origin.LABEL} | {origin.value: origin for origin in Origin}
+_ORIGINS = {origin.value: origin for origin in Origin}
 
 
 @dataclass
@@ -35,30 +35,30 @@ class _Rows:
     """The rows of one shape, kept small: a long video has millions."""
 
     line: int = 0
-    standing: tuple[str, str] = ("", "")
-    coordinates: array[float] = field(default_factory=lambda: array("d"))
-    points: list[tuple[str, str, str, str]] = field(default_factory=list)
-    """(point, name, next, state)"""
+    standing: tuple[str, str, str] = ("", "", "")
+    """(origin, confidence, unit)"""
+    values: array[float] = field(default_factory=lambda: array("d"))
+    """Each point's x, y and score."""
+    points: list[PointRow] = field(default_factory=list)
 
 
-def read(text: str, path: Path) -> Iterator[Annotation]:
-    rows = rows_from(text, path, lambda fields: {"x", "y"} <= set(fields), "columns named x and y")
-    line, header = next(rows)
-    names = [_SYNONYMS.get(name, name) for name in (text_of(name).lower() for name in header)]
-    if "z" in names:
-        raise FormatError(path, "holds 3-D points, and only 2-D landmarks can be imported.", line)
-    if twice := [name for name in _COLUMNS if names.count(name) > 1]:
-        raise FormatError(path, f"has two columns for {twice[0]}.", line)
+def read(source: Source) -> Iterator[Annotation]:
+    path = source.path
+    rows = rows_from(
+        source.text, path, lambda fields: {"x", "y"} <= set(map(column_role, fields)), "columns named x and y"
+    )
+    (line, header), first = next(rows), next(rows, (0, []))
+    names, by_specimen = _roles(header, first[1], path, line)
 
     def getter(*wanted: str) -> Callable[[list[str]], Any]:
         return itemgetter(*(names.index(name) if name in names else len(names) for name in wanted))
 
-    place, position = getter("image", "frame", "object"), getter("x", "y")
-    description, standing = getter("point", "name", "next", "state"), getter("origin", "confidence")
+    place, position = getter("image", "frame", "object"), getter("x", "y", "score")
+    description, standing = getter(*PointRow._fields), getter("origin", "confidence", "unit")
     numbers, groups = Numbers(path), defaultdict[tuple[str, int | None, str], _Rows](_Rows)
-    shared: dict[Any, Any] = {}
+    shared: dict[Any, PointRow] = {}
     previous = None
-    for line, fields in rows:
+    for line, fields in chain([first], rows):
         if len(fields) > len(names) and "".join(fields[len(names) :]).strip():
             raise FormatError(path, "this row has more values than the header has columns.", line)
         fields += [""] * (len(names) + 1 - len(fields))
@@ -67,72 +67,77 @@ def read(text: str, path: Path) -> Iterator[Annotation]:
             group = groups[plain(text_of(image)), numbers.whole(frame, line), plain(text_of(name))]
             if not group.line:
                 group.line, group.standing = line, standing(fields)
-        x, y = position(fields)
-        group.coordinates.extend((numbers.read(x, line), numbers.read(y, line)))
+        x, y, score = position(fields)
+        group.values.extend(
+            (numbers.read(x, line), numbers.read(y, line), numbers.read(score, line) if score else math.nan)
+        )
         point = description(fields)
-        group.points.append(shared.setdefault(point, point))
+        group.points.append(shared.get(point) or shared.setdefault(point, PointRow(*map(text_of, point))))
+    quirks = Quirk.NONE if "origin" in names else Quirk.ZERO_IS_MISSING | Quirk.FIRST_FRAME_UNKNOWN
+    if by_specimen and is_serial([image for image, _, _ in groups]):
+        quirks |= Quirk.SERIAL
     for (image, frame, name), group in groups.items():
-        if not all(map(math.isnan, group.coordinates)):  # else a row of units or remarks
-            yield Annotation(_shape(group, numbers, path), image or None, frame, name)
+        if not all(map(math.isnan, group.values)):  # else a row of units or remarks
+            yield Annotation(_shape(group, numbers, path), image or None, frame, name, quirks=quirks)
     numbers.settle()
 
 
 def write(export: Export) -> None:
-    frames = export.frames
-    in_mm = any(frames.spacing(entry.index) for entry in export.entries)
-    header = ",".join(_COLUMNS + ("x_mm", "y_mm") * in_mm)
+    entries = export.entries
+    schemes = {id(entry.shape.scheme): entry.shape.scheme for entry in entries}.values()
+    scaled = sum(entry.scale is not None for entry in entries)
+    if 0 < scaled < len(entries):
+        export.remark(f"Only {scaled:,} of {len(entries):,} have a scale, so the rest have no x_mm and y_mm.")
+    wanted = {
+        "x_mm,y_mm": scaled,
+        "object": export.tracks,
+        "edges": any(scheme.edges for scheme in schemes),
+        "score": any(entry.shape.scores is not None for entry in entries),
+    }
+    more = [name for name, is_wanted in wanted.items() if is_wanted]
     # Excel takes a file for UTF-8 only if it has a byte-order mark, which some other readers trip over.
-    is_ascii = all(frames.host_name(entry.index).isascii() for entry in export.entries) and all(
-        "".join(_descriptions(scheme)).isascii()
-        for scheme in {id(e.shape.scheme): e.shape.scheme for e in export.entries}.values()
-    )
-    blocks = (_block(frames, entry, in_mm) for entry in export)
-    export.write("landmarks.csv", chain([header], blocks), "utf-8" if is_ascii else "utf-8-sig")
+    texts = chain(export.tracks, (entry.image for entry in entries), *map(_descriptions, schemes))
+    encoding = "utf-8" if all(map(str.isascii, texts)) else "utf-8-sig"
+    blocks = (_block(export, entry, more) for entry in export)
+    export.write("landmarks.csv", chain([",".join([*_COLUMNS, *more])], blocks), encoding=encoding)
+
+
+def _roles(header: list[str], first: list[str], path: Path, line: int) -> tuple[list[str], bool]:
+    """What each column is for, and whether the images are only named as specimens."""
+    header = [text_of(name) for name in header]
+    spelled = {name.lower() for name in header}
+    roles = [name.lower() if column_role(name) in spelled else column_role(name) for name in header]
+    if "z" in roles:
+        raise FormatError(path, "holds 3-D points, and only 2-D landmarks can be imported.", line)
+    for name, role in zip(header, roles, strict=True):
+        check_pixels(name[1:].strip(" _.()[]") if role in ("x", "y") else "", path, line)
+    for column, value in enumerate(first[: len(roles)]):
+        if suffix_of(value.strip()) in IMAGE_SUFFIXES | VIDEO_SUFFIXES and roles[column] != "image":
+            roles[column] = "" if "image" in roles else "image"  # such as a `path` that is a file's
+    by_specimen = "image" not in roles and "specimen" in roles and "frame" not in roles
+    if by_specimen:
+        roles[roles.index("specimen")] = "image"
+    if twice := [name for name in _COLUMNS if roles.count(name) > 1]:
+        raise FormatError(path, f"has two columns for {twice[0]}.", line)
+    return roles, by_specimen
 
 
 def _shape(rows: _Rows, numbers: Numbers, path: Path) -> Shape:
     check_count(len(rows.points), path, rows.line)
+    origin, confidence, unit = rows.standing
+    check_pixels(unit, path, rows.line)
     try:
-        order, scheme, states = _layout(tuple(rows.points), path)
-        origin = _ORIGINS[rows.standing[0].strip().lower()]
+        order, scheme, states = layout_of(tuple(rows.points), path)
+        stated = _ORIGINS[origin.strip().lower()] if origin.strip() else None
     except KeyError as error:
-        words = f"{', '.join(_STATE_WORDS)}; {', '.join(origin.value for origin in Origin)}"
+        words = f"{', '.join(_STATE_WORDS)}; {', '.join(_ORIGINS)}"
         raise FormatError(path, f"{str(error)[:40]} is not a state or an origin ({words}).", rows.line) from error
     except ValueError as error:
         raise FormatError(path, f"in the shape that starts here, {error}.", rows.line) from error
-    points = np.full((scheme.size, 2), np.nan)
-    points[order] = np.reshape(rows.coordinates, (-1, 2))
-    confidence = numbers.read(rows.standing[1], rows.line)
-    return Shape(
-        points, scheme, np.array(states), origin, None if math.isnan(confidence) else min(max(confidence, 0), 1)
-    )
-
-
-@lru_cache(maxsize=64)
-def _layout(rows: tuple[tuple[str, str, str, str], ...], path: Path) -> tuple[list[int], Scheme, list[PointState]]:
-    """Each row's point index, the scheme, and each point's state. Rows may have been sorted in a spreadsheet."""
-    keys, names, links, words = ([text_of(field) for field in column] for column in zip(*rows, strict=True))
-    indices = [_index(key) for key in keys]
-    numbered = [index for index in indices if index is not None]
-    if len(numbered) == len(keys):
-        # Our own tables count from 0 and have a `next` column. R users count from 1.
-        first = 0 if any(links) else min(1, *numbered)
-        order = [index - first for index in numbered]
-        names = ["" if name == key else name for name, key in zip(names, keys, strict=True)]
-    else:
-        first, order, names = 0, list(range(len(keys))), [name or key for name, key in zip(names, keys, strict=True)]
-    if len(set(order)) < len(order) or (any(keys) and len(set(keys)) < len(keys)):
-        raise ValueError("a point comes twice. Tell several objects on an image apart with an `object` column")
-    count = check_count(max(order) + 1, path)
-    name_of, word_of = dict(zip(order, names, strict=True)), dict(zip(order, words, strict=True))
-    edges = [(point, link) for point, link in zip(order, map(_index, links), strict=True) if link is not None]
-    scheme = scheme_from(count, path, [name_of.get(index, "") for index in range(count)], edges)
-    return order, scheme, [_STATES[word_of.get(index, "").lower()] for index in range(count)]
-
-
-def _index(word: str) -> int | None:
-    whole, _, fraction = word.replace(",", ".").partition(".")
-    return int(whole) if whole.isdecimal() and len(whole) < 10 and not fraction.strip("0") else None
+    values = np.full((scheme.size, 3), np.nan)
+    values[order] = np.reshape(rows.values, (-1, 3))
+    shape = scored(Shape(values[:, :2], scheme, np.array(states)), values[:, 2], numbers.read(confidence, rows.line))
+    return replace(shape, origin=stated) if stated else shape
 
 
 @lru_cache(maxsize=8)
@@ -145,21 +150,34 @@ def _descriptions(scheme: Scheme) -> list[str]:
     ]
 
 
-def _block(frames: Frames, entry: Entry, in_mm: bool) -> str:
-    index, shape = entry.index, entry.shape
-    number = frames.frame_number(index)
-    start = f"{cell(frames.host_name(index))},{',' if number is None else f'{number},{frames.time(index):.6f}'}"
+@lru_cache(maxsize=8)
+def _edges(scheme: Scheme) -> list[str]:
+    """For each point, those to which an edge leads from it."""
+    ends = defaultdict[int, list[str]](list)
+    for start, end in scheme.edges:
+        ends[start].append(str(end))
+    return [" ".join(ends[index]) for index in range(scheme.size)]
+
+
+def _block(export: Export, entry: Entry, more: list[str]) -> str:
+    frames, index, shape, count = export.frames, entry.index, entry.shape, entry.shape.scheme.size
+    number, time = frames.frame_number(index), f"{frames.time(index):.6f}" if frames.is_timed(index) else ""
+    start = f"{cell(frames.host_name(index))},{'' if number is None else number},{time}"
     end = f"{shape.origin.value},{'' if shape.confidence is None else f'{shape.confidence:.4f}'}"
-    columns = zip(_descriptions(shape.scheme), _pairs(shape.points.tolist()), shape.states.tolist(), strict=True)
-    lines = [f"{start},{point},{position},{_STATE_WORDS[state]},{end}" for point, position, state in columns]
-    if in_mm:
-        millimetres = _pairs((shape.points * (frames.spacing(index) or math.nan)).tolist())
-        lines = [f"{line},{position}" for line, position in zip(lines, millimetres, strict=True)]
-    return "\n".join(lines)
+    optional: dict[str, Callable[[], list[str]]] = {
+        "x_mm,y_mm": lambda: _pairs(shape.points * (entry.scale or math.nan), 4 + 4 * (min(entry.scale or [1]) < 0.01)),
+        "object": lambda: [cell(entry.track)] * count,
+        "edges": lambda: _edges(shape.scheme),
+        "score": lambda: [""] * count if shape.scores is None else [f"{score:.4f}" for score in shape.scores.tolist()],
+    }
+    states = [_STATE_WORDS[state] for state in shape.states.tolist()]
+    columns = [start] * count, _descriptions(shape.scheme), _pairs(shape.points, 4), states, [end] * count
+    return "\n".join(map(",".join, zip(*columns, *(optional[name]() for name in more), strict=True)))
 
 
-def _pairs(points: list[list[float]]) -> list[str]:
-    return ["," if math.isnan(x) else f"{x:.4f},{y:.4f}" for x, y in points]
+def _pairs(points: Points, decimals: int) -> list[str]:
+    pair = f"%.{decimals}f,%.{decimals}f"
+    return ["," if math.isnan(x) else pair % (x, y) for x, y in points.tolist()]
 
 
 FORMAT = Format(
@@ -167,8 +185,9 @@ FORMAT = Format(
     "Table of points (CSV)",
     write,
     read,
-    ".csv",
-    r'(^|[,;\t|])[ "]{0,9}x[ "]{0,9}([,;\t|]|$)',
+    (".csv",),
+    r'(^|[,;\t|])[ "]{0,9}x([ _.]?[(\[]?(px|pixels?|[cmuµ]m)[)\]]?)?[ "]{0,9}([,;\t|]|$)',
+    Keeps.ALL,
     most_megabytes=512,
     with_images=False,
     tells_lost=True,

@@ -1,23 +1,28 @@
-"""TPS, of Rohlf's tpsDig: specimens of landmarks and curves, with y running upwards from the bottom row."""
+"""TPS, of Rohlf's tpsDig: specimens of landmarks, curves and outlines, with y running upwards from the bottom row."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
 
 import numpy as np
 
-from aamcore.formats.exchange.records import Annotation, Entry, Export, Format, Size, origin_named
+from aamcore.formats.exchange.records import Annotation, Entry, Export, Format, Keeps, Quirk, Size, Source, origin_named
 from aamcore.formats.exchange.schemes import check_count
-from aamcore.formats.exchange.text import lines_of, parse_count, parse_point
+from aamcore.formats.exchange.text import is_serial, lines_of, parse_count, parse_point
 from aamcore.shapes import LandmarkPath, Origin, Scheme, Shape
 from aamcore.support.arrays import Points
 from aamcore.support.errors import FormatError
 
-_MISSING = -1.0
+_PATH_NAMES = {"CURVES": "curve", "OUTLINES": "outline"}
+_NOT_POINTS = ("CHAIN", "RADII", "RADIIXY")
+_ATTRIBUTES = {"ID": "tps_id", "COMMENT": "tps_comment", "VARIABLES": "tps_variables"}
+_TRACK = "track="
+_UNSCALED = "in pixels"
 
 
 @dataclass
@@ -28,9 +33,44 @@ class _Specimen:
     fields: dict[str, str] = field(default_factory=dict)
 
 
-def read(text: str, path: Path) -> Iterator[Annotation]:
-    specimens: list[_Specimen] = []
-    lines = lines_of(text)
+def read(source: Source) -> Iterator[Annotation]:
+    specimens = _specimens(source)
+    schemes = {paths: Scheme(paths) for paths in {tuple(specimen.paths) for specimen in specimens}}
+    # tpsDig numbers its specimens. Such an ID says nothing of which image is meant.
+    has_serial_ids = is_serial([specimen.fields.get("ID", "") for specimen in specimens])
+    for specimen in specimens:
+        if specimen.points:  # tpsUtil lists images that are still to be digitised
+            found = _annotation(specimen, schemes[tuple(specimen.paths)], source.path)
+            name = specimen.fields.get("ID", "")
+            if found.image:
+                yield found
+            elif len(specimens) == 1:
+                yield found if has_serial_ids or not name else replace(found, image=name, alias=source.stem)
+            elif name:
+                yield replace(found, image=name, quirks=found.quirks | (Quirk.SERIAL if has_serial_ids else Quirk.NONE))
+            else:
+                cause = "this specimen has no IMAGE= or ID= line to say which image it is on."
+                raise FormatError(source.path, cause, specimen.line)
+
+
+def write(export: Export, missing: str = "NA NA") -> None:
+    scales = [_square(entry.scale) for entry in export.entries]
+    if stretched := sum(bool(entry.scale) and not scale for entry, scale in zip(export.entries, scales, strict=True)):
+        export.remark(f"{stretched:,} with no SCALE, since their pixels are not square. The csv format has them in mm.")
+    if any(scales) and not all(scales):
+        export.remark(f"Only {sum(map(bool, scales)):,} of {len(scales):,} have a scale, so geomorph will scale none.")
+    if any(np.isnan(entry.known_points).any() for entry in export.entries):
+        other = "For tpsDig, export as tpsdig" if missing == "NA NA" else "geomorph needs negNA=TRUE"
+        export.remark(f"Missing points are written as {missing}. {other}.")
+    lines = (
+        line for entry in export for line in (*_points(export, entry, missing), *_fields(export, entry, any(scales)))
+    )
+    export.write("landmarks.tps", lines)
+
+
+def _specimens(source: Source) -> list[_Specimen]:
+    path, lines = source.path, lines_of(source.text)
+    specimens, section = list[_Specimen](), ""
     for number, line in lines:
         key, equals, value = (part.strip() for part in line.partition("="))
         key = key.upper()
@@ -38,34 +78,35 @@ def read(text: str, path: Path) -> Iterator[Annotation]:
             raise FormatError(path, "holds 3-D landmarks, and only 2-D landmarks can be imported.", number)
         if key == "LM":
             specimens.append(_Specimen(number))
+        if key in ("LM", *_PATH_NAMES, *_NOT_POINTS):
+            section = key
         if not specimens:
             continue  # a title
         specimen = specimens[-1]
-        if not equals:
+        if section in _NOT_POINTS and (not equals or key in _NOT_POINTS):
+            source.remark("Chain codes and radii are left out.")
+        elif not equals:
             raise FormatError(path, f"{line[:40]!r} is more than the count above it allows for.", number)
-        if key in ("LM", "POINTS"):
+        elif key in ("LM", "POINTS"):
             count = parse_count(value, path, number)
             check_count(len(specimen.points) + count, path, number)
-            specimen.points += _points(lines, count, path, number)
-            curve = [LandmarkPath(count, closed="OUTLINES" in specimen.fields and count > 2)] if count else []
-            specimen.paths += [LandmarkPath(1)] * count if key == "LM" else curve
+            specimen.points += _read_points(lines, count, path, number)
+            if key == "LM":
+                specimen.paths += [LandmarkPath(1)] * count
+            elif count:
+                kind = _PATH_NAMES.get(section, "curve")
+                name = f"{kind} {1 + sum(each.name.startswith(kind) for each in specimen.paths[-1000:])}"
+                specimen.paths.append(LandmarkPath(count, closed=kind == "outline" and count > 2, name=name))
         else:
-            specimen.fields[key] = _scale(value, path, number) if key == "SCALE" else value
-    schemes = {paths: Scheme(paths) for paths in {tuple(specimen.paths) for specimen in specimens}}
-    for specimen in specimens:
-        if specimen.points:  # tpsUtil lists images that are still to be digitised
-            yield _annotation(specimen, schemes[tuple(specimen.paths)], path, alone=len(specimens) == 1)
-
-
-def write(export: Export) -> None:
-    export.write("landmarks.tps", (line for entry in export for line in _lines(export, entry)))
+            specimen.fields[key] = value
+    return specimens
 
 
 def _flip(points: Points, size: Size) -> Points:
     return np.column_stack([points[:, 0], size[1] - 1 - points[:, 1]])
 
 
-def _points(lines: Iterator[tuple[int, str]], count: int, path: Path, start: int) -> list[tuple[float, float]]:
+def _read_points(lines: Iterator[tuple[int, str]], count: int, path: Path, start: int) -> list[tuple[float, float]]:
     block = takewhile(lambda numbered: "=" not in numbered[1], islice(lines, count))
     points = [parse_point(line, path, number) for number, line in block]
     if len(points) < count:
@@ -73,52 +114,85 @@ def _points(lines: Iterator[tuple[int, str]], count: int, path: Path, start: int
     return points
 
 
-def _scale(word: str, path: Path, number: int) -> str:
+def _annotation(specimen: _Specimen, scheme: Scheme, path: Path) -> Annotation:
+    fields, points = dict(specimen.fields), np.array(specimen.points)
+    points[(points == -1).all(axis=1)] = np.nan
     try:
-        return repr(float(word.replace(",", "."))) if word else ""
+        scale = float(fields.get("SCALE", "").replace(",", ".").replace("NA", "") or 0)
     except ValueError:
-        raise FormatError(path, f"the scale must be a number, not {word[:40]!r}.", number) from None
-
-
-def _annotation(specimen: _Specimen, scheme: Scheme, path: Path, alone: bool) -> Annotation:
-    fields, points = specimen.fields, np.array(specimen.points)
-    points[(points == _MISSING).all(axis=1)] = np.nan
-    image = fields.get("IMAGE") or (None if alone else fields.get("ID"))
-    if not image and not alone:
-        raise FormatError(path, "this specimen has no IMAGE= or ID= line to say which image it is on.", specimen.line)
-    origin = origin_named(fields.get("COMMENT"))
-    kept = ("ID", "SCALE", "CURVES") if origin is not Origin.LABEL else ("ID", "SCALE", "CURVES", "COMMENT")
-    extras = {key: fields[key] for key in kept if fields.get(key)}
+        raise FormatError(path, f"the scale must be a number, not {fields['SCALE'][:40]!r}.", specimen.line) from None
+    comment, _, standing = fields.get("COMMENT", "").rpartition("; ")
+    origin, is_unscaled = origin_named(standing), _UNSCALED in (comment, standing)
+    if origin is not Origin.LABEL or is_unscaled:
+        del fields["COMMENT"]
+    track = fields.pop("VARIABLES")[len(_TRACK) :] if fields.get("VARIABLES", "").startswith(_TRACK) else ""
     return Annotation(
-        Shape(points, scheme, origin=origin), image, name=fields.get("ID", ""), to_pixels=_flip, extras=extras
+        Shape(points, scheme, origin=origin),
+        fields.get("IMAGE") or None,
+        name=track,
+        category=fields.get("ID", ""),
+        to_pixels=_flip,
+        scale=scale if 0 < scale < math.inf and not is_unscaled else None,
+        attributes={column: fields[key] for key, column in _ATTRIBUTES.items() if fields.get(key) and not track},
+        quirks=Quirk.ZERO_IS_MISSING,
     )
 
 
-def _lines(export: Export, entry: Entry) -> Iterator[str]:
-    frames, scheme = export.frames, entry.shape.scheme
-    flipped = np.nan_to_num(_flip(entry.known_points, frames.size(entry.index)), nan=_MISSING)
-    points = [f"{x:.5f} {y:.5f}" for x, y in flipped.tolist()]
-    # Many programs skip curves, so paths are landmarks too, unless they are laid out as tpsDig does it.
-    landmarks = len(list(takewhile(lambda path: path.size == 1, scheme.paths)))
-    curves = scheme.spans[landmarks:]
-    is_curve = [path.size > 1 and not path.closed for path in scheme.paths[landmarks:]]
-    if not (all(is_curve) and (landmarks or "CURVES" in entry.extras)):
-        landmarks, curves = scheme.size, ()
-    yield from (f"LM={landmarks}", *points[:landmarks])
-    if curves:
-        yield f"CURVES={len(curves)}"
-    for span in curves:
-        yield from (f"POINTS={len(span)}", *points[span.start : span.stop])
-
-    fields = {"IMAGE": entry.image, "ID": frames.stem(entry.index), **entry.extras}
-    spacing = frames.spacing(entry.index)
-    if spacing and math.isclose(*spacing, rel_tol=1e-3):
-        fields.setdefault("SCALE", repr(spacing[0]))
-    if entry.shape.origin is not Origin.LABEL:
-        fields["COMMENT"] = entry.shape.origin.value
-    for key in ("IMAGE", "ID", "SCALE", "COMMENT"):
-        if key in fields:
-            yield f"{key}={' '.join(fields[key].splitlines())}"
+def _square(scale: tuple[float, float] | None) -> float | None:
+    return scale[0] if scale and math.isclose(*scale, rel_tol=1e-3) else None
 
 
-FORMAT = Format("tps", "TPS (tpsDig, geomorph, MorphoJ)", write, read, ".tps", r"^[ \t]*LM3?[ \t]*=", most_megabytes=64)
+def _points(export: Export, entry: Entry, missing: str) -> Iterator[str]:
+    scheme, flipped = entry.shape.scheme, _flip(entry.known_points, export.frames.size(entry.index))
+    points = [missing if math.isnan(x) else f"{x:.5f} {y:.5f}" for x, y in flipped.tolist()]
+    # Many programs skip curves, so paths are landmarks too, unless they are laid out or named as tpsDig's are.
+    loose = len(list(takewhile(lambda path: path.size == 1 and not path.name.startswith("curve "), scheme.paths)))
+    paths = scheme.paths[loose:]
+    closed = [path.closed for path in paths]
+    are_named = all(path.name.partition(" ")[0] in _PATH_NAMES.values() for path in paths) and closed == sorted(closed)
+    if not (
+        are_named
+        or ((loose or "tps_curves" in entry.attributes) and all(path.size > 1 and not path.closed for path in paths))
+    ):
+        loose, paths = scheme.size, ()
+    yield from (f"LM={loose}", *points[:loose])
+    for key in _PATH_NAMES:
+        spans = [
+            span for path, span in zip(paths, scheme.spans[loose:], strict=False) if path.closed == (key != "CURVES")
+        ]
+        yield from [f"{key}={len(spans)}"] * bool(spans)
+        for span in spans:
+            yield from (f"POINTS={len(span)}", *points[span.start : span.stop])
+
+
+def _fields(export: Export, entry: Entry, some_have_scales: bool) -> Iterator[str]:
+    """geomorph takes the first line in which a keyword's letters occur, even within a name such as `CICHLID_01`."""
+    given = {key: entry.attributes.get(column, "") for key, column in _ATTRIBUTES.items()}
+    name = ".".join(filter(None, (given.get("ID") or export.frames.stem(entry.index), entry.track_key)))
+    fields = {"IMAGE": entry.image, "ID": name, "SCALE": repr(scale) if (scale := _square(entry.scale)) else ""}
+    fields["VARIABLES"] = f"{_TRACK}{entry.track}" if entry.track else given.get("VARIABLES", "")
+    comments = [] if entry.shape.origin is Origin.LABEL else [entry.shape.origin.value]
+    if any("SCALE" in text for text in fields.values()):
+        if not scale and not some_have_scales:
+            fields["SCALE"], comments = "1", [_UNSCALED, *comments]
+        elif not scale:  # a scale of 1 would pass for a true one beside the others
+            fields = {key: text.replace("SCALE", "Scale") for key, text in fields.items()}
+        fields = {"SCALE": fields["SCALE"]} | fields
+    if "ID" in fields["IMAGE"]:
+        fields = {"SCALE": "", "ID": ""} | fields | {"ID": fields["ID"].replace("IMAGE", "Image")}
+    fields["COMMENT"] = "; ".join(comments) or given.get("COMMENT", "")
+    yield from (f"{key}={' '.join(text.splitlines())}" for key, text in fields.items() if text)
+
+
+FORMAT = Format(
+    "tps",
+    "TPS (geomorph, MorphoJ)",
+    write,
+    read,
+    (".tps",),
+    r"^[ \t]*LM3?[ \t]*=",
+    Keeps.TRACKS,
+    most_megabytes=64,
+    unitless_scale=True,
+)
+FOR_TPSDIG = replace(FORMAT, name="tpsdig", title="TPS for tpsDig", write=partial(write, missing="-1.00000 -1.00000"))

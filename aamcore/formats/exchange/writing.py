@@ -1,85 +1,106 @@
-"""Putting an export into a folder, whole or not at all, without harm to what else is there."""
+"""Writing an export: the format's files and the pictures that go with them, first into a scratch folder."""
 
 from __future__ import annotations
 
-import json
-import os
 import shutil
-import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from aamcore.formats.asf_files import make_folder
-from aamcore.formats.exchange.records import Entry, Export, Format
-from aamcore.media import (
-    IGNORE_MARK,
-    PLAIN_SUFFIXES,
-    Frames,
-    is_plain,
-    list_files,
-    suffix_of,
-    to_display,
-    write_image,
-)
-from aamcore.shapes import Shape
-from aamcore.support.atomic import SCRATCH_PREFIX, write_bytes
-from aamcore.support.errors import StorageError
+from aamcore.formats.exchange.publishing import ExportedFile, publish, scratch_folder
+from aamcore.formats.exchange.records import Entry, Export, Format, Keeps
+from aamcore.media import IGNORE_MARK, Frames, is_plain, list_files, suffix_of, to_display, write_image
+from aamcore.support.errors import AamError, StorageError
 from aamcore.support.progress import Progress
+from aamcore.support.wording import counted
 
-_RECORD = ".aam-export"
-"""Lists what exports have put in the folder. Only those files are ever replaced or removed."""
-_VERSION = 1
-_IMAGES = "images"
 _BATCH = 8
+
+
+class Written(NamedTuple):
+    files: list[Path]
+    """Not counting the images that go with them."""
+    remarks: list[str]
+    """What the format could not hold."""
 
 
 def write_annotations(
     frames: Frames,
-    shapes: Mapping[int, Shape],
+    entries: Iterable[Entry],
     out: Path,
     format: Format,
     *,
     images: bool = True,
-    extras: Mapping[str, Mapping[str, str]] | None = None,
+    companions: Mapping[str, bytes] | None = None,
+    is_withdrawn: Callable[[str], bool] = lambda name: False,
     progress: Progress | None = None,
-) -> list[Path]:
-    """Returns the files written, but for the images. `extras` are by frame name, from `Annotation.extras`."""
-    beside_images = _check_place(frames, out, format)
-    images = images and format.with_images and not beside_images
+) -> Written:
+    """Put the entries into the folder `out`, whole or not at all.
+
+    `companions` are further files, by name.
+    `is_withdrawn` says of a frame's name that the frame is excluded or gone, so that older files of it go too.
+    """
+    if not format.write:
+        raise AamError(f"{format.title} can be imported, but not exported.")
+    images = not _is_own_folder(frames, out, format) and images and format.with_images
     escapes = {ord(character): f"%{ord(character):02X}" for character in format.forbidden if images}
-    entries = [
-        Entry(
-            index,
-            shapes[index],
-            _image_name(frames, index, images).translate(escapes),
-            (extras or {}).get(frames.name(index), {}),
-        )
-        for index in sorted(shapes)
-    ]
-    make_folder(out)
-    # Not a temporary folder: on Windows, files made in one stay closed to colleagues after they are moved out.
-    export = Export(frames, entries, out / f"{SCRATCH_PREFIX}{uuid.uuid4().hex[:12]}", progress or Progress())
-    adds_to_a_set = images or format.makes_pictures or format.native
-    try:
-        export.folder.mkdir()
-        format.write(export)
-        written = sorted(list_files(export.folder))
-        kinds = dict.fromkeys(written, format.name)
+
+    def image_name(index: int) -> str:
         if images:
-            _write_images(export)
-            kinds |= dict.fromkeys((entry.image for entry in entries), _IMAGES)
-        hide = adds_to_a_set and out.resolve().is_relative_to(frames.root.resolve())
-        _publish(export.folder, out, kinds, format.name, hide)
+            return format.picture_name(frames, index).translate(escapes)
+        return frames.host_name(index) if frames.frame_number(index) is None else f"{frames.stem(index)}.png"
+
+    entries = sorted(entries, key=lambda entry: (entry.index, entry.track_number))
+    entries = [replace(entry, image=image_name(entry.index)) for entry in entries]
+    make_folder(out)
+    try:
+        with scratch_folder(out, format.name) as scratch:
+            export = Export(frames, entries, scratch, out.absolute(), images, progress or Progress())
+            format.write(export)
+            for name, content in (companions or {}).items():
+                export.path(name).write_bytes(content)
+            written = sorted(list_files(scratch))
+            pictures = {entry.image: entry.index for entry in entries if images and entry.image}
+            _write_images(export, pictures)
+            names = {name: frames.name(index) for name, index in export.frame_of.items()}
+            files = {
+                name: ExportedFile(format.name, name in pictures, frames.path.name, names.get(name, ""))
+                for name in (*written, *pictures)
+            }
+            joins_a_set = images or format.makes_pictures or format.native
+            if joins_a_set and out.resolve().is_relative_to(frames.root.resolve()):
+                (out / IGNORE_MARK).touch()
+            exported = {frames.name(entry.index) for entry in entries}
+
+            def is_stale(file: ExportedFile) -> bool:
+                if file.format == format.name:  # pictures stay for an export without any, as long as they are of use
+                    return images or not file.is_picture or file.frame not in exported
+                return file.set == frames.path.name and bool(file.frame) and is_withdrawn(file.frame)
+
+            publish(scratch, out, files, is_stale)
     except OSError as error:
         raise StorageError(out, f"could not be written: {error.strerror or error}") from error
-    finally:
-        shutil.rmtree(export.folder, ignore_errors=True)
-    return [out / name for name in written]
+    return Written([out / name for name in written], [*_not_kept(export, format), *export.remarks])
 
 
-def _check_place(frames: Frames, out: Path, format: Format) -> bool:
+def _not_kept(export: Export, format: Format) -> list[str]:
+    schemes = {id(entry.shape.scheme): entry.shape.scheme for entry in export.entries}.values()
+    edges = max(len(scheme.edges) for scheme in schemes)
+    has_scores = any(entry.is_proposal and entry.shape.scores is not None for entry in export.entries)
+    present = {
+        Keeps.NAMES: any(point.name for scheme in schemes for point in scheme.landmarks) and "the points' names",
+        Keeps.EDGES: edges and f"the skeleton's {counted(edges, 'edge')}",
+        Keeps.TRACKS: len(export.tracks) > 1 and "which object is on which track",
+        Keeps.SCORES: has_scores and "the points' scores",
+    }
+    lost = [str(phrase) for part, phrase in present.items() if phrase and part not in format.keeps]
+    return [f"Left out, since the format has no place for them: {'; '.join(lost)}."] if lost else []
+
+
+def _is_own_folder(frames: Frames, out: Path, format: Format) -> bool:
     """Whether `out` is the set's own folder, where annotation files are welcome but more pictures are not."""
     out, root = out.resolve(), frames.root.resolve()
     if out == root and (format.makes_pictures or format.native):
@@ -93,66 +114,18 @@ def _check_place(frames: Frames, out: Path, format: Format) -> bool:
     return out == root
 
 
-def _image_name(frames: Frames, index: int, converted: bool) -> str:
-    host = frames.host_name(index)
-    keeps_name = frames.frame_number(index) is None and (not converted or suffix_of(host) in PLAIN_SUFFIXES)
-    return host if keeps_name else f"{frames.stem(index)}.png"
-
-
-def _write_images(export: Export) -> None:
+def _write_images(export: Export, pictures: dict[str, int]) -> None:
     """Each frame as the person saw it: upright, in 8 bits, and with no tags."""
     frames = export.frames
     with ThreadPoolExecutor() as encoders:
         pending = []
-        for entry in export.progress.over(export.entries, "Writing images"):
-            host, path = frames.host(entry.index), export.path(entry.image)
-            if (
-                frames.frame_number(entry.index) is None
-                and suffix_of(entry.image) == suffix_of(host.name)
-                and is_plain(host)
-            ):
+        for name, index in export.progress.over(pictures.items(), "Writing images"):
+            host, path = frames.host(index), export.path(name, index)
+            if frames.frame_number(index) is None and suffix_of(name) == suffix_of(host.name) and is_plain(host):
                 shutil.copyfile(host, path)
             else:
-                pending.append(encoders.submit(write_image, path, to_display(frames[entry.index])))
+                pending.append(encoders.submit(write_image, path, to_display(frames[index])))
             if len(pending) > _BATCH:
                 pending.pop(0).result()
         for job in pending:
             job.result()
-
-
-def _publish(scratch: Path, out: Path, kinds: dict[str, str], format: str, hide: bool) -> None:
-    ours = _unchanged_exports(out)
-    for name, kind in kinds.items():
-        if os.path.lexists(out / name) and ours.get(name) != kind:
-            raise StorageError(
-                out / name, "is in the way, and an export replaces only its own files. Choose another folder."
-            )
-    if hide:
-        (out / IGNORE_MARK).touch()  # or its pictures and ASF files would join the set
-    try:
-        # What an earlier export wrote for a label that has since gone would otherwise be read with the rest.
-        for name in [name for name, kind in ours.items() if kind == format and name not in kinds]:
-            (out / name).unlink()
-            del ours[name]
-        for folder in {name.rpartition("/")[0] for name in kinds}:
-            make_folder(out / folder)
-        for name, kind in kinds.items():
-            (scratch / name).replace(out / name)
-            ours[name] = kind
-    finally:
-        files = {name: [kind, _stamp(out / name)] for name, kind in ours.items()}
-        write_bytes(out / _RECORD, json.dumps({"version": _VERSION, "files": files}).encode(), durable=False)
-
-
-def _unchanged_exports(out: Path) -> dict[str, str]:
-    """The format of each file in `out` that is as an export left it."""
-    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        files, inside = json.loads((out / _RECORD).read_bytes())["files"], out.resolve()
-        present = (name for name in list_files(out) if name in files and files[name][1] == _stamp(out / name))
-        return {name: files[name][0] for name in present if (out / name).resolve().is_relative_to(inside)}
-    return {}
-
-
-def _stamp(path: Path) -> str:
-    status = path.lstat()
-    return f"{status.st_size}-{status.st_mtime_ns}"

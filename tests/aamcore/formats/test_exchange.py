@@ -58,7 +58,7 @@ def test_tps_runs_upwards_and_has_missing_points_curves_and_a_scale(read):
     text += "Image=é.jpg\r\nSCALE=0,25\r\nLM=0\r\nID=1"
     (found,) = read("frogs.TPS", text.encode("cp1252"))
     np.testing.assert_array_equal(found.shape_on((80, 60)).points, [[10.5, 59], [NAN, NAN], [0, 0], [1, 1]])
-    assert (found.image, found.extras["SCALE"], found.shape.scheme.segments.tolist()) == ("é.jpg", "0.25", [[2, 3]])
+    assert (found.image, found.scale, found.shape.scheme.segments.tolist()) == ("é.jpg", 0.25, [[2, 3]])
 
 
 def test_dlib_parts_go_by_number_and_absent_ones_are_missing(read):
@@ -213,8 +213,8 @@ def test_every_real_file_is_read_or_refused_with_its_cause(real_data):
         "smileSummer__training.xml": "no landmarks",
         "menpo3d__bunny.ljson": "3-D",
     }
-    paths = [path for path in (real_data / "formats").glob("*/*") if path.parent.name not in ("asf", "sleap")]
-    assert len(paths) == 26
+    paths = [path for path in (real_data / "formats").glob("*/*") if path.parent.name != "asf" and path.suffix != ".md"]
+    assert len(paths) == 27
     for path in paths:
         if path.name in refused:
             with pytest.raises(FormatError, match=refused[path.name]):

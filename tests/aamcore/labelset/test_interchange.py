@@ -18,7 +18,23 @@ from aamcore.support.progress import Progress
 from tests.aamcore.formats.shapes import NAMES, POINTS, SCHEME, SHAPE
 from tests.aamcore.media.makers import PATIENT, number_on, numbered, save, write_clip, write_dicom
 
-BOTH_WAYS = ["pts", "tps", "dlib", "coco", "dlc", "ljson", "csv", "asf"]
+BOTH_WAYS = [
+    "pts",
+    "tps",
+    "dlib",
+    "coco",
+    "dlc",
+    "ljson",
+    "csv",
+    "asf",
+    "tem",
+    "cvat",
+    "labelme",
+    "yolo",
+    "sleap",
+    "sleap-csv",
+    "wide",
+]
 IMAGES = ["=é 图 & #1.png", "a/1.jpg", "a/1.png", "b/1.png"]
 
 
@@ -31,7 +47,7 @@ def make(tmp_path):
         (tmp_path / name).mkdir(exist_ok=True)
         for image in images:
             path = tmp_path / name / image
-            write_clip(path, map(numbered, range(12))) if image.endswith(".mp4") else save(path)
+            write_clip(path, (numbered(number, 64) for number in range(12))) if image.endswith(".mp4") else save(path)
         opened.append(LabelSet.open(tmp_path / name))
         opened[-1].apply(Edit(labels=labels or {}))
         return opened[-1]
@@ -51,12 +67,12 @@ def test_a_round_trip_through_a_folder(make, tmp_path, format, images):
     shapes = {index: moved(index).with_state([7], PointState.MISSING) for index in range(4)}
     export_labels(make("from", images, shapes), tmp_path / "out", format)
     imported = import_labels(target := make("to", images), tmp_path / "out")
-    assert (imported.format, imported.count, imported.remarks()) == (format, 4, [])
+    assert (imported.format, imported.count, imported.left_out) == (format, 4, {})
     for index, shape in shapes.items():
         np.testing.assert_allclose(target.label(index).points, shape.points, atol=0.5 if format == "dlib" else 0.001)
-    if format in ("coco", "dlc", "ljson", "csv"):
+    if format not in ("pts", "tps", "dlib", "tem"):
         assert tuple(landmark.name for landmark in target.scheme.landmarks) == NAMES
-    if format in ("coco", "ljson", "csv", "asf"):
+    if format in ("coco", "ljson", "csv", "asf", "labelme", "sleap"):
         assert target.scheme.paths == SCHEME.paths
 
 
@@ -75,7 +91,7 @@ def test_states_get_the_nearest_meaning(make, tmp_path, format, occluded, estima
     assert read_annotations(tmp_path / "out").found[0].shape.states[:3].tolist() == [occluded, estimated, 0]
 
 
-@pytest.mark.parametrize("format", [format for format in BOTH_WAYS if format != "pts"])
+@pytest.mark.parametrize("format", [format for format in BOTH_WAYS if format not in ("pts", "tem", "yolo")])
 def test_proposals_leave_only_when_asked_for_and_come_back_as_proposals(make, tmp_path, format):
     labels = make("set", labels={0: SHAPE, 3: SHAPE})
     proposal, lost = (
@@ -83,7 +99,7 @@ def test_proposals_leave_only_when_asked_for_and_come_back_as_proposals(make, tm
     )
     labels.apply(Edit(proposals={1: proposal, 2: lost}, marks={3: Marks(excluded=True)}))
     assert export_labels(labels, tmp_path / "out", format).left_out == {"marked as excluded": ["b/1.png"]}
-    assert len(read_annotations(tmp_path / "out").found) == 1
+    assert len({found.image for found in read_annotations(tmp_path / "out").found}) == 1
     export_labels(labels, tmp_path / "out", format, proposals=True)
     import_labels(target := make("to"), tmp_path / "out")
     assert (target.labelled, target.proposal(1).lost) == ([0], False)
@@ -123,7 +139,7 @@ def test_tps_scale_and_curves_survive_reopening(make, tmp_path):
     (tmp_path / "in.tps").write_text(text)
     import_labels(labels := make("set", ["a.png"]), tmp_path / "in.tps")
     labels.close()
-    assert export_labels(make("set", []), tmp_path / "out", "tps").files[0].read_text() == text
+    assert export_labels(make("set", []), tmp_path / "out", "tpsdig").files[0].read_text() == text
 
 
 @pytest.mark.parametrize("format", ["pts", "dlib", "coco", "dlc"])
@@ -133,7 +149,7 @@ def test_exported_images_are_upright_for_readers_that_ignore_exif(make, tmp_path
     save(tmp_path / "set" / "a.jpg", np.rot90(upright), exif=exif, quality=98)
     export_labels(make("set", [], {0: SHAPE}), tmp_path / "out", format)
     x, y = read_annotations(tmp_path / "out").found[0].shape.points[0].round().astype(int)
-    with PIL.Image.open(tmp_path / "out" / "a.jpg") as raw:
+    with PIL.Image.open(next((tmp_path / "out").rglob("a.jpg"))) as raw:
         assert raw.getpixel((x, y)) > 200
         assert not raw.getexif()
 
@@ -323,8 +339,6 @@ def test_the_user_chooses_among_several_objects(tmp_path, capsys, choice, x):
     save(tmp_path / "a.png")
     (tmp_path / "in.csv").write_text("image,object,x,y\na,tom,1,1\na,tom,2,2\na,jerry,9,9\na,jerry,1,1\n")
     command = ["import", str(tmp_path / "in.csv"), str(tmp_path)]
-    assert main(command) == 1
-    assert "--object: tom, jerry, largest" in capsys.readouterr().out
     assert main([*command, "--object", choice]) == 0
     assert "1 left out (a.png #" in capsys.readouterr().out
     with LabelSet.open(tmp_path) as labels:

@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 
 from aamcore.formats import read_annotations
-from aamcore.labelset import Edit, Proposal
+from aamcore.labelset import Edit, Proposal, export_labels
+from aamcore.shapes import Landmark, LandmarkPath, Scheme, Shape
 from annotator.dialogs.exporting import ExportDialog
 from annotator.dialogs.importing import ImportDialog
 from annotator.document import Document
 from annotator.qt import QtWidgets
 from tests.aamcore.formats.shapes import SHAPE
+from tests.aamcore.labelset.test_renumbered import hyperstack_of_release_01
 from tests.aamcore.media.makers import save
 from tests.annotator import events
 
@@ -62,15 +64,68 @@ def test_an_import_is_previewed_and_is_one_undo_step(qtbot, open_dialog, documen
 def test_replacing_and_choosing_an_object_take_a_decision(qtbot, open_dialog, document, tmp_path):
     (tmp_path / "in.csv").write_text("image,object,x,y\na,tom,1,1\na,jerry,9,9\n")
     document.apply(Edit(labels={0: SHAPE}), "Label")
-    dialog = importing(qtbot, open_dialog, tmp_path / "in.csv", "several objects")
-    assert not dialog.go.isEnabled()
+    dialog = importing(qtbot, open_dialog, tmp_path / "in.csv", "2 labels on 2 tracks")
     dialog.object.setFocus()
     events.key(dialog, "End")
-    qtbot.waitUntil(lambda: "replacing was not asked for" in dialog.report.toPlainText())
+    qtbot.waitUntil(lambda: "nothing to import" in dialog.report.toPlainText())
     tick(dialog.overwrite)
     qtbot.waitUntil(dialog.go.isEnabled)
     events.click(dialog.go)
     np.testing.assert_allclose(document.labels.label(0).points, [[9, 9]], atol=1e-4)
+
+
+def test_names_that_do_not_match_are_paired_in_the_preview(qtbot, open_dialog, document, tmp_path):
+    scheme = Scheme((LandmarkPath(1),) * 2, (Landmark("nose"), Landmark("tail")))
+    document.apply(Edit(labels={0: Shape([[1, 1], [9, 9]], scheme)}), "Label")
+    (tmp_path / "in.csv").write_text("image,point,x,y\nupload7.png,rump,30,30\nupload7.png,snout,20,20\n")
+    dialog = importing(qtbot, open_dialog, tmp_path / "in.csv", "no image of that name")
+    table = dialog.names.table
+
+    def choose(row, *keys):
+        events.click(table, table.visualItemRect(table.topLevelItem(row)).center())
+        events.key(dialog, *keys)
+
+    choose(0, "End")
+    qtbot.waitUntil(lambda: "other names" in dialog.report.toPlainText())
+    choose(1, "End")
+    events.click(dialog.names.in_order)
+    assert dialog.names.renames == {"upload7.png": "c.png", "rump": "tail", "snout": "nose"}
+    qtbot.waitUntil(dialog.go.isEnabled)
+    events.click(dialog.go)
+    np.testing.assert_allclose(document.labels.label(2).points, [[20, 20], [30, 30]], atol=1e-4)
+
+
+def test_the_unit_of_a_tps_scale_is_asked_for(qtbot, open_dialog, document, tmp_path):
+    (tmp_path / "in.tps").write_text("LM=1\n10 20\nIMAGE=b.png\nSCALE=0.02\n")
+    dialog = importing(qtbot, open_dialog, tmp_path / "in.tps", "1 label")
+    assert (dialog.scale_unit.isVisible(), dialog.first_frame.isVisible()) == (True, False)
+    dialog.scale_unit.setFocus()
+    events.key(dialog, "Down")
+    qtbot.waitUntil(dialog.go.isEnabled)
+    events.click(dialog.go)
+    assert document.snapshot.scale(1) == (0.2, 0.2)
+
+
+def test_opening_a_deeplabcut_project_offers_its_labels(qtbot, person, document, tmp_path):
+    document.apply(Edit(labels={(0, "tom"): SHAPE, (1, "jerry"): SHAPE}), "Label")
+    export_labels(document.snapshot, tmp_path / "project", "dlc")
+    person.open(tmp_path / "project")
+    banner = person.window.current_set.offer_banner
+    qtbot.waitUntil(lambda: "DeepLabCut" in banner.label.text())
+    events.click(banner.button)
+    dialog = person.window.findChild(ImportDialog)
+    qtbot.waitUntil(dialog.go.isEnabled)
+    events.click(dialog.go)
+    assert ([track.name for track in person.label_set.tracks], banner.isVisible()) == (["tom", "jerry"], False)
+    assert person.document.snapshot.label_count == 2
+
+
+def test_labels_of_release_01_are_offered_their_own_pictures(qtbot, person, tmp_path):
+    person.open(hyperstack_of_release_01(tmp_path))
+    banner = person.window.current_set.offer_banner
+    qtbot.waitUntil(lambda: "Release 0.1" in banner.label.text())
+    events.click(banner.button)
+    qtbot.waitUntil(lambda: person.document.snapshot.keyframe_keys == [(0, ""), (1, ""), (2, "")])
 
 
 def test_a_file_that_cannot_be_imported_says_why(qtbot, open_dialog, tmp_path):
