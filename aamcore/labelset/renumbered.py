@@ -9,7 +9,7 @@ from aamcore.labelset.edit import Edit, Replacement
 from aamcore.labelset.instance import Key, Marks
 from aamcore.labelset.label_file import LabelFile, conformed, renumbering_of
 from aamcore.labelset.snapshot import HasSnapshot, Snapshot
-from aamcore.media import stem_of
+from aamcore.media import natural_key, stem_of
 from aamcore.support.errors import FileError
 
 
@@ -36,7 +36,7 @@ def misnumbered(labels: HasSnapshot) -> list[Misnumbered]:
         if first is not None and (renumbering := renumbering_of(frames, first)):
             today = renumbering.number_today(number)
             found.append(Misnumbered(file, None if today is None else first + today))
-    return found
+    return sorted(found, key=lambda each: natural_key(each.file.name))
 
 
 def move_to_their_pictures(labels: HasSnapshot) -> Edit:

@@ -58,13 +58,11 @@ def write(export: Export, missing: str = "NA NA") -> None:
     if stretched := sum(bool(entry.scale) and not scale for entry, scale in zip(export.entries, scales, strict=True)):
         export.remark(f"{stretched:,} with no SCALE, since their pixels are not square. The csv format has them in mm.")
     if any(scales) and not all(scales):
-        export.remark(f"Only {sum(map(bool, scales)):,} of {len(scales):,} have a scale, so geomorph will scale none.")
+        export.remark(f"Only {sum(map(bool, scales)):,} of {len(scales):,} have a scale. The rest are in pixels.")
     if any(np.isnan(entry.known_points).any() for entry in export.entries):
         other = "For tpsDig, export as tpsdig" if missing == "NA NA" else "geomorph needs negNA=TRUE"
         export.remark(f"Missing points are written as {missing}. {other}.")
-    lines = (
-        line for entry in export for line in (*_points(export, entry, missing), *_fields(export, entry, any(scales)))
-    )
+    lines = (line for entry in export for line in (*_points(export, entry, missing), *_fields(export, entry)))
     export.write("landmarks.tps", lines)
 
 
@@ -165,7 +163,7 @@ def _points(export: Export, entry: Entry, missing: str) -> Iterator[str]:
             yield from (f"POINTS={len(span)}", *points[span.start : span.stop])
 
 
-def _fields(export: Export, entry: Entry, some_have_scales: bool) -> Iterator[str]:
+def _fields(export: Export, entry: Entry) -> Iterator[str]:
     """geomorph takes the first line in which a keyword's letters occur, even within a name such as `CICHLID_01`."""
     given = {key: entry.attributes.get(column, "") for key, column in _ATTRIBUTES.items()}
     name = ".".join(filter(None, (given.get("ID") or export.frames.stem(entry.index), entry.track_key)))
@@ -173,10 +171,8 @@ def _fields(export: Export, entry: Entry, some_have_scales: bool) -> Iterator[st
     fields["VARIABLES"] = f"{_TRACK}{entry.track}" if entry.track else given.get("VARIABLES", "")
     comments = [] if entry.shape.origin is Origin.LABEL else [entry.shape.origin.value]
     if any("SCALE" in text for text in fields.values()):
-        if not scale and not some_have_scales:
+        if not scale:
             fields["SCALE"], comments = "1", [_UNSCALED, *comments]
-        elif not scale:  # a scale of 1 would pass for a true one beside the others
-            fields = {key: text.replace("SCALE", "Scale") for key, text in fields.items()}
         fields = {"SCALE": fields["SCALE"]} | fields
     if "ID" in fields["IMAGE"]:
         fields = {"SCALE": "", "ID": ""} | fields | {"ID": fields["ID"].replace("IMAGE", "Image")}
