@@ -38,7 +38,7 @@ def export(person, format, folder):
     person.wait()
     for still_open in person.window.findChildren(QtWidgets.QDialog):
         still_open.reject()
-    person.come_back()
+    person.look().come_back()
     return sorted(path for path in folder.rglob("*") if path.is_file())
 
 
