@@ -111,8 +111,9 @@ class ImportDialog(QtWidgets.QDialog):
 
     def _reveal(self, field: QtWidgets.QWidget, visible: bool) -> None:
         """Only what the files leave open is asked."""
-        for widget in filter(None, (field, self._form.labelForField(field))):
-            widget.setVisible(visible)
+        for widget in field, self._form.labelForField(field):
+            if widget is not None:
+                widget.setVisible(visible)
 
     def _stop(self) -> None:
         self._pause.stop()

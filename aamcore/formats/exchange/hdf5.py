@@ -2,33 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 from aamcore.formats.exchange.records import Source
 from aamcore.formats.text_file import check_file
 from aamcore.support.arrays import Array
-from aamcore.support.errors import AamError, FormatError, LimitError
+from aamcore.support.errors import FileError, FormatError, LimitError
 
 MOST_FILE_MEGABYTES = 65_536
 """A SLEAP package holds its frames too, which are not read."""
 _MOST_ARRAY_MEGABYTES = 1024
+_MOST_SECONDS = 300
+_IDLE_SECONDS = 5
+
+Content = TypeVar("Content")
+
+
+def extracted(source: Source, kind: str, extract: Callable[[Any], Content]) -> Content:
+    """What `extract` makes of the open file, in another process: a damaged file can crash the HDF5 library."""
+    import loky
+
+    check_file(source.path, MOST_FILE_MEGABYTES)
+    for _ in range(2):  # an earlier file may have harmed the process
+        pool = loky.get_reusable_executor(1, timeout=_IDLE_SECONDS)
+        with suppress(BrokenExecutor):
+            try:
+                return cast(Content, pool.submit(_extract, source.path.absolute(), kind, extract).result(_MOST_SECONDS))
+            except TimeoutError:
+                pool.shutdown(kill_workers=True)
+                break
+    raise FormatError(source.path, f"cannot be read as {kind}: it is damaged.")
 
 
 @contextmanager
-def hdf5_file(source: Source, kind: str) -> Iterator[Any]:
+def faults_of(path: Path, kind: str) -> Iterator[None]:
     """Within the block, anything that is absent or of the wrong type is reported as a fault of the file."""
-    import h5py
-
-    check_file(source.path, MOST_FILE_MEGABYTES)
     try:
-        with h5py.File(source.path, "r", locking=False) as file:
-            yield file
-    except AamError:
+        yield
+    except FileError:
         raise
     except Exception as error:  # h5py raises errors of many classes on a damaged file
-        raise FormatError(source.path, f"cannot be read as {kind}: {str(error)[:120]}") from error
+        raise FormatError(path, f"cannot be read as {kind}: {str(error)[:120]}") from error
+
+
+def _extract(path: Path, kind: str, extract: Callable[[Any], Content]) -> Content:
+    import h5py
+
+    with faults_of(path, kind), h5py.File(path, "r", locking=False) as file:
+        return extract(file)
 
 
 def member(group: Any, name: str) -> Any:

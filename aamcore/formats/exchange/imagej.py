@@ -16,6 +16,8 @@ from aamcore.shapes import Shape
 from aamcore.support.errors import FormatError
 
 _SUMMARY_ROWS = ("Mean", "SD", "Min", "Max")
+_HAS = r'(.{0,999}[,;\t])?[ "]{0,3}%s[ "]{0,3}([,;\t]|$)'
+"""A header line with this column."""
 _POSITION = re.compile(r"[:\s][tz]:(\d{1,9})/|:(\d{1,9})$")
 
 
@@ -30,7 +32,11 @@ def read(source: Source) -> Iterator[Annotation]:
         row = dict(zip(header, map(text_of, fields), strict=False))
         x, y = (numbers.read(row.get(axis, ""), line) for axis in "xy")
         label = row.get("label", "")
-        if label in _SUMMARY_ROWS or fields[0].strip() in _SUMMARY_ROWS or math.isnan(x):
+        if (
+            label in _SUMMARY_ROWS
+            or fields[0].strip() in _SUMMARY_ROWS
+            or (math.isnan(x) and not fields[0].strip().isdecimal())
+        ):
             continue
         in_label = "".join(match.groups("")) if (match := _POSITION.search(label)) else ""
         if (position := numbers.whole(row.get("frame") or row.get("slice") or in_label, line)) == 0:
@@ -70,7 +76,8 @@ FORMAT = Format(
     None,
     read,
     (".csv", ".xls"),
-    # Its first column has no name, but R gives that one quotes. With no such column, what it measures gives it away.
-    r"(?-i:^(?=.{0,999}\bX[,;\t]Y\b)( ?[,;\t](Label|Area|Mean|X)\b|.{0,999}\b(Area[,;\t]Mean|Mean[,;\t]Min)\b))",
+    # What it measures gives it away, or else its first column, whose name is a space.
+    rf"^(?={_HAS % 'x'})(?={_HAS % 'y'})"
+    rf'(?=(?={_HAS % "area"}){_HAS % "mean"}|{_HAS % "slice"}|"? "?[,;\t]|[,;\t]Label\b)',
     most_megabytes=512,
 )

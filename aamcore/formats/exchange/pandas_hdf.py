@@ -29,23 +29,7 @@ class Table(NamedTuple):
 
 def read_table(source: Source, kind: str) -> Table:
     """The file's first table, in pandas' `fixed` or `table` layout."""
-    with hdf5.hdf5_file(source, kind) as file:
-        groups = (hdf5.member(file, name) for name in file)
-        if (group := next((group for group in groups if "pandas_type" in group.attrs), None)) is None:
-            raise ValueError("it holds no pandas table. Of SLEAP's files, import the .slp or the analysis CSV.")
-        if "table" in group:
-            records, attributes = hdf5.array(group, "table"), group["table"].attrs
-            rows: list[Label] = [(hdf5.text(name),) for name in records["index"].tolist()]
-            blocks = [name for name in records.dtype.names or () if name.startswith("values_block")]
-            columns = [label for name in blocks for label in _unpickled_labels(bytes(attributes[f"{name}_kind"]))]
-            values = [records[name] for name in blocks]
-        else:
-            rows, count = _axis(group, "axis1"), int(group.attrs["nblocks"])
-            columns = [label for block in range(count) for label in _axis(group, f"block{block}_items")]
-            values = [hdf5.array(group, f"block{block}_values") for block in range(count)]
-        if any(block.dtype.kind not in "fiu" for block in values):
-            raise ValueError("its values are pickled, and pickles are never run. Import the CSV file instead.")
-        return Table(rows, columns, np.hstack(values).astype(np.float64).reshape(len(rows), len(columns)))
+    return hdf5.extracted(source, kind, _first_table)
 
 
 def write_table(path: Path, key: str, table: Table, level_names: Sequence[str]) -> None:
@@ -60,6 +44,25 @@ def write_table(path: Path, key: str, table: Table, level_names: Sequence[str]) 
             _write_axis(group, axis, table.columns, level_names)
         _write_axis(group, "axis1", table.rows, ())
         _array(group, "block0_values", table.values)
+
+
+def _first_table(file: Any) -> Table:
+    groups = (hdf5.member(file, name) for name in file)
+    if (group := next((group for group in groups if "pandas_type" in group.attrs), None)) is None:
+        raise ValueError("it holds no pandas table. Of SLEAP's files, import the .slp or the analysis CSV.")
+    if "table" in group:
+        records, attributes = hdf5.array(group, "table"), group["table"].attrs
+        rows: list[Label] = [(hdf5.text(name),) for name in records["index"].tolist()]
+        blocks = [name for name in records.dtype.names or () if name.startswith("values_block")]
+        columns = [label for name in blocks for label in _unpickled_labels(bytes(attributes[f"{name}_kind"]))]
+        values = [records[name] for name in blocks]
+    else:
+        rows, count = _axis(group, "axis1"), int(group.attrs["nblocks"])
+        columns = [label for block in range(count) for label in _axis(group, f"block{block}_items")]
+        values = [hdf5.array(group, f"block{block}_values") for block in range(count)]
+    if any(block.dtype.kind not in "fiu" for block in values):
+        raise ValueError("its values are pickled, and pickles are never run. Import the CSV file instead.")
+    return Table(rows, columns, np.hstack(values).astype(np.float64).reshape(len(rows), len(columns)))
 
 
 def _unpickled_labels(content: bytes) -> list[Label]:

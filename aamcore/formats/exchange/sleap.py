@@ -9,7 +9,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,8 @@ from aamcore.formats.exchange.schemes import OWN_SCHEME, own_fields, point_names
 from aamcore.media import VIDEO_SUFFIXES, Frames, suffix_of
 from aamcore.shapes import PointState, Scheme, Shape
 from aamcore.support.arrays import Array
-from aamcore.support.errors import FormatError
 
+_KIND = "a SLEAP file"
 _BODY, _SYMMETRY = 1, 2
 _POINT = [("x", "<f8"), ("y", "<f8"), ("visible", "?"), ("complete", "?")]
 _FRAME = [("frame_id", "<u8"), ("video", "<u4"), ("frame_idx", "<u8")]
@@ -30,24 +30,28 @@ _INSTANCE += [("track", "<i4"), ("from_predicted", "<i8"), ("score", "<f4")]
 _INSTANCE += [("point_id_start", "<u8"), ("point_id_end", "<u8"), ("tracking_score", "<f4")]
 
 
+class _Contents(NamedTuple):
+    metadata: dict[str, Any]
+    version: float
+    videos: list[str | list[str]]
+    tracks: list[str]
+    frames: Array
+    instances: Array
+    points: tuple[Array, Array]
+    """Of people, and predicted."""
+
+
 def read(source: Source) -> Iterator[Annotation]:
-    with hdf5.hdf5_file(source, "a SLEAP file") as file:
-        if "video_crops" in file:
-            raise FormatError(source.path, "labels crops of its videos, so its points are not the videos' pixels.")
-        attributes = hdf5.member(file, "metadata").attrs
-        metadata = json.loads(hdf5.text(attributes["json"]))
+    metadata, version, videos, tracks, frames, instances, points = hdf5.extracted(source, _KIND, _contents)
+    with hdf5.faults_of(source.path, _KIND):
         provenance = metadata.get("provenance") or {}
         schemes = [
             with_own_fields(_scheme(graph, metadata["nodes"], source.path), provenance.get(OWN_SCHEME))
             for graph in metadata["skeletons"]
         ]
-        videos = [_video(file, json.loads(video)) for video in hdf5.array(file, "videos_json")]
-        tracks = [str(json.loads(track)[1]) for track in hdf5.array(file, "tracks_json")]
         tracks = [f"{name} ({at})" if name in tracks[:at] else name for at, name in enumerate(tracks)]
         source.findings.tracks.update(dict.fromkeys(tracks))
-        instances, frames = hdf5.array(file, "instances"), hdf5.array(file, "frames")
-        points = hdf5.array(file, "points"), hdf5.array(file, "pred_points")
-        corner = 0.5 * (float(attributes.get("format_id", 1)) < 1.1)  # from which early versions measured
+        corner = 0.5 * (version < 1.1)  # from which early versions measured
         # In SLEAP a hidden point lies wherever it was last, so only our own are taken to be where they say.
         hidden = PointState.OCCLUDED if provenance.get("writer") == WRITER else PointState.MISSING
         spans = frames["instance_id_end"].astype(float) - frames["instance_id_start"]
@@ -96,6 +100,21 @@ def write(export: Export) -> None:
             np.array(points[0], _POINT),
             np.array(points[1], [*_POINT, ("score", "<f8")]),
         )
+
+
+def _contents(file: Any) -> _Contents:
+    if "video_crops" in file:
+        raise ValueError("it labels crops of its videos, so its points are not the videos' pixels.")
+    attributes = hdf5.member(file, "metadata").attrs
+    return _Contents(
+        json.loads(hdf5.text(attributes["json"])),
+        float(attributes.get("format_id", 1)),
+        [_video(file, json.loads(video)) for video in hdf5.array(file, "videos_json")],
+        [str(json.loads(track)[1]) for track in hdf5.array(file, "tracks_json")],
+        hdf5.array(file, "frames"),
+        hdf5.array(file, "instances"),
+        (hdf5.array(file, "points"), hdf5.array(file, "pred_points")),
+    )
 
 
 def _current(instances: Array) -> Array:

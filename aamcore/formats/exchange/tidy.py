@@ -107,6 +107,8 @@ def _roles(header: list[str], first: list[str], path: Path, line: int) -> tuple[
     header = [text_of(name) for name in header]
     spelled = {name.lower() for name in header}
     roles = [name.lower() if column_role(name) in spelled else column_role(name) for name in header]
+    # Of two columns that could play one part, such as `video` and `file`, the first does.
+    roles = ["" if role in roles[:at] and role != header[at].lower() else role for at, role in enumerate(roles)]
     if "z" in roles:
         raise FormatError(path, "holds 3-D points, and only 2-D landmarks can be imported.", line)
     for name, role in zip(header, roles, strict=True):

@@ -137,6 +137,8 @@ def _point_columns(header: list[str], path: Path, line: int) -> tuple[list[str],
         raise FormatError(path, "holds 3-D points, and only 2-D landmarks can be imported.", line)
     if not whole:
         raise FormatError(path, "needs an x and a y column for each point.", line)
+    if lone := [name for name, axes in points.items() if name.isdecimal() and name not in whole]:
+        raise FormatError(path, f"needs an x and a y column for each point, and point {lone[0]} lacks one.", line)
     for name in whole:
         check_pixels(name if name.lower() in ("mm", "cm", "um", "µm") else "", path, line)
     is_numbered = all(name.isdecimal() and len(name) < 10 for name in whole)

@@ -78,9 +78,13 @@ def import_labels(
 
 
 def plan_import(
-    labels: HasSnapshot, annotations: Annotations, options: ImportOptions, progress: Progress | None = None
+    labels: HasSnapshot,
+    annotations: Annotations,
+    options: ImportOptions | None = None,
+    progress: Progress | None = None,
 ) -> Imported:
     """Work out an import without making it."""
+    options = options or ImportOptions()
     if options.scale_unit not in MILLIMETRES:
         raise AamError(f"A scale can be in {', '.join(MILLIMETRES)}, but not in {options.scale_unit!r}.")
     snapshot, progress, is_native = labels.snapshot, progress or Progress(), annotations.format.native

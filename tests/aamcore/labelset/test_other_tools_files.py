@@ -1,6 +1,7 @@
 """Files as other tools and scripts write them, imported into a set."""
 
 import json
+import os
 import pickle
 
 import h5py
@@ -9,7 +10,9 @@ import pytest
 import tifffile
 
 from aamcore.formats import annotations_beside, read_annotations
+from aamcore.formats.exchange import hdf5
 from aamcore.formats.exchange.pandas_hdf import Table, write_table
+from aamcore.formats.exchange.records import Source
 from aamcore.labelset import NOT_PIXELS, Edit, export_labels, import_labels, set_scale
 from aamcore.shapes import Landmark, LandmarkPath, Origin, PointState, Scheme, Shape
 from aamcore.support.errors import FormatError
@@ -65,6 +68,7 @@ SAME_POINTS = {
     "camel case": {"t.csv": "index;photo;noseX;noseY;earX;earY;tailX;tailY\n7;a;10;20;30;25;50;10\n"},
     "ImageJ's counters": {"Results.csv": " ,Label,X,Y,Counter\n" + rows("{n},a.png:0010-0020,{x},{y},{n}")},
     "ImageJ's summary": {"Results.xls": " \tLabel\tX\tY\n" + rows("{n}\ta.png\t{x}\t{y}") + "4\tMean\t30\t18\n"},
+    "ImageJ's table, saved again": {"R.csv": '"y","x","mean","area","label"\n' + rows('"{y}","{x}",9,0,"a.png:1"')},
     "LabelMe's line": {"a.json": labelme(("lip", "linestrip", CORNERS))},
     "LabelMe's numbers": {"a.json": labelme(*((str(at + 9), "point", [CORNERS[at]]) for at in (2, 0, 1)))},
     "CVAT's points": {"t.xml": cvat(f'<image name="a.png"><points label="f" points="{CVAT_POINTS}"/></image>')},
@@ -229,6 +233,13 @@ def test_nothing_in_an_hdf5_file_is_run_or_followed(tmp_path):
         file["df"] = h5py.ExternalLink(str(tmp_path / "good.h5"), "df")
     with pytest.raises(FormatError, match="has no df"):
         read_annotations(tmp_path / "b.h5")
+
+
+def test_a_crash_of_the_hdf5_library_is_a_message(tmp_path):
+    source = Source(pandas_table(tmp_path / "a.h5", []), "a.h5", 1)
+    with pytest.raises(FormatError, match="damaged"):
+        hdf5.extracted(source, "a table", lambda file: os._exit(1))
+    assert hdf5.extracted(source, "a table", list) == ["df"]
 
 
 def test_scales_go_into_the_table_of_images_and_kept_labels_keep_theirs(bring, make, tmp_path):

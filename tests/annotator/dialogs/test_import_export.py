@@ -98,7 +98,7 @@ def test_names_that_do_not_match_are_paired_in_the_preview(qtbot, open_dialog, d
 def test_the_unit_of_a_tps_scale_is_asked_for(qtbot, open_dialog, document, tmp_path):
     (tmp_path / "in.tps").write_text("LM=1\n10 20\nIMAGE=b.png\nSCALE=0.02\n")
     dialog = importing(qtbot, open_dialog, tmp_path / "in.tps", "1 label")
-    assert (dialog.scale_unit.isVisible(), dialog.first_frame.isVisible()) == (True, False)
+    assert [box.isVisible() for box in (dialog.scale_unit, dialog.first_frame, dialog.object)] == [True, False, False]
     dialog.scale_unit.setFocus()
     events.key(dialog, "Down")
     qtbot.waitUntil(dialog.go.isEnabled)
