@@ -69,6 +69,7 @@ class Folder(Frames):
         lengths = (len(self._sequences[name]) if name in self._sequences else 1 for name in hosts)
         self._starts = list(accumulate(lengths, initial=0))
         self._current: Frames | None = None
+        self._sizes: dict[int, tuple[str, tuple[int, int]]] = {}
         check_length(path, len(self))
 
     def __len__(self) -> int:
@@ -97,7 +98,13 @@ class Folder(Frames):
 
     def size(self, index: int) -> tuple[int, int]:
         sequence, number = self._within(index)
-        return self._turn_to(sequence).size(number) if sequence else image_size(self._still(index))
+        if sequence:
+            return self._turn_to(sequence).size(number)
+        # An import or export asks several times, and reading a header takes most of its time.
+        stamp, known = self.stamp(index), self._sizes.get(index)
+        if known is None or known[0] != stamp:
+            known = self._sizes[index] = stamp, image_size(self._still(index))
+        return known[1]
 
     def spacing(self, index: int, points: Points | None = None) -> tuple[float, float] | None:
         sequence, number = self._within(index)

@@ -38,9 +38,9 @@ def read(source: Source) -> Iterator[Annotation]:
             described = document.get(_OBJECTS, {}).get(group, {})
             yield Annotation(
                 replace(_in_own_scheme(shape, own), origin=origin_named(described.get("origin"))),
-                source.stem,  # a file that was copied for the next image still names the last
+                posixpath.normpath(posixpath.join(posixpath.dirname(source.name), image)),
                 name=str(described.get("track", group)),
-                alias=posixpath.normpath(posixpath.join(posixpath.dirname(source.name), image)),
+                alias=source.stem,  # for files that were renamed with their images
                 size=size if all(size) else None,
                 to_pixels=from_corner,
             )

@@ -6,7 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, product
+from operator import itemgetter
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -87,14 +88,21 @@ class Matcher:
         if Quirk.SERIAL in quirks:
             raise UnknownImage("only a running number, which does not say which image it is on (in TPS, IMAGE= does)")
         untracked, track = split_track(image) if Quirk.NAMED_BY_FILE in quirks else (image, "")
-        attempts = [(image, ""), (annotation.alias, ""), (untracked, track)]
+        attempts = [[(image, ""), (annotation.alias, "")], [(untracked, track)] * bool(track)]
         failure = None
-        for loosely in False, True:
-            for name, part in dict.fromkeys(attempt for attempt in attempts if attempt[0]):
+        for loosely, names in product((False, True), attempts):
+            found = []
+            for name, part in filter(itemgetter(0), names):
                 try:
-                    return replace(self._by_own_name(name, frame, loosely), track=part)
-                except UnknownImage as error:
+                    found.append(replace(self._by_own_name(name, frame, loosely), track=part))
+                except Unmatched as error:
                     failure = failure or error
+            if len({match.index for match in found}) > 1:
+                raise Unmatched("the file's own name and the name inside it lead to different images")
+            if found:
+                return found[0]
+            if failure and not isinstance(failure, UnknownImage):
+                raise failure
         names_no_video = Quirk.NAMED_BY_FILE in quirks or cvat_frame(image) is not None
         if frame is not None and self._only_sequence and names_no_video:
             return _match(self._only_sequence, frame, (False, 0, False))
