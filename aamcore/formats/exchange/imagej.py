@@ -77,7 +77,7 @@ FORMAT = Format(
     read,
     (".csv", ".xls"),
     # What it measures gives it away, or else its first column, whose name is a space.
-    rf"^(?={_HAS % 'x'})(?={_HAS % 'y'})"
+    rf"^(?={_HAS % 'x'})(?={_HAS % 'y'})(?!{_HAS % '(image|file|point|landmark)'})"
     rf'(?=(?={_HAS % "area"}){_HAS % "mean"}|{_HAS % "slice"}|"? "?[,;\t]|[,;\t]Label\b)',
     most_megabytes=512,
 )

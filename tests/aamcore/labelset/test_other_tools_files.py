@@ -60,7 +60,9 @@ SAME_POINTS = {
     "numpy's savetxt": {"a.txt": "# x y\n" + rows("{x:.18e} {y:.18e}")},
     "commas, and a count": {"a.csv": "3\n" + rows("{x},{y}")},
     "names": {"a.png.txt": rows("point {n}\t{x},0\t{y},0")},
+    "quotes": {"a.txt": rows('"p{n}" "{x}" "{y}"')},
     "R's write.csv": {"a.csv": '"","X","Y"\n' + rows('"{n}",{x},{y}')},
+    "a slice that is not ImageJ's": {"t.csv": "image,slice,x,y\n" + rows("a.png,0,{x},{y}")},
     "units in the header": {"t.csv": "File Name,X (px),Y (px)\n" + rows("a.png,{x},{y}")},
     "a path that is the file's": {"t.csv": "path,x,y\n" + rows("data/a.png,{x},{y}")},
     "all x, then all y": {"t.csv": "id,x_10,x_1,x_2,y_10,y_1,y_2\na,50,10,30,10,20,25\n"},
@@ -151,6 +153,11 @@ def test_row_numbers_are_not_the_names_of_images(bring):
     assert (done.count, done.unmatched["images"]) == (0, (["1", "2"], ["1.png", "2.png"]))
     bring({}, into=labels, renames={"1": "2.png"})
     assert (labels.labelled, labels.label(1).points.round().tolist()) == ([1], [[9, 9]])
+
+
+def test_a_file_that_names_one_image_and_is_named_after_another_is_left_out(bring):
+    _, done = bring({"b.json": labelme(("nose", "point", [[9, 9]]))})
+    assert (done.count, "different images" in done.remarks()[0]) == (0, True)
 
 
 def test_point_names_that_disagree_wait_for_the_user(bring, make):

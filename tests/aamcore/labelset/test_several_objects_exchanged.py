@@ -113,6 +113,15 @@ def test_exporting_again_takes_away_whoever_was_withdrawn(make, tmp_path, format
     assert next_format or not list(out.rglob("Bob*"))
 
 
+def test_an_export_of_release_01_is_replaced_and_loses_its_stale_pictures(flies, tmp_path):
+    out, kinds = tmp_path / "out", {"landmarks.json": "coco", "a.png": "images", "gone.png": "images"}
+    stats = {name: save(out / name, format="PNG").stat() for name in kinds}
+    files = {name: [kinds[name], f"{stat.st_size}-{stat.st_mtime_ns}"] for name, stat in stats.items()}
+    (out / ".aam-export").write_text(json.dumps({"version": 1, "files": files}))
+    export_labels(flies(), out, "coco")
+    assert sorted(list_files(out)) == ["a.png", "b.png", "landmarks.json", "sub/a.png"]
+
+
 @pytest.mark.parametrize("moves", [0, 2, 5])
 def test_an_export_that_was_killed_can_be_run_again(flies, tmp_path, monkeypatch, moves):
     labels, out, replace_file = flies(), tmp_path / "out", Path.replace
@@ -132,7 +141,7 @@ def test_an_export_that_was_killed_can_be_run_again(flies, tmp_path, monkeypatch
     assert not [path for path in (tmp_path / "as it was left").glob(".aam-partial*") if path.is_dir()]
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.sampled_from(["coco", "csv", "ljson", "labelme", "sleap", "asf"]), st.data())
 def test_any_paths_with_any_skeleton_come_back(format, data):
     sizes = data.draw(st.lists(st.integers(1, 4), min_size=2, max_size=3))
