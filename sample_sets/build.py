@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import PIL.Image
@@ -15,7 +16,7 @@ from aamcore.formats import label_name, write_shape
 from aamcore.media import open_frames, write_video
 from aamcore.shapes import save_layout
 from sample_sets.catalogue import folder
-from sample_sets.render import FPS, Picture, heart_slice, portrait, talking_clip, turn_clip
+from sample_sets.render import FPS, Picture, beetle_clip, heart_slice, portrait, talking_clip, turn_clip
 
 # Seeds of people, chosen to look unlike each other. No set uses a seed of 100 or more.
 _LABELLED_PEOPLE = 40, 2, 6, 33, 10, 4, 21, 13, 26, 9, 24, 16, 14, 37, 5, 29
@@ -65,6 +66,17 @@ def _turn(target: Path) -> None:
     _clip(target, list(turn_clip(_TURNER, 91)), keyframes=(0, 45))
 
 
+def _beetles(target: Path) -> None:
+    clip = list(beetle_clip())
+    write_video(target / "beetles.mp4", (picture.image for picture in clip), FPS)
+    second = [picture.shapes[1] for picture in clip]
+    with open_frames(target) as frames:
+        write_shape(target / label_name(frames, 0, "second"), second[0], "beetles.mp4", frames.size(0), durable=False)
+    pictures = [Picture(picture.image, picture.shapes[0]) for picture in clip]
+    points, states = np.array([shape.points for shape in second], np.float32), [shape.states for shape in second]
+    _annotate(target, pictures, [0], secondpoints=points, secondstates=states)
+
+
 def _heart(target: Path) -> None:
     pictures = [heart_slice(patient) for patient in range(1, 21)]
     for number, picture in enumerate(pictures, 1):
@@ -81,7 +93,7 @@ def _clip(target: Path, pictures: Sequence[Picture], keyframes: Iterable[int]) -
     _annotate(target, pictures, keyframes)
 
 
-def _annotate(target: Path, pictures: Sequence[Picture], labelled: Iterable[int]) -> None:
+def _annotate(target: Path, pictures: Sequence[Picture], labelled: Iterable[int], **more: Any) -> None:
     """Labels go beside the pictures. The truth goes outside the set, where nothing that opens it can find it."""
     with open_frames(target) as frames:
         for index in labelled:
@@ -94,11 +106,13 @@ def _annotate(target: Path, pictures: Sequence[Picture], labelled: Iterable[int]
         states=[picture.shape.states for picture in pictures],
         angles=[float(picture.angle) for picture in pictures],
         covered=[picture.covered for picture in pictures],
+        **more,
     )
     save_layout(pictures[0].shape, target.with_suffix(".scheme.json"))
 
 
 _RECIPES: dict[str, Callable[[Path], None]] = {
+    "beetles": _beetles,
     "faces": _faces,
     "heads": _heads,
     "talking": _talking,

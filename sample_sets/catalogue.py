@@ -31,6 +31,7 @@ SETS = (
     SampleSet("faces", "Faces", "Forty synthetic people from the front, most of them labelled."),
     SampleSet("heads", "Heads", "Synthetic people from profile to profile, with their angles."),
     SampleSet("heart", "Heart", "Synthetic 16-bit MR slices, with the left ventricle as a ring round a hole."),
+    SampleSet("beetles", "Two beetles", "A synthetic clip of look-alikes that cross, hide each other and leave."),
     SampleSet("turn", "Turning head", "A synthetic clip of a full turn, from profile to profile."),
 )
 
@@ -87,9 +88,9 @@ def scheme(name: str) -> Scheme:
     return load_layout(folder(name).with_suffix(".scheme.json")).scheme
 
 
-def truth(name: str) -> dict[int, Shape]:
-    """The exact shape on every frame, labelled or not, by its index in `open_frames`."""
-    named, frames = scheme(name), zip(_known(name, "points"), _known(name, "states"), strict=True)
+def truth(name: str, track: str = "") -> dict[int, Shape]:
+    """The track's exact shape on every frame, labelled or not, by its index in `open_frames`."""
+    named, frames = scheme(name), zip(_known(name, f"{track}points"), _known(name, f"{track}states"), strict=True)
     return {index: Shape(points, named, states) for index, (points, states) in enumerate(frames)}
 
 

@@ -1,5 +1,6 @@
 """Renders synthetic heads and hearts with exact landmarks. The same numbers always give the same picture."""
 
+from sample_sets.render.beetles import BEETLE, beetle_clip
 from sample_sets.render.clips import FPS, talking_clip, turn_clip
 from sample_sets.render.heart import HEART, heart_slice
 from sample_sets.render.landmarks import FACE
@@ -7,6 +8,7 @@ from sample_sets.render.person import Expression
 from sample_sets.render.studio import Picture, Pose, Studio, portrait
 
 __all__ = [
+    "BEETLE",
     "FACE",
     "FPS",
     "HEART",
@@ -14,6 +16,7 @@ __all__ = [
     "Picture",
     "Pose",
     "Studio",
+    "beetle_clip",
     "heart_slice",
     "portrait",
     "talking_clip",

@@ -16,7 +16,7 @@ NAMES = [sample.name for sample in sample_sets.SETS]
 
 def test_the_sets_are_small():
     files = sample_sets.folder("heads").parent.rglob("*")
-    assert sum(file.stat().st_size for file in files if file.is_file()) < 5_000_000
+    assert sum(file.stat().st_size for file in files if file.is_file()) < 5_500_000
 
 
 @pytest.mark.parametrize("name", NAMES)
