@@ -23,4 +23,5 @@ from .shapes import Shape as Shape
 from .support.errors import AamError as AamError
 from .support.progress import Progress as Progress
 from .tracking import propagate as propagate
+from .tracking import propagate_tracks as propagate_tracks
 from .training import train as train

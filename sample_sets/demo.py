@@ -17,8 +17,8 @@ from aamcore.geometry import diagonal
 from aamcore.labelset import LabelSet
 from aamcore.media import draw_shape, write_image, write_video
 from aamcore.model import KINDS, Model
-from aamcore.shapes import Origin, Shape
-from aamcore.support.arrays import Image
+from aamcore.shapes import Origin
+from aamcore.support.arrays import Image, Points
 from aamcore.support.atomic import write_bytes
 from aamcore.support.errors import StorageError
 from aamcore.support.progress import Progress
@@ -84,7 +84,7 @@ def run_demo(out: Path, claim: Callable[[Path], Path], progress: Progress) -> De
         keyframes=sorted(keyframes),
         covered=covered,
         lost=[index for index, shape in shapes.items() if shape.origin is Origin.LOST],
-        error=_score({index: shapes[index] for index in shapes.keys() - keyframes.keys() - set(covered)}),
+        error=_score({index: fits[index].points for index in shapes.keys() - keyframes.keys() - set(covered)}),
         training_seconds=trained - began,
         tracking_seconds=tracked - trained,
         clip=clip,
@@ -104,9 +104,9 @@ def _copy_host(clip: Path, out: Path) -> Path:
     return target
 
 
-def _score(shapes: Mapping[int, Shape]) -> Score:
+def _score(shapes: Mapping[int, Points]) -> Score:
     truth = catalogue.truth(_SET)
-    pixels = np.array([point_to_point(shape.points, truth[index]) for index, shape in shapes.items()])
+    pixels = np.array([point_to_point(points, truth[index]) for index, points in shapes.items()])
     percent = 100 * pixels / [diagonal(truth[index].points) for index in shapes]
     return Score(len(shapes), float(pixels.mean()), float(pixels.max()), float(percent.mean()))
 

@@ -55,7 +55,7 @@ def fallback_notice() -> str | None:
         return _notices.pop() if _notices else None
 
 
-def describe(backbone: str, picture: Array) -> list[FeatureMap]:
+def describe(backbone: str, picture: Array, *, keep: bool = True) -> list[FeatureMap]:
     """The features of an (h, w, 3) uint8 picture with sides that 14 divides. A cell of all the maps has length 1."""
 
     def compute() -> list[FeatureMap]:
@@ -64,6 +64,8 @@ def describe(backbone: str, picture: Array) -> list[FeatureMap]:
         maps = [each for weights in _NETWORKS[backbone] for each in _network(weights, Progress()).features(picture)]
         return maps if backbone == "full" else [FeatureMap.of_length(3**-0.5, m.cells, m.stride) for m in maps]
 
+    if not keep:  # a tracker sees each picture once
+        return compute()
     return CACHE.computed((backbone, *content_key(picture)), compute, lambda maps: sum(m.cells.nbytes for m in maps))
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Protocol
+from typing import Protocol, TypeGuard
 
 import cv2
 import numpy as np
 
-from aamcore.imaging import DenseFlow, read_at, to_grey
+from aamcore.imaging import DenseFlow, as_filterable, read_at, to_grey
 from aamcore.media import Frames
 from aamcore.model import checked_image
 from aamcore.support.arrays import Array, Image
@@ -23,6 +23,8 @@ _SAME_AS_IT_IS = 0.85
 _SAME_WHEN_MOVED = 0.95
 _FLOW_SIZE = 128
 _LEAST_VIDEO = 3
+_BLANK_RANGE = 6
+"""Grey levels, which compression may leave in a black frame."""
 
 
 class FrameSource(Protocol):
@@ -35,10 +37,28 @@ class FrameSource(Protocol):
 
 def stream(frames: FrameSource, indices: range, *, grey: bool = False) -> Iterator[tuple[int, Image]]:
     """The frames in that order. With `grey`, a video may skip its colour conversion."""
-    if isinstance(frames, Frames) and frames.is_sequence:
+    if indices and _in_one_video(frames, indices):
         yield from frames.stream(indices, grey=grey)
     else:
-        yield from ((index, _read(frames, index)) for index in indices)
+        yield from ((index, grey_frame(frames, index) if grey else _read(frames, index)) for index in indices)
+
+
+def grey_frame(frames: FrameSource, index: int) -> Image:
+    """(h, w), in the frame's own type where OpenCV can filter that."""
+    image = as_filterable(_read(frames, index))
+    return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if image.ndim == 3 else image
+
+
+def is_blank(image: Image) -> bool:
+    """Whether the picture shows nothing, as a black frame does."""
+    low, high, _, _ = cv2.minMaxLoc(as_filterable(image).reshape(len(image), -1))
+    return bool(high - low <= (_BLANK_RANGE if image.dtype.kind in "iu" else 0))
+
+
+def _in_one_video(frames: FrameSource, indices: range) -> TypeGuard[Frames]:
+    if not isinstance(frames, Frames):
+        return False
+    return frames.frame_number(indices[0]) is not None and frames.host_name(indices[0]) == frames.host_name(indices[-1])
 
 
 def _read(frames: FrameSource, index: int) -> Image:
@@ -53,13 +73,14 @@ def global_descriptor(image: Image) -> Array:
     return unit_detail(_reduced(image, _DESCRIPTOR_SIZE))
 
 
-def shows_motion(frames: FrameSource) -> bool:
+def shows_motion(frames: FrameSource, clip: range | None = None) -> bool:
     """Whether each picture follows on from the one before. A folder may hold a video's frames, or unrelated stills."""
-    if isinstance(frames, Frames) and frames.is_sequence:
+    clip = clip or range(len(frames))
+    if clip and _in_one_video(frames, clip):
         return True
-    if len(frames) < _LEAST_VIDEO:
+    if len(clip) < _LEAST_VIDEO:
         return False
-    firsts = np.unique(np.linspace(0, len(frames) - 2, _PAIRS_TRIED).astype(int)).tolist()
+    firsts = np.unique(np.linspace(clip[0], clip[-2], _PAIRS_TRIED).astype(int)).tolist()
     following = [_follows_on(_read(frames, index), _read(frames, index + 1)) for index in firsts]
     return 2 * sum(following) > len(following)
 

@@ -42,7 +42,7 @@ class Fusion:
     """Fuses the model's fits with the flow. The model is fitted only when the shape has changed enough to matter."""
 
     def __init__(self, cropper: RoiCropper) -> None:
-        self._lens = cropper
+        self._cropper = cropper
         self._response = _USUAL_RESPONSE
         self._opinions: dict[int, _ModelEstimate] = {}
         self._latest: _ModelEstimate | None = None
@@ -54,7 +54,7 @@ class Fusion:
             deformation = np.linalg.norm(change - change.mean(axis=0), axis=1) * view.placement.scale
             if (self._share(step.variance, latest.uncertainty) * deformation).max() < _NOTICEABLE:
                 return
-        into = self._lens.zoom @ view.placement
+        into = self._cropper.zoom @ view.placement
         found = refine(model, view.fine, into(points))
         assert found.uncertainty is not None
         self._latest = _ModelEstimate(step, into.inverse(found.points), found.uncertainty / into.scale)
@@ -77,7 +77,8 @@ class Fusion:
     def track(self, steps: Sequence[FlowStep]) -> tuple[Floats, Floats]:
         """As `quick`, for consecutive frames. Between two opinions, the flow shows the way."""
         points, variances = np.array([step.points for step in steps]), np.array([step.variance for step in steps])
-        asked = {at: self._opinions[step.index] for at, step in enumerate(steps) if step.index in self._opinions}
+        opinions = (self._opinions.get(step.index) for step in steps)
+        asked = {at: opinion for at, opinion in enumerate(opinions) if opinion and opinion.step is steps[at]}
         if not asked:
             return points, _FLOW_ERROR * np.sqrt(variances)
         # By how far the shape has come, not by time, so that a sudden change does not leak into the frames before it.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 from numbers import Integral
@@ -10,61 +10,71 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aamcore.fitting import Fit, follow
 from aamcore.geometry import diagonal
-from aamcore.imaging import to_grey
-from aamcore.model import Model, checked_image, completed
+from aamcore.model import Model, Settings, completed
 from aamcore.shapes import Example, Origin, Shape
-from aamcore.support.arrays import Image, Points
+from aamcore.support.arrays import Image, Mask, Points
 from aamcore.support.errors import ModelError, ShapeError
 from aamcore.support.progress import Progress
-from aamcore.tracking.frame_source import FrameSource
+from aamcore.tracking.frame_source import FrameSource, grey_frame, is_blank
+from aamcore.tracking.result import TOLERANCE
 from aamcore.training import train
 
 FramePins = Mapping[int, Mapping[int, ArrayLike]]
 """For each frame, the (x, y) of each pinned point."""
+EarlierResults = Callable[[int], Mapping[str, Points]]
+"""For a frame, the (n, 2) points of each track that was found on it before this run."""
 
 _MOST_CACHED_BYTES = 64 << 20
 
 
-class PropagationInputs:
-    """The checked frames, keyframes, pins and model of one run."""
+class RunInputs:
+    """The checked frames, keyframes, pins and model of one run, for all its tracks and clips."""
 
     def __init__(
         self,
         frames: FrameSource,
-        keyframes: Mapping[int, Shape],
+        keyframes: Mapping[str, Mapping[int, Shape]],
         model: Model | None,
-        pins: FramePins,
+        pins: Mapping[str, FramePins],
+        earlier: EarlierResults | None,
         progress: Progress,
     ) -> None:
-        self.frames, self.progress = frames, progress
+        self.frames, self.progress, self.supplied = frames, progress, model
+        self.earlier: EarlierResults = earlier or (lambda _: {})
         self.keyframes = {
-            index: replace(shape, origin=Origin.LABEL)  # whatever made them, the caller vouches for them
-            for index, shape in sorted(keyframes.items())
-            if shape.present.any()
+            # Whatever made them, the caller vouches for them.
+            track: {i: replace(shape, origin=Origin.LABEL) for i, shape in sorted(own.items()) if shape.present.any()}
+            for track, own in keyframes.items()
         }
-        if not (model or self.keyframes):
+        self._labels = {(track, index): shape for track, own in self.keyframes.items() for index, shape in own.items()}
+        if not (model or self._labels):
             raise ModelError("Propagation needs a labelled frame or a model.")
-        self.scheme = model.scheme if model else next(iter(self.keyframes.values())).scheme
+        if unknown := [track for track in pins if track not in keyframes]:
+            raise ShapeError(f"There are pins for the track {unknown[0]!r}, which is not among the keyframes' tracks.")
+        self.scheme = model.scheme if model else next(iter(self._labels.values())).scheme
+        self.tolerance = (model and model.settings.tolerance) or TOLERANCE
         self.pins = {
-            index: {point: np.asarray(place, float) for point, place in places.items()}
-            for index, places in pins.items()
-            if places and index not in self.keyframes
+            track: {
+                index: {point: np.asarray(place, float) for point, place in places.items()}
+                for index, places in pins.get(track, {}).items()
+                if places and index not in own
+            }
+            for track, own in self.keyframes.items()
         }
-        self._supplied = model
         self._images: dict[int, Image] = {}
         self._check()
 
     def _check(self) -> None:
-        for index in (*self.keyframes, *self.pins):
+        pinned = [(index, places) for own in self.pins.values() for index, places in own.items()]
+        for index in (*(index for _, index in self._labels), *(index for index, _ in pinned)):
             if not (isinstance(index, Integral) and 0 <= index < len(self.frames)):
                 raise ShapeError(f"There is no frame {index!r} to hold a label or pin: there are {len(self.frames)}.")
-        for index, shape in self.keyframes.items():
+        for (_, index), shape in self._labels.items():
             if shape.scheme.size != self.scheme.size:
-                other = "the model" if self._supplied else "the first keyframe"
+                other = "the model" if self.supplied else "the first keyframe"
                 raise ShapeError(f"Frame {index} has {shape.scheme.size} points, but {other} has {self.scheme.size}.")
-        for index, places in self.pins.items():
+        for index, places in pinned:
             for point, place in places.items():
                 is_point = isinstance(point, Integral) and 0 <= point < self.scheme.size
                 if not (is_point and place.shape == (2,) and np.isfinite(place).all()):
@@ -73,8 +83,14 @@ class PropagationInputs:
     @cached_property
     def model(self) -> Model:
         """Trained when it is first needed, so that the first results do not wait for it."""
-        examples = (Example(partial(self.image, index), shape, str(index)) for index, shape in self.keyframes.items())
-        return self._supplied or train(examples, progress=self.progress, finder=False)
+        examples = (
+            Example(partial(self.image, index), shape, f"{index} {track}", source=str(index))
+            for (track, index), shape in self._labels.items()
+            if not is_blank(self.image(index))
+        )
+        return self.supplied or train(
+            examples, settings=Settings(features="light"), progress=self.progress, finder=False
+        )
 
     @cached_property
     def model_if_any(self) -> Model | None:
@@ -84,40 +100,35 @@ class PropagationInputs:
         except ModelError:
             return None
 
+    @cached_property
+    def taught(self) -> Mask:
+        """(n,): the points that some label has. The others' places are only guesses."""
+        rows = [shape.present for shape in self._labels.values()]
+        return np.asarray(np.any([*rows, self.supplied.taught_points] if self.supplied else rows, axis=0))
+
+    @cached_property
+    def loose(self) -> Mask:
+        """(n,): the points that are on no contour, such as the joints of a skeleton."""
+        return np.array([not path.connected or path.size == 1 for path in self.scheme.paths])[self.scheme.path_of]
+
     def image(self, index: int) -> Image:
-        """A keyframe's picture, in grey. Both flow and training want it, and seeking is slow, so a few are kept."""
+        """A keyframe's picture, in grey. Several parts want it, and seeking is slow, so a few are kept."""
         if index in self._images:
             return self._images[index]
-        image = to_grey(checked_image(self.frames[index]))
+        image = grey_frame(self.frames, index)
         if (len(self._images) + 1) * image.nbytes < _MOST_CACHED_BYTES:
             self._images[index] = image
         return image
 
-    def points(self, index: int) -> Points:
+    def points(self, track: str, index: int) -> Points:
         """A keyframe's points, with an estimate from the other labels for any that are missing."""
-        shape = self.keyframes[index]
-        if shape.present.all():
-            return shape.points
-        return self._completed[index]
+        shape = self._labels[track, index]
+        return shape.points if shape.present.all() else self._completed[track, index]
 
     @cached_property
-    def _completed(self) -> dict[int, Points]:
-        inherited = [exemplar.shape for exemplar in self._supplied.exemplars] if self._supplied else []
-        shapes = [Shape(shape.points, self.scheme) for shape in self.keyframes.values()]  # all that is there counts
+    def _completed(self) -> dict[tuple[str, int], Points]:
+        inherited = [exemplar.shape for exemplar in self.supplied.exemplars] if self.supplied else []
+        shapes = [Shape(shape.points, self.scheme) for shape in self._labels.values()]  # all that is there counts
         if not any(diagonal(shape.points) > 0 for shape in shapes + inherited):
-            return {
-                i: np.where(s.present[:, None], s.points, s.points[s.present][0]) for i, s in self.keyframes.items()
-            }
-        return dict(zip(self.keyframes, completed(shapes + inherited, self.scheme), strict=False))
-
-    def keyframe_fit(self, index: int) -> Fit:
-        return Fit(self.points(index).copy(), 1.0, np.zeros(self.scheme.size))
-
-    def pinned(self, index: int, found: Fit) -> Fit:
-        """The fit with the frame's pins in place, and the other points following them."""
-        if index not in self.pins:
-            return found
-        pins, model = self.pins[index], self.model_if_any
-        points = follow(model, found.points, pins) if model else found.points.copy()
-        points[list(pins)] = list(pins.values())
-        return replace(found, points=points)
+            return {k: np.where(s.present[:, None], s.points, s.points[s.present][0]) for k, s in self._labels.items()}
+        return dict(zip(self._labels, completed(shapes + inherited, self.scheme), strict=False))

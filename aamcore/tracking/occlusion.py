@@ -33,9 +33,7 @@ class OcclusionDetector:
     """Compares how well each point is recognised with what this video's noise allows."""
 
     def __init__(self, template: Points) -> None:
-        gaps = np.linalg.norm(template[:, None] - template, axis=2) / max(diagonal(template), 1e-9)
-        # One point alone may well go unrecognised, so each is pooled with those near it, and a little with all.
-        self._pool = np.exp(-((gaps / _NEIGHBOURHOOD) ** 2)) + 0.3 / len(template)
+        self._pool = neighbourhoods(template)
         self._usual = np.ones(len(template))
         self._count = 0
 
@@ -49,3 +47,9 @@ class OcclusionDetector:
         """From two frames that are close in time, which differ mostly by noise."""
         self._count += 1
         self._usual += max(1 / self._count, _LEARNING_RATE) * (np.maximum(similarity, _LEAST_USUAL) - self._usual)
+
+
+def neighbourhoods(template: Points) -> Floats:
+    """(n, n) weights. One point may go unrecognised, so each is pooled with those near it, and a little with all."""
+    gaps = np.linalg.norm(template[:, None] - template, axis=2) / max(diagonal(template), 1e-9)
+    return np.asarray(np.exp(-((gaps / _NEIGHBOURHOOD) ** 2)) + 0.3 / len(template))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.support.arrays import Floats, Points
+from aamcore.support.arrays import Floats, Mask, Points
 from aamcore.tracking.links import Node
 from aamcore.tracking.roi import extent
 
@@ -33,6 +33,12 @@ class FlowStep:
     health: float
     onward: tuple[Node, Points] | None = None
     """The next node, and the motion to it that was measured in the same way."""
+    familiarity: Floats | float = 1.0
+    """(n,), up to 1: how much each point's surroundings look as they do in some keyframe."""
+    visible: Mask | bool = True
+    covered: Mask | bool = False
+    in_doubt: bool = False
+    """The object may be another track's."""
 
     @property
     def points(self) -> Points:
@@ -74,12 +80,20 @@ def smoothed(track: Floats) -> Floats:
 
 
 def eased(track: Floats, targets: dict[int, Points]) -> Floats:
-    """The track made to pass through the `targets`, by their place in it, with no jump beside them."""
+    """The track made to pass through the `targets`, by their place in it, with no jump beside them.
+
+    A miss is given up no faster than the object moves, so it holds for as long as the picture stays the same.
+    """
     if not targets:
         return track
     misses: dict[float, Floats] = {place: points - track[place] for place, points in targets.items()}
-    at_ease = [place + side for place in misses for side in (-_EASING, _EASING)]
-    rests = {place: 0 * track[0] for place in at_ease if all(abs(place - other) >= _EASING for other in misses)}
+    travel = np.cumsum(np.median(np.linalg.norm(np.diff(track, axis=0, prepend=track[:1]), axis=2), axis=1))
+    places, rests = sorted(targets), dict[float, Floats]()
+    for before, place, after in zip([-np.inf, *places], places, [*places[1:], np.inf], strict=False):
+        size = np.linalg.norm(misses[place], axis=1).max()
+        first, last = np.searchsorted(travel, travel[place] + np.array([-size, size])).tolist()
+        ends = min(first, place - _EASING), max(last, place + _EASING)
+        rests |= {end: 0 * track[0] for end in ends if before + _EASING <= end <= after - _EASING}
     return track + interpolated(misses | rests, np.arange(len(track), dtype=float))
 
 

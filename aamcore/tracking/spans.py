@@ -22,7 +22,7 @@ def stretches(indices: Iterable[int]) -> list[range]:
     return [range(run[0], run[-1] + 1) for run in runs]
 
 
-def passes(span: range, keyframes: Collection[int]) -> list[range]:
+def passes(span: range, keyframes: Collection[int], run_up: int = LONGEST_RUN_UP) -> list[range]:
     """One or two runs of consecutive frames that cover `span`, each starting on a keyframe where one is near.
 
     The first goes the span's way. The second goes back over what lies before the first one's start.
@@ -30,8 +30,8 @@ def passes(span: range, keyframes: Collection[int]) -> list[range]:
     step = 1 if span.step > 0 else -1
     first, last = span[0], span[-1]
     ahead = sorted((key - first) * step for key in keyframes)
-    behind = [gap for gap in ahead if -LONGEST_RUN_UP <= gap <= 0]
-    within = [gap for gap in ahead if 0 < gap <= abs(last - first) + LONGEST_RUN_UP]
+    behind = [gap for gap in ahead if -run_up <= gap <= 0]
+    within = [gap for gap in ahead if 0 < gap <= abs(last - first) + run_up]
     gap = behind[-1] if behind else within[0] if within else 0
     start = first + gap * step
     beyond = [gap for gap in ahead if 0 <= gap - abs(last - first) <= 1]

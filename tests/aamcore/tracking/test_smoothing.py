@@ -19,6 +19,14 @@ def test_a_shaking_camera_is_not_jitter():
 
 
 def test_a_track_eases_through_its_targets_and_is_untouched_far_from_them():
-    track = eased(np.zeros((40, 1, 2)), {10: np.array([[6.0, 0]]), 12: np.array([[2.0, 0]])})[:, 0, 0]
+    falling = np.arange(40.0)[:, None, None] * [0, 5]
+    track = eased(falling, {10: np.array([[6.0, 50]]), 12: np.array([[2.0, 60]])})[:, 0, 0]
     assert np.allclose(track[3:13], [0, 0, 1, 2, 3, 4, 5, 6, 4, 2])
     assert not track[18:].any()
+
+
+def test_a_miss_is_held_for_as_long_as_nothing_moves():
+    still_then_falling = np.maximum(np.arange(60.0) - 30, 0)[:, None, None] * [0, 5]
+    track = eased(still_then_falling, {30: np.array([[20.0, 0]])})[:, 0, 0]
+    assert track[10] > 5
+    assert not track[40:].any()
