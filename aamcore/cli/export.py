@@ -33,11 +33,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, console: Console) -> None:
     with LabelSet.open(args.set, read_only=True) as labels:
+        # A folder of results has nothing else to export.
+        is_results = not labels.snapshot.label_count and labels.snapshot.files.folder != labels.frames.root
         done = export_labels(
             labels,
             args.out,
             args.format,
-            proposals=args.proposals,
+            proposals=args.proposals or is_results,
             images=not args.no_images,
             progress=console.progress,
         )

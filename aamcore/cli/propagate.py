@@ -1,13 +1,15 @@
-"""Carry the labels beside a video to all its other frames.
+"""Carry the labels beside a video, or beside a folder of clips, to all the other frames, for every track.
 
 It writes STEM.NNNN.asf for every frame, marked as a keyframe, a proposal or lost. None of them counts as a label,
-and no label is replaced.
+and no label is replaced. With --format csv it writes one table instead. Clips share one model and are tracked apart,
+on all cores. Run the same command again to resume: finished clips are not tracked twice.
 """
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -18,20 +20,36 @@ from aamcore.cli.console import Console, UsageError
 from aamcore.cli.inputs import open_model
 from aamcore.cli.options import add_json, add_out, made
 from aamcore.cli.searching import add_search, add_wavelets, chosen_search
-from aamcore.labelset import survey
+from aamcore.labelset import Key, Snapshot, survey
+from aamcore.labelset.exchange.own_project import project_files
 from aamcore.media import Frames
-from aamcore.support.errors import FileError, FormatError, MediaError
+from aamcore.support import atomic
+from aamcore.support.errors import FileError, FormatError, MediaError, OccupiedError
 from aamcore.support.wording import counted
 
-EXAMPLE = "aamc propagate talking/talking.mp4 --out tracked\naamc propagate talk.mp4 --model faces.amf --out tracked"
+EXAMPLE = "aamc propagate talking/talking.mp4 --out tracked\naamc propagate study --out tracked --format csv"
 
 _MOST_LISTED = 8
+_KEPT = ".aam-clips"
+"""In the output folder: the results of the clips that are finished."""
+_Keyframes = Mapping[str, Mapping[int, aamcore.Shape]]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("video", type=Path, metavar="VIDEO", help="a video, a stack, or a folder of images")
+    writable = [name for name, row in formats.FORMATS.items() if row.write]
+    parser.add_argument("video", type=Path, metavar="VIDEO", help="a video, a stack, or a folder of them or of images")
     parser.add_argument("--model", type=Path, help="a model from other images, which the keyframes extend")
-    add_out(parser, "where to write the ASF files", required=True)
+    parser.add_argument(
+        "--learn-from", type=Path, action="append", default=[], metavar="DIR", help="other labelled images or videos"
+    )
+    add_out(parser, "where to write", required=True)
+    parser.add_argument(
+        "--format",
+        type=str.lower,
+        choices=writable,
+        metavar="NAME",
+        help="write as `aamc export` does, not ASF results",
+    )
     parser.add_argument("--stop-at-failure", action="store_true", help="stop at the first frame that is lost")
     add_wavelets(parser, "move each label as one piece, by a network of N wavelets: quick, but only affine", None)
     add_json(parser)
@@ -46,25 +64,51 @@ def run(args: Namespace, console: Console) -> None:
             raise UsageError("--wavelets uses no search, so give one or the other")
         tracker = wavelets.WaveletTracker(args.wavelets)
     with aamcore.LabelSet.open(args.video, read_only=True) as labels:
-        frames, keyframes = labels.frames, labels.keyframes()
         report_problems(labels, console)
-        model = open_model(args.model) if args.model else None
-        if model and keyframes:
-            model = aamcore.train(labels.examples(), base=model, progress=progress)
+        snapshot, frames = labels.snapshot, labels.frames
+        keyframes, clips = tracking.keyframes_by_track(snapshot), tracking.clips_of(frames)
+        pins, model = tracking.pins_by_track(snapshot, keyframes), _model(labels, len(clips), args, console)
         scheme = model.scheme if model else labels.scheme
-        if scheme is None or not (model or keyframes):
+        if scheme is None or not (model or any(keyframes.values())):
             raise FormatError(args.video, "has no labels to propagate. Label a frame first, or give --model.")
         made(args.out)
-        results = tracking.propagate(
-            frames,
-            keyframes,
-            model,
-            pins=labels.track().pins,
-            stop_at_failure=args.stop_at_failure,
-            tracker=tracker,
-            progress=progress,
-        )
-        write_and_report(results, args.out, frames, keyframes, scheme, console)
+        if model and len(clips) > 1:
+            batch = tracking.Batch(args.video, keyframes, pins, model, args.out / _KEPT, tracker, args.stop_at_failure)
+            if finished := batch.finished(frames):
+                console.say(f"{len(finished):,} of {counted(len(clips), 'clip')} were tracked already.")
+            results: Iterable[tuple[str, int, tracking.TrackedFit]]
+            results = (each for clip in console.passing(batch.run(frames), "Clips", len(clips)) for each in clip)
+        else:
+            results = tracking.propagate_tracks(
+                frames,
+                keyframes,
+                model,
+                pins=pins,
+                stop_at_failure=args.stop_at_failure,
+                tracker=tracker,
+                progress=progress,
+            )
+        fits = dict(sorted({Key(index, track): fit for track, index, fit in results}.items()))
+        if args.format:
+            shapes = {key: fit.as_shape(scheme) for key, fit in fits.items()}
+            done = aamcore.export_labels(labels, args.out, args.format, results=shapes, images=False, progress=progress)
+            console.say("\n".join(done.lines()))
+        else:
+            _write(fits, args.out, frames, keyframes, scheme, console)
+            _write_project(snapshot, args.out, console)
+        _report(fits, args.out, frames, keyframes, console)
+
+
+def _model(labels: aamcore.LabelSet, clips: int, args: Namespace, console: Console) -> aamcore.Model | None:
+    """None where one clip's own keyframes are all there is, which propagation learns from by itself."""
+    base, others = (
+        open_model(args.model) if args.model else None,
+        [*tracking.teaching_folders(labels), *args.learn_from],
+    )
+    examples = tracking.study_examples(labels.snapshot, tracking.study_folder(labels), others)
+    if examples and (base or clips > 1 or len(examples) > len(labels.snapshot.usable_labels)):
+        return aamcore.train(examples, base=base, progress=console.progress, finder=not args.wavelets)
+    return base
 
 
 def report_problems(labels: aamcore.LabelSet, console: Console) -> None:
@@ -83,30 +127,64 @@ def write_and_report(
     scheme: aamcore.Scheme,
     console: Console,
 ) -> None:
-    fits = dict(sorted(dict(results).items()))
-    for index in console.progress.over(fits, "Writing"):
-        shape = keyframes.get(index) or fits[index].as_shape(scheme)
+    """For one track's results."""
+    fits = {Key(index): tracking.TrackedFit.of(fit) for index, fit in sorted(dict(results).items())}
+    _write(fits, out, frames, {"": keyframes}, scheme, console)
+    _report(fits, out, frames, {"": keyframes}, console)
+
+
+def _write(
+    fits: Mapping[Key, aamcore.Fit],
+    out: Path,
+    frames: Frames,
+    keyframes: _Keyframes,
+    scheme: aamcore.Scheme,
+    console: Console,
+) -> None:
+    for index, track in console.progress.over(fits, "Writing"):
+        label = keyframes[track].get(index)
         try:
-            kept = formats.write_results(out, frames, [(index, shape)])
+            kept = formats.write_results(
+                out, frames, [(index, label or fits[Key(index, track)].as_shape(scheme))], track
+            )
         except MediaError as error:
             console.fail(error)
             continue
-        if kept and index not in keyframes:
+        if kept and not label:
             console.warn(FileError(kept[0], "is a label, so it is left alone."))
-    confidence, lost = np.full(len(frames), np.nan), np.zeros(len(frames), bool)
-    for index, fit in fits.items():
-        confidence[index], lost[index] = fit.confidence, fit.lost
-    advice = tracking.next_to_label(confidence, lost, keyframes)[:_MOST_LISTED]
-    lost_frames = np.flatnonzero(lost).tolist()
-    figures = {"out": out, "frames": len(fits), "keyframes": list(keyframes), "lost": lost_frames, "next": advice}
-    lines = [f"Wrote {counted(len(fits), 'frame')} to {out}, from {counted(len(keyframes), 'keyframe')}."]
-    if lost_frames:
-        lines.append(f"Lost on {counted(len(lost_frames), 'frame')}: {_spelt(tracking.stretches(lost_frames))}.")
+
+
+def _write_project(snapshot: Snapshot, out: Path, console: Console) -> None:
+    """The names of the points and tracks, which ASF files cannot hold. A project file of the user's stays."""
+    if snapshot.scheme and out.resolve() != snapshot.files.folder.resolve():
+        for name, content in project_files(snapshot.project).items():
+            with suppress(OccupiedError):
+                atomic.write_bytes(console.outputs.claim(out / name), content, durable=False)
+
+
+def _report(
+    fits: Mapping[Key, tracking.TrackedFit], out: Path, frames: Frames, keyframes: _Keyframes, console: Console
+) -> None:
+    doubts = {track: tracking.Doubts.none(len(frames)) for track in keyframes}
+    for (index, track), fit in fits.items():
+        if index not in keyframes[track]:
+            doubts[track].note(index, fit)
+    advice = list(dict.fromkeys(index for _, index in tracking.worst_first(doubts, tracking.clips_of(frames))))
+    lost = np.flatnonzero(np.any([each.lost for each in doubts.values()], axis=0)).tolist()
+    mixed = np.flatnonzero(np.any([each.identity for each in doubts.values()], axis=0)).tolist()
+    count, labelled = len({index for index, _ in fits}), sorted({index for own in keyframes.values() for index in own})
+    figures = {"out": out, "frames": count, "keyframes": labelled, "lost": lost, "next": advice[:_MOST_LISTED]}
+    tracks = f" of {len(keyframes)} tracks" * (len(keyframes) > 1)
+    lines = [f"Wrote {counted(count, 'frame')}{tracks} to {out}, from {counted(len(labelled), 'keyframe')}."]
+    name = str if frames.is_sequence or len(tracking.clips_of(frames)) == 1 else frames.name
+    for what, found in ("Lost", lost), ("Identity in doubt", mixed):
+        if found:
+            lines.append(f"{what} on {counted(len(found), 'frame')}: {_spelt(tracking.stretches(found), name)}.")
     if advice:
-        lines.append(f"Best to label next: {', '.join(map(str, advice))}.")
-    console.report(figures, "\n".join(lines))
+        lines.append(f"Best to label next: {', '.join(map(name, advice[:_MOST_LISTED]))}.")
+    console.report(figures | {"identity_in_doubt": mixed}, "\n".join(lines))
 
 
-def _spelt(stretches: Sequence[range]) -> str:
-    words = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in stretches[:_MOST_LISTED]]
+def _spelt(stretches: Sequence[range], name: Callable[[int], str]) -> str:
+    words = [f"{name(run[0])}-{name(run[-1])}" if len(run) > 1 else name(run[0]) for run in stretches[:_MOST_LISTED]]
     return ", ".join(words + ["..."] * (len(stretches) > _MOST_LISTED))

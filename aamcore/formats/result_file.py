@@ -28,11 +28,13 @@ def write_result(path: Path, shape: Shape, host: Path | None, size: tuple[int, i
     write_shape(path, shape, _route(path.parent.resolve(), host) if host else "none", size, durable=False)
 
 
-def write_results(out_dir: FilePath, frames: Frames, results: Iterable[tuple[int, Shape]]) -> list[Path]:
-    """One ASF file a frame. Returns the files that were left alone, as they may be labels."""
+def write_results(
+    out_dir: FilePath, frames: Frames, results: Iterable[tuple[int, Shape]], track: str = ""
+) -> list[Path]:
+    """One ASF file a frame, for the track of this key. Returns the files that were left alone as labels."""
     kept = []
     for index, shape in results:
-        path = Path(out_dir) / label_name(frames, index)
+        path = Path(out_dir) / label_name(frames, index, track)
         try:
             write_result(path, shape, frames.host(index), frames.size(index))
         except OccupiedError:

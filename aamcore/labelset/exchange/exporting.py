@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,19 +45,24 @@ def export_labels(
     format: str,
     *,
     proposals: bool = False,
+    results: Mapping[Key, Shape] | None = None,
     images: bool = True,
     progress: Progress | None = None,
 ) -> Exported:
     """Write the confirmed labels of all tracks into the folder `out`, and with `proposals` the other instances too.
 
+    `results` are shapes that the set does not hold, such as propagation's, for instances that have no label.
     `images` puts an ordinary image of each frame beside them, where the format's readers expect one.
     """
     snapshot, kind, progress = labels.snapshot, format_named(format), progress or Progress()
     entries, left_out, summaries = [], LeftOut(), snapshot.track_summaries
     lowest = Status.PROPOSED if proposals else Status.ACCEPTED
     wanted = {track: (each.status >= lowest) | (each.flags & Flag.PROBLEM > 0) for track, each in summaries.items()}
+    results = results or {}
+    for frame, track in results:
+        wanted[track][frame] = True
     for key in progress.over(snapshot.keys_where(wanted), "Reading labels"):
-        shape = snapshot.label(key)
+        shape = snapshot.label(key) or results.get(key)
         if shape is None and proposals and (proposal := snapshot.proposal(key)):
             shape = proposal.shape
         if cause := _objection(snapshot, key, shape, kind):

@@ -37,9 +37,9 @@ class Location:
             frames = open_frames(path)
         except MediaError:
             folder = Path(path).absolute()
-            if not _images_are_in_parent(folder):
+            if (source := _described_by(folder)) is None:
                 raise
-            return cls(open_frames(folder.resolve().parent), folder)
+            return cls(open_frames(source), folder)
         chosen = _read_record(_record(frames.path)).get("labels")
         if not chosen:
             return cls(frames, frames.root)
@@ -101,8 +101,16 @@ def _read_record(record: Path) -> dict[str, str]:
     return {}
 
 
-def _images_are_in_parent(folder: Path) -> bool:
-    for label in folder.glob("*.[aA][sS][fF]"):
+def _described_by(folder: Path) -> Path | None:
+    """The video or folder that a folder of nothing but ASF files describes, such as a command's results."""
+    labels = sorted(folder.rglob("*.[aA][sS][fF]"))
+    for label in labels:
         with suppress(FileError):
-            return find_host(label, read_asf(label).host).parent.resolve() == folder.resolve().parent
-    return False
+            host, depth = find_host(label, read_asf(label).host), len(label.relative_to(folder).parts)
+            if depth == 1 and host.parent.resolve() == folder.resolve().parent:
+                return folder.resolve().parent
+            if not read_asf(label).origin.is_machine_output or depth > len(host.parents):
+                return None
+            is_alone = all(each.parent == folder and each.name.startswith(f"{host.stem}.") for each in labels)
+            return host.resolve() if is_alone else host.resolve().parents[depth - 1]
+    return None
