@@ -9,6 +9,7 @@ from annotator.shell import choosers
 from annotator.shell.command import Needs, Tab
 from annotator.shell.keys_dialog import KeysDialog
 from annotator.shell.shape_actions import CONTEXT, DISPLAY, SHAPE
+from annotator.shell.video_actions import CLIPS, LEARN_FROM_FOLDER, RANGES
 from annotator.shell.window import MainWindow
 from annotator.shell.window import WindowCommand as Command
 from annotator.shell.window import WindowMenu as Menu
@@ -19,10 +20,6 @@ ANYWHERE, SET = Needs.NOTHING, Needs.SET
 
 def _writable(w: MainWindow) -> bool:
     return w.document.writable
-
-
-def _has_range(w: MainWindow) -> bool:
-    return bool(w.document.frame_range) and _writable(w)
 
 
 def _can_propagate(w: MainWindow) -> bool:
@@ -122,10 +119,7 @@ EDIT = Menu("&Edit", [
             ("Ctrl+Shift+A",)),
     Command("deselect_range", "Deselect the range", lambda w: w.document.select_range(None), icon="close",
             enabled=lambda w: w.document.frame_range),
-    Command("accept_range", "Accept the proposals in the range", lambda w: w.workflows.accepting.accept_range(),
-            ("Shift+Return",), "check-all", enabled=_has_range, short="Accept range"),
-    Command("clear_range", "Clear the proposals in the range", lambda w: w.workflows.accepting.clear_range(),
-            icon="eraser", enabled=_has_range, short="Clear"),
+    *RANGES,
 ])
 
 GO = Menu("&Go", [
@@ -133,8 +127,9 @@ GO = Menu("&Go", [
     _step("next", "&Next frame", 1, ("Right", "D"), "chevron-right"),
     _step("back_ten", "Back ten frames", -10, ("Ctrl+Left",)),
     _step("forward_ten", "Forward ten frames", 10, ("Ctrl+Right",)),
-    Command("first", "&First frame", lambda w: w.document.go_to(0), ("Home",)),
-    Command("last", "&Last frame", lambda w: w.document.go_to(len(w.document.frames) - 1), ("End",)),
+    Command("first", "&First frame", lambda w: w.document.go_to(w.workflows.clips.current[0]), ("Home",)),
+    Command("last", "&Last frame", lambda w: w.document.go_to(w.workflows.clips.current[-1]), ("End",)),
+    *CLIPS,
     None,
     Command("previous_label", "Previous label", lambda w: w.label.timeline.go_to_label(-1), ("PgUp",), "page-first",
             repeats=True),
@@ -176,6 +171,7 @@ MODEL = Menu("&Model", [
                 lambda w: w.workflows.propagation.use_wavelets(), needs=SET,
                 checked=lambda w: w.workflows.propagation.uses_wavelets),
     ]),
+    LEARN_FROM_FOLDER,
     Command("stop_at_failure", "Stop propagating where the object is &lost",
             lambda w: setattr(w.workflows.propagation, "stop_at_failure", not w.workflows.propagation.stop_at_failure),
             checked=lambda w: w.workflows.propagation.stop_at_failure),

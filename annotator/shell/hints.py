@@ -70,6 +70,8 @@ def _with_shape(workflows: Workflows, shown: Instance) -> str:
     if shown.status is Status.LOST:
         return "Drag two or three points home, or {tool_place} to click them. {next_attention} moves on."
     if shown.status is Status.PROPOSED:
+        if labels.flags[workflows.document.index] & Flag.IDENTITY_IN_DOUBT.value and not shown.pins:
+            return "Have the objects changed places? {swap_tracks_onwards} swaps them from here on. {accept} if not."
         if shown.pins:
             return "Drag another point, or {accept} to accept. {unpin} frees a pin."
         return "Drag the worst point, then press {accept}. " + _what_else(workflows)
@@ -82,7 +84,7 @@ def _with_shape(workflows: Workflows, shown: Instance) -> str:
     if shown.status is Status.ACCEPTED:
         return "{accept} makes this a label that the model learns from."
     if _awaits_propagation(labels):
-        key = "{propagate_range}" if workflows.document.index else "{propagate_forwards}"
+        key = "{propagate_range}" if workflows.document.index or workflows.clips.several else "{propagate_forwards}"
         return f"Press {key} to propagate the labels through the clip."
     if (labels.status < Status.ACCEPTED.value).any():
         return "{next_attention} goes to the next frame that needs you. {play} plays."
@@ -91,7 +93,7 @@ def _with_shape(workflows: Workflows, shown: Instance) -> str:
 
 def _what_else(workflows: Workflows) -> str:
     document, offered = workflows.document, workflows.frame_suggestions.suggested
-    if not document.frames.is_sequence or document.index in offered:
+    if not workflows.clips.are_videos or document.index in offered:
         return ""
     if not _awaits_propagation(document.labels):
         return "{next_attention} finds the worst frame."
@@ -99,7 +101,7 @@ def _what_else(workflows: Workflows) -> str:
 
 
 def _awaits_propagation(labels: TrackLabels) -> bool:
-    return labels.frames.is_sequence and bool(np.count_nonzero(labels.status) < len(labels) / 2)
+    return labels.frames.frame_number(0) is not None and bool(np.count_nonzero(labels.status) < len(labels) / 2)
 
 
 class HintLine(QtWidgets.QWidget):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from annotator import theme
 from annotator.canvas import Canvas
 from annotator.panels import DisplayPanel, ModelPanel, PointsPanel, ReferenceInset, ThumbnailsPanel, TracksPanel
+from annotator.panels.clips import ClipsPanel
 from annotator.qt import Qt, QtCore, QtWidgets
 from annotator.settings import Setting
 from annotator.shell.frame_bar import FrameBar
@@ -36,7 +37,12 @@ class LabelView(QtWidgets.QWidget):
         self.panels.addTab(self.model_panel, "Model")
         self.panels.addTab(_padded(DisplayPanel(self.canvas)), "Display")
 
-        self._inner = _splitter(self.thumbnails, _stacked(self.frame_bar, self.canvas), stretched=1)
+        self.clips = ClipsPanel(workflows) if workflows.clips.several else None
+        self._inner = _splitter(
+            _stacked(self.clips, theme.rule(), self.thumbnails) if self.clips else self.thumbnails,
+            _stacked(self.frame_bar, self.canvas),
+            stretched=1,
+        )
         work = _stacked(self._inner, theme.rule(), self.timeline)
         self._outer = _splitter(work, self.panels, stretched=0)
         left, right = PANEL_WIDTHS.get()

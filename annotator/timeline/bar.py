@@ -17,7 +17,12 @@ from annotator.timeline.scrubber import REPAINT_MS, Scrubber
 from annotator.workflows import Workflows
 
 COUNTED = Status.LABELLED, Status.ACCEPTED, Status.PROPOSED, Status.LOST, Status.DRAFT
-CONFIDENCE = Glyph("Confidence", "accent", "chart-line-variant", "The curve: how sure the model is of each frame.")
+CONFIDENCE = Glyph(
+    "Confidence",
+    "accent",
+    "chart-line-variant",
+    "The curves: how sure each frame is, and below that, its weakest point.",
+)
 
 
 class Timeline(QtWidgets.QWidget):
@@ -27,17 +32,17 @@ class Timeline(QtWidgets.QWidget):
         super().__init__()
         self._document = document = workflows.document
         self._attention = workflows.frame_suggestions
+        self._clips, self._ranges = workflows.clips, workflows.ranges
         self.player = FramePlayer(workflows, self)
         self.scrubber = Scrubber(workflows)
 
         self.frame_box = QtWidgets.QSpinBox()
-        self.frame_box.setRange(0, len(document.frames) - 1)
         self.frame_box.setKeyboardTracking(False)
         self.frame_box.setButtonSymbols(QtWidgets.QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.frame_box.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.frame_box.setFixedWidth(self.fontMetrics().horizontalAdvance(f"{len(document.frames):03}") + 22)
         self.frame_box.setToolTip("The frame's number, from 0. Type one to go there.")
-        self.frame_box.valueChanged.connect(document.go_to)
+        self.frame_box.valueChanged.connect(lambda number: document.go_to(self._clips.current[number]))
         self._place = theme.ElidedLabel(role="muted", cut=Qt.TextElideMode.ElideMiddle)
         self._place.setSizePolicy(QtWidgets.QSizePolicy.Policy.Ignored, QtWidgets.QSizePolicy.Policy.Preferred)
 
@@ -73,6 +78,7 @@ class Timeline(QtWidgets.QWidget):
         self._recount.timeout.connect(self._count)
         document.frames_edited.connect(self._count_soon)
         document.track_changed.connect(self._count_soon)
+        self._clips.changed.connect(self._count_soon)
         self._attention.changed.connect(self._count_soon)
         document.frame_changed.connect(self._show_frame)
         document.range_changed.connect(self._show_range)
@@ -101,32 +107,39 @@ class Timeline(QtWidgets.QWidget):
 
     def end_range_here(self) -> None:
         index, chosen = self._document.index, self._document.frame_range
-        self._document.select_range(frames_between(chosen[0] if chosen and chosen[0] <= index else 0, index))
+        first = chosen[0] if chosen and chosen[0] <= index else self._clips.current[0]
+        self._document.select_range(frames_between(first, index))
 
     @property
     def _last(self) -> int:
-        return len(self._document.frames) - 1
+        return self._clips.current[-1]
 
     def _show_frame(self) -> None:
         frames, index = self._document.frames, self._document.index
         with QtCore.QSignalBlocker(self.frame_box):
-            self.frame_box.setValue(index)
+            self.frame_box.setRange(0, len(self._clips.current) - 1)
+            self.frame_box.setValue(index - self._clips.current.start)
         minutes, centiseconds = divmod(round(100 * frames.time(index)), 6000)
-        self._place.setText(f"{minutes}:{centiseconds / 100:05.2f}" if frames.is_sequence else frames.name(index))
+        time = f"{minutes}:{centiseconds / 100:05.2f}" + f"  {frames.host_name(index)}" * self._clips.several
+        self._place.setText(time if self._clips.are_videos else frames.name(index))
 
     def _show_range(self) -> None:
         chosen = self._document.frame_range
         self._legend.setVisible(not chosen)
         self._range.setVisible(bool(chosen))
         if chosen:
-            self._range_text.setText(f"Frames {chosen[0]:,} to {chosen[-1]:,} ")
+            start, count = self._clips.of(chosen[0]).start, self._ranges.count_doubtful()
+            doubts = f" · {count:,} doubtful" if count else ""
+            self._range_text.setText(f"Frames {chosen[0] - start:,} to {chosen[-1] - start:,}{doubts} ")
 
     def _count_soon(self) -> None:
         if not self._recount.isActive():
             self._recount.start()
 
     def _count(self) -> None:
-        counts = np.bincount(self._document.labels.status, minlength=len(Status))
+        clip = self._clips.current
+        self._show_range()
+        counts = np.bincount(self._document.labels.status[clip.start : clip.stop], minlength=len(Status))
         for status, label in self._counts.items():
             label.say(label.glyph, f"{counts[status]:,} {label.glyph.word.lower()}")
             label.setVisible(bool(counts[status]) or status == Status.LABELLED)

@@ -21,6 +21,8 @@ class FrameAxis:
     width: int
     first: int
     shown: int
+    start: int = 0
+    """Where the clip begins. Only its `total` frames can be shown, and they are numbered from it."""
 
     @property
     def cell(self) -> float:
@@ -38,10 +40,10 @@ class FrameAxis:
         return self.edge(frame + 0.5)
 
     def frame_at(self, x: float) -> int:
-        return min(max(self.first + math.floor(x / self.cell), 0), self.total - 1)
+        return min(max(self.first + math.floor(x / self.cell), self.start), self.start + self.total - 1)
 
     def moved_to(self, first: int) -> FrameAxis:
-        return replace(self, first=min(max(first, 0), self.total - self.shown))
+        return replace(self, first=min(max(first, self.start), self.start + self.total - self.shown))
 
     def zoomed(self, factor: float, x: float) -> FrameAxis:
         """The frame under x stays there."""
@@ -68,10 +70,10 @@ class FrameAxis:
         return np.asarray(centres[np.unique(centres // apart, return_index=True)[1]], float)
 
     def ticks(self, apart: float) -> range:
-        """Round frame numbers, at least `apart` pixels from each other."""
+        """The frames with round numbers, at least `apart` pixels from each other."""
         steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
         step = next(step for step in steps if step * self.cell >= apart)
-        return range(-(-self.first // step) * step, self.first + self.shown, step)
+        return range(self.start - (self.start - self.first) // step * step, self.first + self.shown, step)
 
 
 def runs(mask: Mask) -> list[list[int]]:

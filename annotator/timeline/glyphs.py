@@ -48,6 +48,8 @@ FLAG_GLYPHS = {
     Flag.EXCLUDED: Glyph("Excluded", "muted", "cancel", "Left out of training."),
     Flag.HALF_DONE: Glyph("Half done", "draft", "circle-half-full", "To be finished later."),
     Flag.ESTIMATED: Glyph("Unconfirmed", "proposed", "help", "It has a point that nobody has confirmed."),
+    Flag.IDENTITY_IN_DOUBT: Glyph("Identity in doubt", "lost", "swap-horizontal", "It may be on another's object."),
+    Flag.STALE: Glyph("Stale", "muted", "history", "It was tracked from a label that has changed since."),
     Flag.NOTE: Glyph("Note", "muted", "note-text", "It has a note."),
 }
 """The most pressing first."""
@@ -66,10 +68,24 @@ def status_text(labels: TrackLabels, frame: int) -> str:
     return f"{word} {confidence:.0%}" if status == Status.PROPOSED and np.isfinite(confidence) else word
 
 
+def _weakest_point(labels: TrackLabels, frame: int) -> str:
+    proposal = labels.proposal(frame) if labels.status[frame] == Status.PROPOSED else None
+    if proposal is None or (scores := proposal.shape.scores) is None:
+        return ""
+    point = int(np.where(proposal.shape.present, scores, 1).argmin())
+    return f"Weakest point: {proposal.shape.scheme.landmarks[point].name or point}, {scores[point]:.0%}"
+
+
 def describe_frame(labels: TrackLabels, frame: int, offered: bool) -> str:
     words = [status_text(labels, frame), *(glyph.word for glyph in flag_glyphs(labels.flags[frame]))]
     words[:0] = [labels.track.title] * (len(labels.snapshot.tracks) > 1)
-    lines = labels.frames.name(frame), " · ".join(words), labels.problem(frame), labels.marks(frame).note
+    lines = (
+        labels.frames.name(frame),
+        " · ".join(words),
+        _weakest_point(labels, frame),
+        labels.problem(frame),
+        labels.marks(frame).note,
+    )
     return "\n".join(line for line in (*lines, OFFERED.meaning if offered else "") if line)
 
 

@@ -13,6 +13,7 @@ from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, pg
 from annotator.timeline.frame_axis import FrameAxis, runs
 from annotator.timeline.glyphs import FLAG_GLYPHS, OFFERED, SIZE, STATUS_GLYPHS
+from annotator.workflows.doubts import doubtful
 
 FLAGS_Y = 7
 CURVE_TOP, CURVE_BOTTOM = 15, 41
@@ -63,11 +64,14 @@ class Lanes:
 def paint_lanes(
     painter: QtGui.QPainter, scale: FrameAxis, labels: TrackLabels, offered: Sequence[int], curve: Curve | None
 ) -> None:
-    colours, lanes = theme.colours(), Lanes.around(labels)
+    colours, lanes, doubts = theme.colours(), Lanes.around(labels), doubtful(labels.snapshot)
     painter.fillRect(0, CURVE_TOP - 1, scale.width, lanes.ruler_top - CURVE_TOP + 1, QtGui.QColor(colours.surface))
     _ruler(painter, scale, lanes.ruler_top)
     painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
     _confidence(painter, scale, np.where(labels.status == Status.LABELLED.value, np.nan, labels.confidence))
+    _line(
+        painter, scale, np.where(labels.status == Status.PROPOSED.value, labels.lowest_score, np.nan), colours.proposed
+    )
     if curve and np.isfinite(curve.values).any():
         low, high = np.nanmin(curve.values), np.nanmax(curve.values)
         _line(painter, scale, (curve.values - low) / ((high - low) or 1), colours.measure)
@@ -78,6 +82,8 @@ def paint_lanes(
             colour, is_selected = theme.track_colour(labels.snapshot.tracks, track), track == labels.track.key
             painter.fillRect(0, top, scale.width, LANE_HEIGHT - 1, theme.tint(colour, 0.3 if is_selected else 0.1))
             painter.fillRect(-8, top, 6, LANE_HEIGHT - 1, QtGui.QColor(colour))
+        for start, stop in runs(scale.columns(doubts[track], np.logical_or)):
+            painter.fillRect(start, top, stop - start, LANE_HEIGHT - 1, theme.tint(colours.lost, 0.35))
         _statuses(painter, scale, labels.snapshot.summaries[track].status, top + LANE_HEIGHT // 2)
     flagged = np.flatnonzero(labels.flags)
     marks = [(glyph, flagged[labels.flags[flagged] & flag.value != 0]) for flag, glyph in FLAG_GLYPHS.items()]
@@ -93,7 +99,7 @@ def _ruler(painter: QtGui.QPainter, scale: FrameAxis, top: int) -> None:
     for frame in scale.ticks(70):
         x = int(scale.centre(frame))
         painter.fillRect(x, top, 1, 5, QtGui.QColor(colours.faint))
-        text = f"{frame:,}"
+        text = f"{frame - scale.start:,}"
         if x + 4 + painter.fontMetrics().horizontalAdvance(text) <= scale.width:
             painter.setPen(QtGui.QColor(colours.muted))
             painter.drawText(x + 4, top + RULER_HEIGHT - 3, text)

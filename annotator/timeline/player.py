@@ -15,6 +15,7 @@ class FramePlayer(QtCore.QObject):
     def __init__(self, workflows: Workflows, parent: QtCore.QObject) -> None:
         super().__init__(parent)
         self._document, self._proposals = workflows.document, workflows.proposals
+        self._clips = workflows.clips
         self.looping = True
         self.speed = 1.0
         self._timer = QtCore.QTimer(self)
@@ -55,7 +56,7 @@ class FramePlayer(QtCore.QObject):
 
     @property
     def _span(self) -> range:
-        return self._document.frame_range or range(len(self._document.frames))
+        return self._document.frame_range or self._clips.current
 
     def _pace(self) -> None:
         frames = self._document.frames

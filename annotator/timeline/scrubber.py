@@ -24,8 +24,8 @@ class Scrubber(QtWidgets.QWidget):
     def __init__(self, workflows: Workflows) -> None:
         super().__init__()
         self._document, self._attention = workflows.document, workflows.frame_suggestions
-        total = len(self._document.frames)
-        self.scale = FrameAxis(total, 1, 0, total)
+        self._clips = workflows.clips
+        self.scale = self._whole_clip(1)
         self.curve: Curve | None = None
         self._painted: QtGui.QPixmap | None = None
         self._range_anchor: int | None = None
@@ -62,13 +62,18 @@ class Scrubber(QtWidgets.QWidget):
     def _frame_at(self, x: float) -> int:
         return self.scale.frame_at(x - INSET)
 
+    def _whole_clip(self, width: int) -> FrameAxis:
+        clip = self._clips.current
+        return FrameAxis(len(clip), width, clip.start, len(clip), clip.start)
+
     def _set_scale(self, scale: FrameAxis) -> None:
         if scale != self.scale:
             self.scale = scale
             self._redraw()
 
     def _follow(self, frame: int) -> None:
-        self._set_scale(self.scale.revealing(frame))
+        is_same_clip = self.scale.start == self._clips.current.start
+        self._set_scale(self.scale.revealing(frame) if is_same_clip else self._whole_clip(self.scale.width))
         self.update()
 
     def _scrub(self) -> None:

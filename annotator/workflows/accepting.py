@@ -1,10 +1,8 @@
-"""Enter, and the ranges: how a proposal or a draft becomes a label."""
+"""Enter: how a proposal or a draft becomes a label."""
 
 from __future__ import annotations
 
 from dataclasses import replace
-
-import numpy as np
 
 from aamcore import labelset
 from aamcore.labelset import Edit, Flag, Instance, Key, Status
@@ -82,45 +80,6 @@ class AcceptWorkflow(Workflow):
                     self.corrected.emit(key)
         self._go_on(index)
         return True
-
-    def accept_range(self, span: range | None = None) -> None:
-        """Of every track. The frames are stored and exported, but neither train the model nor anchor propagation."""
-        document = self.document
-        span = span or document.frame_range
-        document.finish_gesture()
-        if not span or not document.check_writable():
-            return
-        snapshot, began = document.snapshot, document.clock.now
-
-        def store(edit: Edit) -> None:
-            edited = {key.frame for key in edit.keys if document.edited_since(key, began)}
-            edit = edit.without({index: document.frames.name(index) for index in edited})
-            statuses = np.array([summary.status[list(span)] for summary in document.snapshot.track_summaries.values()])
-            lost = int((statuses == Status.LOST).any(axis=0).sum())
-            left_out = f" Left out: {counted(lost, 'frame')} where the object was lost." if lost else ""
-            frames = counted(len(edit.frames), "frame")
-            if not edit.files:
-                document.say(f"The range has no proposals to accept.{left_out}")
-            elif document.apply(edit, f"Accept {frames}"):
-                document.say(f"Accepted {frames}.{left_out}")
-
-        self.run(
-            "accept",
-            "Accepting",
-            lambda progress: labelset.accept_range(snapshot, snapshot.keys_on(span), progress),
-            store,
-        )
-
-    def clear_range(self, span: range | None = None) -> None:
-        """Remove the proposals of every track, and the frames that were accepted in bulk. Labels stay."""
-        document = self.document
-        document.finish_gesture()
-        edit = labelset.clear_range(document.snapshot, document.snapshot.keys_on(span or document.frame_range or ()))
-        frames = counted(len(edit.frames), "frame")
-        if edit.is_empty:
-            document.say("The range has no proposals to clear.")
-        elif document.apply(edit, f"Clear {frames}"):
-            document.say(f"Cleared {frames}. Labels were left as they are.")
 
     def review_point(self, point: int | None) -> None:
         """Enter then confirms this point alone, and goes to the next label where it is only an estimate."""

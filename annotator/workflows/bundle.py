@@ -9,9 +9,12 @@ from aamcore.support.arrays import Image
 from annotator.document import Document
 from annotator.jobs import FrameLoader, JobRunner
 from annotator.workflows.accepting import AcceptWorkflow
+from annotator.workflows.clips import Clips
 from annotator.workflows.frame_suggestions import FrameSuggestions
 from annotator.workflows.propagation import Propagation
 from annotator.workflows.proposals import ProposalWorkflow
+from annotator.workflows.ranges import RangeWorkflow
+from annotator.workflows.retracking import Retracking
 from annotator.workflows.study_frames import StudyFrames
 from annotator.workflows.training import Training
 from annotator.workflows.view_study import ViewStudy
@@ -26,14 +29,19 @@ class Workflows(Workflow):
     def __init__(self, document: Document, jobs: JobRunner) -> None:
         super().__init__(document, jobs)
         self.images = FrameLoader(document.frames)
+        self.clips = Clips(document)
         self.training = Training(document, jobs)
-        self.frame_suggestions = FrameSuggestions(document, jobs)
+        self.frame_suggestions = FrameSuggestions(document, jobs, self.clips)
         self.proposals = ProposalWorkflow(document, jobs, self.images, self.frame_suggestions)
-        self.propagation = Propagation(document, jobs, self.training, self.proposals)
+        self.propagation = Propagation(document, jobs, self.training, self.proposals, self.clips)
         self.footage = StudyFrames(document.frames)
         self.views = ViewStudy(document, jobs, self.propagation, self.footage)
         self.accepting = AcceptWorkflow(document, jobs, self.frame_suggestions)
-        self.accepting.corrected.connect(self.propagation.redo_around)
+        self.ranges, self.retracking = (
+            RangeWorkflow(document, jobs),
+            Retracking(document, jobs, self.propagation, self.clips),
+        )
+        self.accepting.corrected.connect(self.retracking.after_accepting)
         self.images.loaded.connect(self._show)
         self.images.failed.connect(self._show_unreadable)
         document.frame_changed.connect(self.images.request)
@@ -57,6 +65,8 @@ class Workflows(Workflow):
             self.document.frame_changed.disconnect(self.images.request)
             parts: list[Workflow] = [
                 self.accepting,
+                self.ranges,
+                self.retracking,
                 self.frame_suggestions,
                 self.propagation,
                 self.proposals,

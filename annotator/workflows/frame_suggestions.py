@@ -9,6 +9,8 @@ from aamcore.support.progress import Progress
 from aamcore.support.wording import counted
 from annotator.document import Document
 from annotator.jobs import JobRunner
+from annotator.workflows.clips import Clips
+from annotator.workflows.doubts import doubts_of
 from annotator.workflows.workflow import Workflow
 
 OFFERED = 10
@@ -18,8 +20,9 @@ _LEFT_OPEN = Flag.HALF_DONE | Flag.ESTIMATED | Flag.PROBLEM
 class FrameSuggestions(Workflow):
     """Chooses the frames to label next. A video with no labels is offered its most varied frames unasked."""
 
-    def __init__(self, document: Document, jobs: JobRunner) -> None:
+    def __init__(self, document: Document, jobs: JobRunner, clips: Clips) -> None:
         super().__init__(document, jobs)
+        self._clips = clips
         offered = map(document.snapshot.names.index_of, map(str, self.document.label_set.recall("offered frames", [])))
         self._offered = sorted(index for index in offered if index is not None)
         is_new = not self._offered and not any(each.status.any() for each in document.snapshot.summaries.values())
@@ -55,10 +58,11 @@ class FrameSuggestions(Workflow):
         if not ranked and not in_order:
             in_order = self._unfinished()
         if ranked:
-            target = ranked[(ranked.index(here) + direction) % len(ranked) if here in ranked else 0]
+            frames = list(ranked)
+            target = frames[(frames.index(here) + direction) % len(frames) if here in ranked else 0]
         elif in_order:
             target = min(in_order, key=lambda frame: ((frame - here) * direction - 1) % len(self.labels))
-        elif self.labels.frames.is_sequence and (self.labels.status == Status.EMPTY).any() and not self._offered:
+        elif self._clips.are_videos and (self.labels.status == Status.EMPTY).any() and not self._offered:
             self.suggest()
             return
         else:
@@ -66,22 +70,42 @@ class FrameSuggestions(Workflow):
             return
         if target == here:
             self.document.say("This is the only frame that needs attention.")
-        self.document.go_to(target, self._neediest_track(target))
+        self.document.go_to(target, ranked[target] if target in ranked else self._neediest_track(target))
+        shape = self.document.shown.shape if ranked and self.document.shown else None
+        if shape and shape.scores is not None and self.labels.status[target] == Status.PROPOSED:
+            self.document.select([int(np.where(shape.present, shape.scores, 1).argmin())])
 
-    def _worst_first(self) -> list[int]:
-        """In a video that has been propagated: one frame for each bad stretch, and then what was left open."""
-        from aamcore.tracking import next_to_label
+    def _worst_first(self) -> dict[int, str]:
+        """In a video that has been propagated, frames with the track to look at.
 
-        ranked: list[tuple[int, int]] = []
-        for labels in (TrackLabels(self.document.snapshot, track.key) for track in self.document.snapshot.tracks):
-            tracked = labels.has_kept_proposal(range(len(labels))) & (labels.flags & Flag.EXCLUDED == 0)
-            if labels.frames.is_sequence and (tracked[1:] & tracked[:-1]).any():
-                confidence = np.where(tracked, labels.confidence, np.nan)
-                ranked += enumerate(
-                    next_to_label(confidence, tracked & (labels.status == Status.LOST), labels.keyframe_indices)
-                )
-                ranked += [(len(labels), index) for index in self._unfinished()]
-        return list(dict.fromkeys(index for _, index in sorted(ranked)))
+        First comes one frame of each doubtful stretch, then the offered frames, the lesser dips, and what is left open.
+        """
+        from aamcore.tracking import stretches, worst_first
+
+        snapshot = self.document.snapshot
+        if not self._clips.are_videos:
+            return {}
+        doubts = {track: doubts_of(TrackLabels(snapshot, track)) for track in snapshot.track_summaries}
+        tracked = np.isfinite([each.confidence for each in doubts.values()])
+        if not (tracked[:, 1:] & tracked[:, :-1]).any():
+            return {}
+        ranked, is_doubtful = worst_first(doubts, self._clips.all), {t: each.doubtful for t, each in doubts.items()}
+        stale = [
+            (track, stretch[len(stretch) // 2])
+            for track, summary in snapshot.track_summaries.items()
+            for stretch in stretches(np.flatnonzero(summary.flags & Flag.STALE).tolist())
+        ]
+        order = [
+            *((track, index) for track, index in ranked if is_doubtful[track][index]),
+            *((self._neediest_track(index), index) for index in self.suggested),
+            *stale,
+            *ranked,
+            *((self._neediest_track(index), index) for index in self._unfinished()),
+        ]
+        frames: dict[int, str] = {}
+        for track, index in order:
+            frames.setdefault(index, track)
+        return frames
 
     def _unfinished(self) -> list[int]:
         """In a folder, that is also every image without a label, or with a proposal that has not been accepted."""
@@ -91,7 +115,7 @@ class FrameSuggestions(Workflow):
             np.bitwise_or.reduce([each.flags for each in summaries]),
         )
         wanted = (flags & _LEFT_OPEN != 0) | (status == Status.DRAFT).any(axis=0)
-        if not self.labels.frames.is_sequence:
+        if not self._clips.are_videos:
             wanted |= (status < Status.ACCEPTED).all(axis=0) | (status == Status.PROPOSED).any(axis=0)
         return list(np.flatnonzero(wanted & (flags & Flag.EXCLUDED == 0)).tolist())
 

@@ -86,8 +86,8 @@ def gestures(workflows, rng):
         "delete": delete,
         "note": lambda: edits.set_marks(document, note=str(rng.random())),
         "propagate": lambda: workflows.propagation.running or workflows.propagation.over(),
-        "accept range": lambda: accepting.accept_range(range(FRAMES)),
-        "clear range": lambda: accepting.clear_range(range(rng.randrange(FRAMES))),
+        "accept range": lambda: workflows.ranges.accept(range(FRAMES)),
+        "clear range": lambda: workflows.ranges.clear(range(rng.randrange(FRAMES))),
         "duplicate": lambda: len(document.snapshot.tracks) < 4 and instances.duplicate(),
         "swap tracks": lambda: (
             instances.several and instances.swap(rng.choice(instances.other_tracks).key, onwards=True)

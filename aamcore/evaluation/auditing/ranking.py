@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
+from aamcore.evaluation.auditing.accepted_ranges import accepted_keys, range_findings
 from aamcore.evaluation.auditing.findings import SUSPECT, Fault, FaultScore, Finding
 from aamcore.evaluation.auditing.image_evidence import image_evidence
 from aamcore.evaluation.auditing.shape_evidence import shape_evidence
@@ -60,11 +62,17 @@ def audit(
 
 
 def audit_set(labels: HasSnapshot, *, model: Model | None = None, progress: Progress | None = None) -> list[Finding]:
-    """Audit all the labels that train a model, and list those that cannot be used. Each `index` is a frame."""
+    """Audit the labels and the frames accepted as a range, and list those that cannot be used. `index` is a frame."""
     snapshot = labels.snapshot
     keys = list(snapshot.usable_labels)
-    judged = audit(snapshot.examples(), model=model, progress=progress)
+    has_ranges = bool(accepted_keys(snapshot))
+    too_few = has_ranges and len(keys) < FEWEST_LABELS
+    judged = [] if too_few else audit(snapshot.examples(), model=model, progress=progress)
     findings = [replace(found, index=keys[found.index].frame, track=keys[found.index].track) for found in judged]
+    if has_ranges:
+        with suppress(ModelError, FileError):  # without a model, the other checks still serve
+            model = model or train(snapshot.examples(), progress=progress, finder=False)
+        findings += range_findings(snapshot, model, progress or Progress())
     for key in sorted({*snapshot.troubled, *snapshot.keyframe_keys} - set(keys)):
         if (
             (reason := snapshot.problem(key))

@@ -78,7 +78,7 @@ class SuspectsPage(Page):
 
     def check(self) -> None:
         self.start.hide()
-        if len(self._labels.keyframe_keys) < FEWEST_LABELS:
+        if self._labels.label_count < FEWEST_LABELS:
             advice = f"Each label is judged by the others. Make at least {FEWEST_LABELS} in the Label view."
             self.say("Too few labels to compare", advice)
             return

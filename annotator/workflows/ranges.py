@@ -1,0 +1,64 @@
+"""Accepts and clears the proposals of a whole range of frames, for every track."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aamcore import labelset
+from aamcore.labelset import Edit, Status
+from aamcore.support.wording import counted
+from annotator.workflows.doubts import doubtful
+from annotator.workflows.workflow import Workflow
+
+
+class RangeWorkflow(Workflow):
+    def count_doubtful(self, span: range | None = None) -> int:
+        """The frames of the range that could be accepted, but should be looked at first."""
+        return self._count(span or self.document.frame_range or range(0), Status.PROPOSED)
+
+    def accept(self, span: range | None = None, *, with_doubtful: bool = False) -> None:
+        """The frames are stored and exported, but neither train the model nor anchor propagation."""
+        document = self.document
+        span = span or document.frame_range
+        document.finish_gesture()
+        if not span or not document.check_writable():
+            return
+        snapshot, began, doubts = document.snapshot, document.clock.now, doubtful(document.snapshot)
+        reasons = (
+            (self._count(span, Status.LOST), "where the object was lost"),
+            (0 if with_doubtful else self.count_doubtful(span), "in doubt"),
+        )
+        parts = [f"{counted(count, 'frame')} {why}" for count, why in reasons if count]
+        left_out = f" Left out: {', and '.join(parts)}. N goes there." if parts else ""
+        keys = (key for key in snapshot.keys_on(span) if with_doubtful or not doubts[key.track][key.frame])
+
+        def store(edit: Edit) -> None:
+            edited = {key.frame for key in edit.keys if document.edited_since(key, began)}
+            edit = edit.without({index: document.frames.name(index) for index in edited})
+            frames = counted(len(edit.frames), "frame")
+            if not edit.files:
+                document.say(f"The range has no proposals to accept.{left_out}")
+            elif document.apply(edit, f"Accept {frames}"):
+                document.say(f"Accepted {frames}.{left_out}")
+
+        self.run("accept", "Accepting", lambda progress: labelset.accept_range(snapshot, keys, progress), store)
+
+    def clear(self, span: range | None = None) -> None:
+        """Remove the proposals, and the frames that were accepted in bulk. Labels stay."""
+        document = self.document
+        document.finish_gesture()
+        edit = labelset.clear_range(document.snapshot, document.snapshot.keys_on(span or document.frame_range or ()))
+        frames = counted(len(edit.frames), "frame")
+        if edit.is_empty:
+            document.say("The range has no proposals to clear.")
+        elif document.apply(edit, f"Clear {frames}"):
+            document.say(f"Cleared {frames}. Labels were left as they are.")
+
+    def _count(self, span: range, status: Status) -> int:
+        """Frames on which some track is doubtful, or lost, and has this status."""
+        snapshot = self.document.snapshot
+        rows = [
+            (snapshot.summaries[track].status == status) & (own | (status is Status.LOST))
+            for track, own in doubtful(snapshot).items()
+        ]
+        return int(np.any(rows, axis=0)[np.asarray(span, int)].sum())
