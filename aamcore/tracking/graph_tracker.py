@@ -30,7 +30,9 @@ _DOUBTED_FRAMES = 10
 """After the object is found again among others, or on each side of a change of object."""
 _UNCHANGED = 0.7, 0.9
 """The similarity with a keyframe, one frame away, from which a point begins to be held to it, and is so fully."""
-_STRANGE_ERROR = 0.06
+_FAMILIAR = 0.75
+"""The share of the flow's stated error that is left where a point looks just as it does in a keyframe."""
+_STRANGE_ERROR = 0.055
 """Of the diagonal: what a point that looks nothing like any keyframe's adds to its expected error."""
 _MOST_COVERED = 0.1
 """With a greater share of its points under a cover, a frame is lost."""
@@ -240,7 +242,8 @@ class GraphTracker:
         if step.index in self.inputs.keyframes:
             return self.inputs.keyframe_fit(step.index)
         run = self.inputs.run
-        error = np.hypot(error, _STRANGE_ERROR * extent(points) * (1 - step.familiarity) ** 2) / step.health
+        strange = 1 - step.familiarity
+        error = np.hypot(error * (_FAMILIAR + strange), _STRANGE_ERROR * extent(points) * strange**2) / step.health
         error = np.where(step.covered, np.maximum(error, _STRANGE_ERROR * extent(points)), error)
         shown = run.taught & step.visible & ~np.asarray(step.covered)
         fit = TrackedFit.rated(points, error, run.tolerance, shown, step.in_doubt)

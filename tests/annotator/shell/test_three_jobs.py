@@ -126,7 +126,11 @@ def test_a_talking_face(person, tmp_path):
 
     person.press("Shift+Z", "G").select_frames(1, 30).press("Space")
     wait_until(lambda: person.document.index == 5)
-    person.press("Space", "Shift+Return").wait()
+    person.press("Space", "Shift+Return")
+    if person.window.workflows.ranges.count_doubtful():
+        next(button for button in person.dialog().buttons() if button.text() == "Accept them too").click()
+        person.come_back()
+    person.wait()
     assert (labels.status[1:31] == Status.ACCEPTED).all()
     [table] = [path for path in export(person, "csv", tmp_path / "table") if path.suffix == ".csv"]
     with table.open(encoding="utf-8-sig") as file:
