@@ -12,8 +12,6 @@ from .media import open_frames as open_frames
 from .media import read_image as read_image
 from .model import Model as Model
 from .model import Settings as Settings
-from .model import load_model as load_model
-from .model import save_model as save_model
 from .shapes import Example as Example
 from .shapes import LandmarkPath as LandmarkPath
 from .shapes import Origin as Origin
@@ -24,4 +22,6 @@ from .support.errors import AamError as AamError
 from .support.progress import Progress as Progress
 from .tracking import propagate as propagate
 from .tracking import propagate_tracks as propagate_tracks
+from .training import load_model as load_model
+from .training import save_model as save_model
 from .training import train as train

@@ -16,7 +16,7 @@ from aamcore.formats import label_name, write_shape
 from aamcore.media import open_frames, write_video
 from aamcore.shapes import save_layout
 from sample_sets.catalogue import folder
-from sample_sets.render import FPS, Picture, beetle_clip, heart_slice, portrait, talking_clip, turn_clip
+from sample_sets.render import FPS, Picture, beetle_clip, heart_slice, lizard, portrait, talking_clip, turn_clip
 
 # Seeds of people, chosen to look unlike each other. No set uses a seed of 100 or more.
 _LABELLED_PEOPLE = 40, 2, 6, 33, 10, 4, 21, 13, 26, 9, 24, 16, 14, 37, 5, 29
@@ -84,6 +84,13 @@ def _heart(target: Path) -> None:
     _annotate(target, pictures, [index for index in range(len(pictures)) if index % 4 != 1])
 
 
+def _lizards(target: Path) -> None:
+    pictures = [lizard(number) for number in range(24)]
+    for number, picture in enumerate(pictures, 1):
+        _save(picture, target / f"lizard{number:02}.jpg")
+    _annotate(target, pictures, [index for index in range(len(pictures)) if index % 2 == 0])
+
+
 def _save(picture: Picture, path: Path) -> None:
     PIL.Image.fromarray(picture.image).save(path, quality=_JPEG_QUALITY, optimize=True)
 
@@ -118,6 +125,7 @@ _RECIPES: dict[str, Callable[[Path], None]] = {
     "talking": _talking,
     "heart": _heart,
     "turn": _turn,
+    "lizards": _lizards,
 }
 
 

@@ -33,6 +33,9 @@ SETS = (
     SampleSet("heart", "Heart", "Synthetic 16-bit MR slices, with the left ventricle as a ring round a hole."),
     SampleSet("beetles", "Two beetles", "A synthetic clip of look-alikes that cross, hide each other and leave."),
     SampleSet("turn", "Turning head", "A synthetic clip of a full turn, from profile to profile."),
+    SampleSet(
+        "lizards", "Lizards", "Synthetic animals at any heading, with a skeleton and a tongue that is seldom out."
+    ),
 )
 
 

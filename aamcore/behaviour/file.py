@@ -12,10 +12,10 @@ from aamcore.behaviour.markov import MarkovTree
 from aamcore.behaviour.nodes import LONGEST, SHORTEST
 from aamcore.behaviour.takes import MOST_FRAMES
 from aamcore.behaviour.trajectory import Trajectory
-from aamcore.behaviour.video_model import POSE, VideoModel
-from aamcore.model import model_contents, model_from, model_index_v2
+from aamcore.behaviour.video_model import POSE, VideoModel, anonymous
 from aamcore.support.archive import ArchiveKind, ReadArray, require
 from aamcore.support.arrays import Array, Floats
+from aamcore.training import model_contents, model_from, model_index_v2
 
 BEHAVIOUR_SUFFIX = ".behaviour"
 
@@ -34,7 +34,7 @@ check_replaceable = _BEHAVIOUR.check_replaceable
 
 
 def save_behaviour(behaviour: Behaviour, path: str | os.PathLike[str]) -> None:
-    """It replaces only a file of its own kind. It holds the object's part of some of the video's frames."""
+    """It replaces only a file of its own kind. It holds the modes and the path through them, but no frame or name."""
     check_replaceable(path)
     trajectory, counts = behaviour.trajectory, behaviour.tree.counts
     arrays: dict[str, Array] = {
@@ -44,9 +44,9 @@ def save_behaviour(behaviour: Behaviour, path: str | os.PathLike[str]) -> None:
     }
     video_models = []
     for number, (video_model, rows) in enumerate(trajectory.parts(trajectory.rows)):
-        model, contents = model_contents(video_model.model, f"{number}/model/")
-        video_models.append({"name": video_model.name, "size": video_model.size, "model": model})
-        arrays |= contents | {f"{number}/rows": rows, f"{number}/exemplars": _exemplar_parameters(video_model)}
+        model, contents = model_contents(video_model.model, f"{number}/model/", searches=False)
+        video_models.append({"name": anonymous(video_model.name), "size": video_model.size, "model": model})
+        arrays |= contents | {f"{number}/rows": rows}
     _BEHAVIOUR.write(path, {"fps": behaviour.fps, "actors": video_models, "contexts": list(counts)}, arrays)
 
 
@@ -76,13 +76,18 @@ def _exemplar_parameters(video_model: VideoModel) -> Floats:
 
 
 def _video_model(entry: dict[str, Any], array: ReadArray, number: int) -> tuple[VideoModel, Floats]:
-    """The model is built again, and its modes may turn out otherwise. The exemplars tell how to carry c across."""
     width, height = map(int, entry["size"])
     require(min(width, height) > 0 and width * height <= _MOST_PIXELS, "a video's size is out of range")
     video_model = VideoModel(str(entry["name"]), (width, height), model_from(entry["model"], array, f"{number}/model/"))
-    rows, stored = (array(f"{number}/{name}").astype(float, casting="safe") for name in ("rows", "exemplars"))
-    require(len(rows) <= MOST_FRAMES and np.isfinite(stored).all(), "its parameters are out of range")
+    rows = array(f"{number}/rows").astype(float, casting="safe")
+    require(len(rows) <= MOST_FRAMES, "its path is too long")
     require(not (np.abs(rows) > 1e9).any() and not (np.abs(rows[:, -POSE]) > 20).any(), "its path is out of range")
+    if "exemplars" not in entry["model"]:
+        require(rows.shape[1] == video_model.width, "its path does not match its model")
+        return video_model, rows
+    # Version 1 holds frames, whose modes may now turn out otherwise. Their parameters tell how to carry c across.
+    stored = array(f"{number}/exemplars").astype(float, casting="safe")
+    require(np.isfinite(stored).all(), "its parameters are out of range")
     carried = np.linalg.lstsq(stored, _exemplar_parameters(video_model))[0]
     return video_model, np.hstack([rows[:, :-POSE] @ carried, rows[:, -POSE:]])
 

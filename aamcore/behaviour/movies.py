@@ -11,6 +11,7 @@ from pathlib import Path
 from aamcore import formats, media
 from aamcore.behaviour.generation import movements
 from aamcore.behaviour.learnt import Behaviour
+from aamcore.behaviour.video_model import anonymous
 from aamcore.labelset import LabelSet
 from aamcore.shapes import Origin, Shape
 from aamcore.support.arrays import Floats
@@ -69,7 +70,9 @@ def _check_replaceable(movie: Path, behaviour: Behaviour) -> None:
         with suppress(MediaError), LabelSet.open(movie, read_only=True) as labels:
             if labels.labelled:
                 raise StorageError(movie, "has labels, and is not replaced. Choose another name.")
-            named = any(video_model.name == movie.name for video_model in behaviour.video_models)
+            named = any(
+                video_model.name in (movie.name, anonymous(movie.name)) for video_model in behaviour.video_models
+            )
             if named and len(labels) == len(behaviour.trajectory.rows):
                 raise StorageError(
                     movie, "is the video that was learnt from, and is not replaced. Choose another name."

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import re
+import zlib
 from dataclasses import dataclass, replace
 
 import cv2
@@ -110,6 +113,11 @@ def model_and_parameters(take: Take, known: Mask, progress: Progress) -> tuple[V
     pose_columns = np.log(np.abs(turns)), np.unwrap(np.angle(turns)), shifts.real, shifts.imag
     rows = np.column_stack([appearance.combine(np.array(shapes), textures), *pose_columns])
     return VideoModel(take.frames.path.name, take.frames.size(int(indices[0])), model), rows
+
+
+def anonymous(name: str) -> str:
+    """What a file calls the video of this name, which may be a person's. The video itself can still be recognised."""
+    return name if re.fullmatch("video [0-9a-f]{4}", name) else f"video {zlib.crc32(os.fsencode(name)) >> 16:04x}"
 
 
 def _pose(rows: Floats) -> tuple[Array, Array]:

@@ -84,7 +84,7 @@ def describe_model(model: Model) -> dict[str, Any]:
     """The `*_variance_percent` lists cover all the modes, before truncation."""
     appearance = model.appearance
     return {
-        "examples": len(model.exemplars),
+        "examples": model.label_count,
         "points": model.scheme.size,
         "paths": len(model.scheme.paths),
         "bands": 3 if appearance.texture.colour else 1,

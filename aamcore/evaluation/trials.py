@@ -12,7 +12,7 @@ import numpy as np
 from aamcore.evaluation.measures import overlap, point_to_curve, point_to_point
 from aamcore.evaluation.scores import Evaluation, LowerBound, Trial
 from aamcore.evaluation.starts import filled_in, pseudo_starts
-from aamcore.fitting import Search, measure_appearance, measure_of, search_steps
+from aamcore.fitting import Search, measure_appearance, measure_of, search_steps, trained_finder
 from aamcore.geometry import diagonal
 from aamcore.model import Model
 from aamcore.shapes import Example, Shape
@@ -35,7 +35,7 @@ def evaluate(
 ) -> Evaluation:
     """Search each image unaided ("auto"), or eight times from displaced mean shapes ("pseudo")."""
     usable, evaluation = scorable(model, examples), Evaluation()
-    warm_up(model, search)
+    warm_up(model, search, starts)
     with offloaded(partial(score, model, starts, search), len(usable)) as scored:
 
         def run(example: Example) -> Evaluation:
@@ -70,8 +70,10 @@ def loaded(example: Example) -> Example:
     return replace(example, image=example.pixels())
 
 
-def warm_up(model: Model, search: Search | None) -> None:
+def warm_up(model: Model, search: Search | None, starts: str = "pseudo") -> None:
     """So that no search is timed while the model builds a part."""
+    if starts == "auto" and search is None:
+        trained_finder(model)
     first = model.exemplars[0]
     list(search_steps(model, first.image, first.points, search=search))
 

@@ -65,6 +65,7 @@ def each_fold(
         raise ModelError("Cross-validation needs at least two labels or groups, and at least two folds.")
     whole = train(named, base=base, settings=settings, progress=progress, finder=False)
     named, count = scorable(whole, named), min(folds or len(groups), len(groups))
+    warm_up(whole, search, starts)  # the folds reuse what this builds
 
     # Where the base has one of these images too, a fold must not get that label back from it.
     inherited = [exemplar for exemplar in whole.exemplars if exemplar.inherited]
@@ -75,7 +76,7 @@ def each_fold(
         model = train(
             [e for e in named if group_of[e] not in held], base=base, settings=whole.settings, reuse=whole, finder=False
         )
-        warm_up(model, search)
+        warm_up(model, search, starts)
         evaluation = Evaluation()
         for example in named:
             progress.check()

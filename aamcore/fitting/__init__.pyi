@@ -11,6 +11,7 @@ from .classic.tuning import TUNINGS as TUNINGS
 from .finder_training import trained_finder as trained_finder
 from .held_out import calibrated as calibrated
 from .informative import most_informative as most_informative
+from .multistart import scanned_start as scanned_start
 from .pins import Pins as Pins
 from .result import Fit as Fit
 from .search import Search as Search

@@ -43,8 +43,10 @@ def trained_finder(model: Model, earlier: Model | None = None, progress: Progres
 @serial_blas
 def _trained(model: Model, earlier: Model | None, progress: Progress) -> TrainedFinder:
     backbone = available_backbone(model.settings.features, progress)
-    before: TrainedFinder | None = model.reusable("finder")
+    before = model.latest_finder
     before = before if before and before.finder.sums.backbone == backbone else None
+    if before and before is model.known("saved finder"):
+        return before
     start = _starting_sums(model, backbone, before.finder.sums if before else None)
     exemplars = {exemplar.fingerprint: exemplar for exemplar in model.training_exemplars}
     images = _training_images(model, start)
@@ -115,7 +117,11 @@ def _trial(model: Model, finder: Finder, reliability: Reliability, exemplar: Exe
 
 def _starting_sums(model: Model, backbone: str, before: FinderSums | None) -> FinderSums:
     """The earlier sums if they were made in the way that these labels call for, and otherwise empty ones."""
-    if before and any(exemplar.synthetic and exemplar.fingerprint in before.taught for exemplar in model.exemplars):
+    if before and any(
+        e.fingerprint in before.taught
+        for e in model.exemplars
+        if e.synthetic or (e.inherited and not before.taught.get(e.fingerprint))
+    ):
         return before  # their pictures are gone, so they cannot be learnt in another way
     points = before.framing.points if before else spread_points(model.mean)
     shapes, placed, extents = _labels(model, points)
@@ -140,7 +146,10 @@ def _training_images(model: Model, sums: FinderSums) -> dict[Hashable, TrainingI
     for exemplar in model.exemplars:
         instances[exemplar.source].append(exemplar)
     chosen = [exemplar for exemplar in model.training_exemplars if exemplar.search_image]
-    chosen = chosen or ([] if sums.taught else model.training_exemplars[-METHOD.most_labels :])
+    # A model from a file has only crops. They are learnt unless its own sums could be used.
+    cropped = [e for e in model.training_exemplars if not e.search_image and (e.inherited or not chosen)]
+    if not any(exemplar.fingerprint in sums.taught for exemplar in cropped):
+        chosen += cropped[-METHOD.most_labels :]
     views, images = int(np.clip(round(METHOD.views / model.label_count), 2, 6)), {}
     for exemplar in chosen:
         beside = (

@@ -11,11 +11,11 @@ import numpy as np
 from aamcore.backbone import CACHE, content_key
 from aamcore.finder import METHOD, SearchImage
 from aamcore.fitting.finder_training import trained_finder
-from aamcore.fitting.multistart import best_anywhere
+from aamcore.fitting.multistart import scanned_start
 from aamcore.fitting.pins import NO_PINS, CheckedPins
 from aamcore.fitting.proposer import Proposal, Proposer
 from aamcore.geometry import as_complex
-from aamcore.model import FeaturePyramid, Model
+from aamcore.model import Model
 from aamcore.support.arrays import Image, Points
 
 _SAME_OBJECT = 0.2
@@ -64,7 +64,7 @@ class Finding:
         best = proposer.proposal(proposer.best_candidate())
         if best.fit.confidence < METHOD.sure and proposer.finder.framing.has_angle:
             # The template scan knows less of the object, but tries every angle and size.
-            start, _ = best_anywhere(self.model, FeaturePyramid(self.image, colour=self.model.colour), self.pins)
+            start = scanned_start(self.model, self.image, self.pins)
             other = proposer.proposal(proposer.candidate_near(start))
             if (
                 other.fit.confidence > best.fit.confidence

@@ -8,11 +8,11 @@ import numpy as np
 
 from aamcore.fitting.gauss_newton import GaussNewtonFitter, pose_penalty
 from aamcore.fitting.held_out import calibrated
-from aamcore.fitting.pins import CheckedPins
+from aamcore.fitting.pins import NO_PINS, CheckedPins
 from aamcore.fitting.template_scan import likely_poses, sizes_to_try
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import SIZES, FeaturePyramid, Model
-from aamcore.support.arrays import Points
+from aamcore.support.arrays import Image, Points
 
 _SCANNED_STARTS = 36
 _FRAMED_STARTS = 4
@@ -24,10 +24,8 @@ _SAME_PLACE = 0.04
 _PIN_COST = 1.0
 
 
-def best_anywhere(
-    model: Model, features: FeaturePyramid, pins: CheckedPins, guesses: Sequence[Points] = ()
-) -> tuple[Points, float]:
-    """`best_start` over the whole image and these guesses."""
+def best_anywhere(model: Model, features: FeaturePyramid, pins: CheckedPins) -> tuple[Points, float]:
+    """`best_start` over the whole image."""
     mean = model.prior.mean
     # Pictures of one set are often framed alike.
     poses = [
@@ -35,13 +33,18 @@ def best_anywhere(
     ]
     if len(pins) > 1 and diagonal(pins.places) > 0 and diagonal(mean[pins.indices]) > 1e-3:
         poses.append(Similarity.between(mean[pins.indices], pins.places))
-    starts, reached = [*guesses, *(pose(mean) for pose in poses)], -np.inf
+    starts, reached = [pose(mean) for pose in poses], -np.inf
     for sizes in sizes_to_try(model, features):
         if reached < _SKIP_SCAN_SHARE * calibrated(model).usual_score:
             scanned = [pose(mean) for pose in likely_poses(model, features, sizes, pins, _SCANNED_STARTS)]
             best, reached = best_start(model, features, starts + scanned, pins)
             starts = [best]
     return starts[0], reached
+
+
+def scanned_start(model: Model, image: Image, pins: CheckedPins = NO_PINS) -> Points:
+    """A start from the template scan alone, which needs no finder but cannot say whether the object is there."""
+    return best_anywhere(model, FeaturePyramid(image, colour=model.colour), pins)[0]
 
 
 def starts_around(start: Points) -> list[Points]:

@@ -149,7 +149,7 @@ def _default_steps(model: Model, image: Image, start: Points | None, pins: Check
             found = finding.near(near).fit
         else:
             found, score = yield from _patch_steps(model, image, start, near, pins)
-            if score < _RESTART_SHARE * calibrated(model).usual_score:
+            if score < _RESTART_SHARE * calibrated(model).usual_score and model.latest_finder:
                 found = _second_opinion(found, finding.near(found.points).fit)
         if found.lost and pins:  # pins say that the object is there, wherever the start is
             found = max(found, finding.anywhere().fit, key=lambda each: each.confidence)

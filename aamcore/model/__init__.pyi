@@ -13,11 +13,6 @@ from .exemplar import checked_image as checked_image
 from .exemplar import is_trainable as is_trainable
 from .feature_pyramid import FeatureLevel as FeatureLevel
 from .feature_pyramid import FeaturePyramid as FeaturePyramid
-from .file import load_model as load_model
-from .file import model_contents as model_contents
-from .file import model_from as model_from
-from .file import model_index_v2 as model_index_v2
-from .file import save_model as save_model
 from .model import FINEST_SIZE as FINEST_SIZE
 from .model import SIZES as SIZES
 from .model import Model as Model

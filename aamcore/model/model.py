@@ -58,8 +58,6 @@ class Model:
 
     training_exemplars: list[Exemplar] = field(init=False)
     """The exemplars that the default search learns from: all but near-duplicates."""
-    mean: Points = field(init=False)
-    """(n, 2): centred, with unit diagonal."""
     _parts: dict[Hashable, Any] = field(init=False, default_factory=dict)
     _reusable: dict[Hashable, Any] = field(init=False, default_factory=dict)
     _locks: KeyLocks = field(init=False, default_factory=KeyLocks)
@@ -68,20 +66,15 @@ class Model:
         check_size(self.scheme)
         aligned, mean = procrustes(np.array([exemplar.points for exemplar in self.exemplars]))
         distinct = without_near_duplicates(self.exemplars, aligned / diagonal(mean))
-        mean = procrustes(np.array([exemplar.points for exemplar in distinct]))[1]
-        for name, value in (
-            ("exemplars", tuple(self.exemplars)),
-            ("training_exemplars", distinct),
-            ("mean", mean / diagonal(mean)),
-        ):
-            object.__setattr__(self, name, value)
+        object.__setattr__(self, "exemplars", tuple(self.exemplars))
+        object.__setattr__(self, "training_exemplars", distinct)
         self._parts.update(parts or {})
         if like and like.scheme.size == self.scheme.size and like.shares_saved_models_with(self.exemplars):
             self._take_over(like)
 
     def _take_over(self, like: Model) -> None:
         built, pending = like._parts.copy(), like._reusable.copy()
-        if finder := built.get("finder") or pending.get("finder"):
+        if finder := like.latest_finder:
             self._reusable["finder"] = finder
         # The sums of a saved model cannot be made again in another frame.
         if any(e.synthetic for e in self.exemplars) or like.reference_shape.is_valid_for(self.mean, self.scheme):
@@ -118,6 +111,23 @@ class Model:
         return Model(self.scheme, exemplars, self.settings, self, parts)
 
     @property
+    def mean(self) -> Points:
+        """(n, 2): centred, with unit diagonal."""
+
+        def aligned_mean() -> Points:
+            mean = procrustes(np.array([exemplar.points for exemplar in self.training_exemplars]))[1]
+            return mean / diagonal(mean)
+
+        return self.part("mean", aligned_mean)
+
+    @property
+    def latest_finder(self) -> TrainedFinder | None:
+        """Its own finder, or else the one that its own will be made from: that of its file, or of the model before."""
+        return cast(
+            "TrainedFinder | None", self.known("finder") or self.known("saved finder") or self.reusable("finder")
+        )
+
+    @property
     def reference_shape(self) -> ReferenceShape:
         return self.part("reference shape", lambda: ReferenceShape.of(self.mean, self.scheme))
 
@@ -132,7 +142,7 @@ class Model:
 
         It is that of unaided searches. Until the finder has been trained, it is that from rough starts.
         """
-        finder: TrainedFinder | None = self.known("finder") or self.reusable("finder")
+        finder = self.latest_finder
         if finder and finder.reliability.held_out is not None:
             return finder.reliability.held_out
         return self.calibration.held_out if self.calibration else None

@@ -1,6 +1,5 @@
-"""Build a model from examples, then calibrate it on held-out labels."""
+"""Build a model from examples, calibrate it on held-out labels, and keep it in a file."""
 
-from aamcore.training.build import train
-from aamcore.training.symmetry import suggest_mirror_pairs
+import lazy_loader
 
-__all__ = ["suggest_mirror_pairs", "train"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

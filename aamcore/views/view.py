@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -82,12 +82,14 @@ class View:
 class Views:
     """A sequence of `View`, by rising angle. It never changes, so threads share it."""
 
-    def __init__(self, models: Sequence[ViewModel]) -> None:
+    def __init__(
+        self, models: Sequence[ViewModel], links: Mapping[tuple[ViewModel, ViewModel], IdentityMap] | None = None
+    ) -> None:
         self.models = tuple(models)
         views = [View(model) for model in models]
         views += [View(model, mirrored=True) for model in models if model.counterparts is not None]
         self._views = sorted(views, key=lambda view: view.span)
-        self._links: dict[tuple[ViewModel, ViewModel], IdentityMap] = {}
+        self._links = dict(links or {})
 
     def __iter__(self) -> Iterator[View]:
         return iter(self._views)
@@ -120,7 +122,7 @@ class Views:
     def with_layout(self, scheme: Scheme) -> Views:
         """The views whose labels have these points. It is an error if there are none."""
         if alike := [model for model in self.models if model.scheme.layout == scheme.layout]:
-            return self if len(alike) == len(self.models) else Views(alike)
+            return self if len(alike) == len(self.models) else Views(alike, self._links)
         sizes = " or ".join(str(size) for size in sorted({view.scheme.size for view in self}))
         raise ModelError(
             f"The view-based models were built on other points ({sizes} of them) than these {scheme.size}. "

@@ -18,10 +18,21 @@ _DAMPING = 0.02
 
 
 @dataclass(frozen=True, eq=False)
+class ViewRegressions:
+    """All that a view learns from its labels' angles and hidden points, which a file holds in their place."""
+
+    of_parameters: AngleModel
+    of_shape: AngleModel
+    hidden: tuple[Indices, Floats, Floats, Floats]
+    """The hidden points that most labels place, then the regression onto them: two means and a matrix."""
+
+
+@dataclass(frozen=True, eq=False)
 class ViewModel:
     """A model with its labels' angles and people.
 
-    Its arrays have a row for each of the model's exemplars, whose groups are the people.
+    Its arrays have a row for each of the model's exemplars, whose groups are the people. One from a file has no
+    labels or angles, but what was learnt from them.
     """
 
     name: str
@@ -39,6 +50,13 @@ class ViewModel:
     """The angles at which this is the model to use. Its labels reach further, into its neighbours' ranges."""
     counterparts: Indices | None
     """Each point's counterpart in a mirror, if the model also serves from `-high` to `-low`."""
+    saved: ViewRegressions | None = None
+
+    @cached_property
+    def regressions(self) -> ViewRegressions:
+        return self.saved or ViewRegressions(
+            AngleModel.fit(self.parameters, self.angles), AngleModel.fit(self._shapes, self.angles), self._hidden()
+        )
 
     @cached_property
     def people(self) -> list[str]:
@@ -50,10 +68,10 @@ class ViewModel:
         appearance = self.model.appearance
         return appearance.combine(appearance.shape.scores, appearance.texture.scores)
 
-    @cached_property
+    @property
     def angle_model(self) -> AngleModel:
         """Of the combined parameters."""
-        return AngleModel.fit(self.parameters, self.angles)
+        return self.regressions.of_parameters
 
     @cached_property
     def angle_free(self) -> Floats:
@@ -62,7 +80,7 @@ class ViewModel:
 
     def angle_of(self, points: Points) -> float:
         """From the model's points alone, so that it costs a tracker next to nothing."""
-        return self._shape_orientation.angle_of(self._aligned(points))
+        return self.regressions.of_shape.angle_of(self._aligned(points))
 
     def misfit(self, points: Points) -> float:
         """How far the model's points are from the mean shape, as a share of the diagonal."""
@@ -72,7 +90,7 @@ class ViewModel:
         """All the scheme's points, from the model's. A hidden one is NaN unless the labels say where it lies."""
         whole = np.full((self.scheme.size, 2), np.nan)
         whole[self.shown] = points
-        hidden, inputs, outputs, matrix = self._hidden
+        hidden, inputs, outputs, matrix = self.regressions.hidden
         if len(hidden):
             pose = Similarity.between(self.model.mean, points)
             whole[hidden] = pose(((pose.inverse(points).ravel() - inputs) @ matrix + outputs).reshape(-1, 2))
@@ -85,13 +103,7 @@ class ViewModel:
     def _shapes(self) -> Floats:
         return np.array([self._aligned(exemplar.points) for exemplar in self.model.exemplars])
 
-    @cached_property
-    def _shape_orientation(self) -> AngleModel:
-        return AngleModel.fit(self._shapes, self.angles)
-
-    @cached_property
     def _hidden(self) -> tuple[Indices, Floats, Floats, Floats]:
-        """The hidden points that most labels place, then the regression onto them: two means and a matrix."""
         present = ~np.isnan(self.labels[..., 0])
         hidden = np.setdiff1d(np.flatnonzero(present.mean(axis=0) > 0.5), self.shown)
         rows = np.flatnonzero(present[:, hidden].all(axis=1))

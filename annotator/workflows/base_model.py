@@ -37,7 +37,7 @@ class BaseModel:
         if misfit := base.misfit(snapshot):
             raise ModelError(misfit)
         if folder:
-            aamcore.save_model(base.original, base.copy)
+            aamcore.save_model(base.original, base.copy, with_examples=True)
         return base
 
     @classmethod

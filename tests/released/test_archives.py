@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import shutil
 from pathlib import Path
 
 import pytest
@@ -34,7 +35,21 @@ def test_they_give_the_values_that_their_release_gave():
     assert_holds(values(OLD), EXPECTED, "files")
 
 
-def test_they_give_them_after_being_saved_again(tmp_path):
+def without_examples(found):
+    """What a file of today still holds of them."""
+    hidden = ("exemplars", "angles", "video")
+    if isinstance(found, dict):
+        return {key: without_examples(value) for key, value in found.items() if key not in hidden}
+    return list(map(without_examples, found)) if isinstance(found, list) else found
+
+
+def test_a_model_that_is_saved_with_its_examples_gives_them_all_again(tmp_path):
+    shutil.copytree(OLD, tmp_path, dirs_exist_ok=True)
+    aamcore.save_model(aamcore.load_model(OLD / "heart.amf"), tmp_path / "heart.amf", with_examples=True)
+    assert_holds(values(tmp_path), EXPECTED, "files")
+
+
+def test_saved_again_they_give_all_that_is_not_of_a_single_example(tmp_path):
     for name, load, save in [
         ("heart.amf", aamcore.load_model, aamcore.save_model),
         ("heart.scheme.json", load_layout, save_layout),
@@ -42,7 +57,9 @@ def test_they_give_them_after_being_saved_again(tmp_path):
         ("talking.behaviour", behaviour.load_behaviour, behaviour.save_behaviour),
     ]:
         save(load(OLD / name), tmp_path / name)
-    assert_holds(values(tmp_path), EXPECTED, "files")
+    expected = without_examples(EXPECTED)
+    del expected["model"]["held_out"]  # it is now that of unaided searches
+    assert_holds(values(tmp_path), expected, "files")
 
 
 def test_the_model_still_fits():

@@ -16,7 +16,7 @@ NAMES = [sample.name for sample in sample_sets.SETS]
 
 def test_the_sets_are_small():
     files = sample_sets.folder("heads").parent.rglob("*")
-    assert sum(file.stat().st_size for file in files if file.is_file()) < 5_500_000
+    assert sum(file.stat().st_size for file in files if file.is_file()) < 6_000_000
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -31,7 +31,7 @@ def test_labels_are_the_truth_and_leave_work_to_do(name):
             np.testing.assert_array_equal(label.states, truth[index].states)
         width, height = labels.frames.size(0)
     points = np.array([shape.points for shape in truth.values()])
-    assert ((points > 0) & (points < (width - 1, height - 1))).all()
+    assert not ((points <= 0) | (points >= (width - 1, height - 1))).any()
 
 
 @pytest.mark.parametrize(
@@ -41,6 +41,7 @@ def test_labels_are_the_truth_and_leave_work_to_do(name):
         ("turn", lambda: next(render.turn_clip(30))),
         ("heads", lambda: render.portrait(40, sample_sets.angles("heads")[0], seed=1)),
         ("faces", lambda: render.portrait(41, sample_sets.angles("faces")[0])),
+        ("lizards", lambda: render.lizard(0)),
         ("heart", lambda: render.heart_slice(1)),
     ],
 )

@@ -11,7 +11,7 @@ import numpy as np
 from aamcore.evaluation.auditing.descriptors import describe, mismatch
 from aamcore.evaluation.auditing.findings import SUSPECT, Fault, FaultScore, name_points, outlier_threshold
 from aamcore.evaluation.auditing.shape_evidence import inliers
-from aamcore.fitting import Fit, fit, refine
+from aamcore.fitting import Fit, fit, refine, scanned_start
 from aamcore.geometry import diagonal
 from aamcore.model import Exemplar, Model
 from aamcore.shapes import Example, Shape
@@ -74,7 +74,8 @@ class _FoldModel:
     def search_everywhere(self, example: Example, near: _HeldOutResult) -> _HeldOutResult:
         """An image may hold a second object, so one found elsewhere counts only if it looks clearly better."""
         image = example.pixels()
-        found = fit(self._model, image).points
+        start = None if self._model.latest_finder else scanned_start(self._model, image)  # a finder takes long to train
+        found = fit(self._model, image, start).points
         at_found = mismatch(describe(image, found, self._mean), self._others)
         return replace(near, found=found, found_mismatch=at_found) if at_found < 0.8 * near.found_mismatch else near
 

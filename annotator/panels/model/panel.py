@@ -72,8 +72,8 @@ class ModelPanel(QtWidgets.QScrollArea):
         training, model, stale = self._training, self._document.model, self._training.staleness()
         news = {"new": stale.added, "changed": stale.changed, "removed": stale.removed}
         if model:
-            inherited = sum(exemplar.inherited for exemplar in model.exemplars)
-            own = len(model.exemplars) - inherited
+            own = sum(not exemplar.inherited for exemplar in model.exemplars)
+            inherited = model.label_count - own
             more = f", and {inherited:,} from the loaded model" if inherited else ""
             self.summary.setText(f"Trained on {counted(own, 'label')}{more}.")
             since = ", ".join(f"{len(names):,} {what}" for what, names in news.items() if names)

@@ -29,7 +29,7 @@ def rewrite(path, name, change):
 def test_a_loaded_model_fits_as_the_saved_one_did_and_can_be_extended(saved):
     loaded = aamcore.load_model(saved)
     assert (loaded.scheme, loaded.settings) == (model(3).scheme, model(3).settings)
-    assert np.array_equal(loaded.held_out, model(3).calibration.held_out)
+    assert np.array_equal(loaded.held_out, model(3).held_out)
     assert np.allclose(fitted(loaded), fitted(model(3)), atol=1e-6)
     assert len(aamcore.train(faces()[3:5], base=loaded).exemplars) == 5
 
@@ -56,13 +56,13 @@ def test_damage_is_noticed(saved, damage):
 def test_a_pickle_is_never_opened(saved):
     pickled = io.BytesIO()
     np.save(pickled, np.array([{}], object))
-    rewrite(saved, "points.npy", lambda _: pickled.getvalue())
+    rewrite(saved, "mean.npy", lambda _: pickled.getvalue())
     with pytest.raises(FormatError, match="not an array of numbers"):
         aamcore.load_model(saved)
 
 
 def test_an_array_that_claims_more_than_it_holds_is_refused(saved):
-    rewrite(saved, "points.npy", lambda content: content.replace(b"(3, 65, 2), }        ", b"(999999999, 65, 2), }"))
+    rewrite(saved, "mean.npy", lambda content: content.replace(b"(65, 2), }           ", b"(999999999, 65, 2), }"))
     with pytest.raises(FormatError, match="cut short"):
         aamcore.load_model(saved)
 
