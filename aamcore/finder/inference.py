@@ -17,8 +17,6 @@ from aamcore.finder.settings import METHOD
 from aamcore.geometry import Similarity, as_complex, as_points
 from aamcore.support.arrays import Array, Floats, Indices
 
-_PIN_DEVIATION = 0.01
-"""As a share of the size."""
 _LEAST_PRECISION = 0.05
 """Of a point's Gaussian, in any direction, which keeps it invertible."""
 
@@ -47,8 +45,8 @@ def posterior(
     mean, precisions = as_points(layout.mean), np.tile(_LEAST_PRECISION * np.eye(2), (count, 1, 1))
     pulls = np.zeros((count, 2))
     for round_number in range(METHOD.rounds):
-        precisions[pinned] = np.eye(2) / _PIN_DEVIATION**2
-        pulls[pinned] = as_points((pins - pose.shift) / pose.turn - layout.mean[pinned]) / _PIN_DEVIATION**2
+        precisions[pinned] = np.eye(2) / METHOD.pin_deviation**2
+        pulls[pinned] = as_points((pins - pose.shift) / pose.turn - layout.mean[pinned]) / METHOD.pin_deviation**2
         centres, cavities = _from_the_others(layout.covariance, precisions, pulls)
         weights = _tilted(evidence, mean + centres, cavities, single)
         if round_number + 1 == METHOD.rounds:

@@ -55,7 +55,8 @@ class Layout:
         aligned = (shapes - shifts[:, None]) / turns[:, None]
         if mirror is not None and framing.turns:
             mirrored = [
-                (shape, framing.pose_of(shape, 1, presence**2 + 1e-3)) for shape in -100 * aligned[:, mirror].conj()
+                (shape, framing.pose_of(shape, 100 / (framing.fixed_size or 1), presence**2 + 1e-3))
+                for shape in -100 * aligned[:, mirror].conj()
             ]
             aligned = np.concatenate([aligned, [(shape - pose.shift) / pose.turn for shape, pose in mirrored]])
             present = np.concatenate([present, present[:, mirror]])

@@ -86,7 +86,10 @@ class FinderSums:
             if stage == CROP:
                 window = self._jittered_crop(shape, label.image, random)
             elif view:
-                window = self._varied_overview(shape, label.image, start + view * _GOLDEN_ANGLE, random)
+                # Few labels, which get more views, do not prove that the object never turns.
+                turns = self.framing.turns or (self.framing.has_angle and view > 1)
+                angle = start + view * _GOLDEN_ANGLE if turns else random.normal(0, 0.15)
+                window = self._varied_overview(shape, label.image, angle, random)
             else:
                 window = self.framing.overview(label.image.extent)
             if mirrored:
@@ -104,8 +107,7 @@ class FinderSums:
         return self.framing.crop(shape + shift / 2 * pose.scale, Similarity(pose.turn * np.exp(turn)))
 
     def _varied_overview(self, shape: Array, image: SearchImage, angle: float, random: np.random.Generator) -> Window:
-        """The object as another overview might show it: at another size, and at this angle if it turns freely."""
-        angle = angle if self.framing.turns else random.normal(0, 0.15)
+        """The object as another overview might show it: at another size, and at this angle."""
         turn = self.framing.overview(image.extent).into.turn * np.exp(complex(random.uniform(-0.4, 0.3), angle))
         return Window.round(shape, turn, 50, METHOD.overview_areas[0])
 

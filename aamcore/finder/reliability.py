@@ -12,21 +12,44 @@ from functools import cached_property
 
 import numpy as np
 
+from aamcore.finder.settings import METHOD
 from aamcore.support.arrays import Array, Floats, Mask
 
 LOST_ERROR = 0.08
 """A fit whose mean error is over this share of the diagonal is lost."""
 _WORST_ERROR = 0.2
+_ASSUMED_TRIALS = 10
+"""How many trials the assumed correlation of errors is worth."""
 _TRUSTS = np.linspace(0, 1, 6)
 _PATCH_REACH = 0.08
 """A patch search that has moved a point by this share of the diagonal has more likely strayed than improved it."""
-_POINT_WEIGHTS = np.array([-1.0, 0.5, 0.1, -0.3, 0.0, -0.3, 0.0, 0.0, 0.0, 0.0])
-_PRESENCE_WEIGHTS = np.array([-6.0, 6, 8, 0, -1, -1, 0])
-_FOUND_WEIGHTS = np.array([-2.0, -6])
 _ERROR_SCALE = 0.4
 """Of the logistic distribution of a log error about its prediction."""
-_USUAL_MATCH = np.array([0.6, 0.8, 0.55])
-"""Heat and the two correlations of a right answer, until trials show them."""
+
+
+@dataclass(frozen=True)
+class CueWeights:
+    points: tuple[float, ...]
+    """Of `Cues.predictors`, for the log of a point's error."""
+    presence: tuple[float, ...]
+    found: tuple[float, ...]
+    """Of `Reliability.fit_predictors`, for the log odds that the object is there, and that it was then found."""
+    usual_match: tuple[float, ...]
+    """`Cues.match` of a right answer, until trials show it."""
+
+
+_PRETRAINED = CueWeights(
+    points=(-1.0, 0.5, 0.1, -0.3, 0.0, -0.3, 0.0, 0.0, 0.0, 0.0),
+    presence=(-6.0, 6, 8, 0, -1, -1, 0, 0),
+    found=(-17.0, 0, 0, 0, 0, 0, 0, -6),
+    usual_match=(0.6, 0.8, 0.55),
+)
+_BUILT_IN = CueWeights(
+    points=(-1.0, 0.5, 0.1, -0.3, 0.0, -0.3, 0.0, 0.0, 0.0, 0.0),
+    presence=(-6.0, 6, 8, 0, -1, -1, 0, 0),
+    found=(-17.0, 0, 0, 0, 0, 0, 0, -6),
+    usual_match=(0.6, 0.8, 0.55),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,15 +112,17 @@ class Reliability:
     """(n,): how much each point counts in a mean."""
     presence: Floats
     """(n,): the share of the labels that do not mark the point as missing."""
+    pretrained: bool
+    """Whether the features are those of the networks."""
 
     @cached_property
     def trust(self) -> Floats:
         """(n,): the share of the patch search's move that gives each point its least error."""
         # Patches gain from having neighbours, so until trials say otherwise they count for more in a dense shape.
-        assumed = np.clip(len(self.weights) / 60, 0.2, 0.8)
+        assumed = np.clip(len(self.weights) / 60, 0.1, 0.8)
         losses = np.array([self._log_errors(trust) for trust in _TRUSTS])
         own = (np.nan_to_num(losses) * self._recency[:, None]).sum(axis=1)
-        shared = own.mean(axis=1, keepdims=True) + 0.15 * (_TRUSTS[:, None] - assumed) ** 2
+        shared = own.mean(axis=1, keepdims=True) + 0.3 * (_TRUSTS[:, None] - assumed) ** 2
         chances = np.exp(-2 * (own + 6 * shared - (own + 6 * shared).min(axis=0)))
         return np.asarray(_TRUSTS @ chances / chances.sum(axis=0))
 
@@ -121,7 +146,17 @@ class Reliability:
 
     def typical_errors(self, cues: Cues) -> Floats:
         """(n,): the median error of points with these cues, as a share of the diagonal."""
-        return np.asarray(np.exp(cues.predictors(self.weights) @ _POINT_WEIGHTS + self._offsets))
+        return np.asarray(np.exp(cues.predictors(self.weights) @ self._constants.points + self._offsets))
+
+    def error_correlations(self, mean: Array) -> Floats:
+        """(n, n): how alike the errors of the points of this complex mean shape are, along either axis."""
+        assumed = 0.45 * np.exp(-0.5 * (np.abs(mean[:, None] - mean) / METHOD.error_reach) ** 2)
+        misses = np.nan_to_num(
+            np.reshape([t.misses + t.cues.moves(self.trust) for t in self.trials], self.errors.shape)
+        )
+        ways = misses / (np.abs(misses) + 0.5 * (self.median_error or 1))  # so that one wild miss cannot decide
+        products = 2 * (ways.conj().T @ ways).real + _ASSUMED_TRIALS * (assumed + 0.55 * np.eye(len(mean)))
+        return np.asarray(products / np.sqrt(np.outer(np.diag(products), np.diag(products))))
 
     def visible(self, cues: Cues) -> Mask:
         """(n,): False for a point that labels often lack, and whose heat is like that where they do."""
@@ -129,21 +164,21 @@ class Reliability:
         evidence = (cues.heat / cues.match(self.weights)[0].clip(0.3) - self._absent_below) * 10
         return np.asarray((self.presence > 0) & ((self.presence == 1) | (evidence + np.log(share / (1 - share)) > 0)))
 
-    def confidence(self, cues: Cues, errors: Floats, visible: Mask) -> float:
-        """The chance that the object is there, and that the mean of the points' errors is under `LOST_ERROR`."""
-        return self.presence_chance(cues) * float(_logistic(self.found_predictors(errors, visible) @ _FOUND_WEIGHTS))
+    def chances(self, cues: Cues) -> tuple[float, float]:
+        """That the object is there; and, if it is, that the mean of the points' errors is under `LOST_ERROR`."""
+        there, found = _logistic(
+            np.array([self._constants.presence, self._constants.found]) @ self.fit_predictors(cues)
+        )
+        return float(there), float(found)
 
-    def presence_chance(self, cues: Cues) -> float:
-        """The chance that the crop shows the object at all."""
-        return float(_logistic(self.presence_predictors(cues) @ _PRESENCE_WEIGHTS))
+    def fit_predictors(self, cues: Cues) -> Floats:
+        """(8,): the match, what it usually is, and the log of the mean error that is expected."""
+        error = np.average(np.minimum(self.typical_errors(cues), 0.5), weights=self.weights)
+        return np.concatenate([[1], cues.match(self.weights), self.usual_match, [np.log(error)]])
 
-    def presence_predictors(self, cues: Cues) -> Floats:
-        match = cues.match(self.weights)
-        return np.concatenate([[1], match, self.usual_match])
-
-    def found_predictors(self, errors: Floats, visible: Mask) -> Floats:
-        mean = np.average(np.minimum(errors, 0.5), weights=(self.weights > 1e-2) * visible + 1e-6)
-        return np.array([1, np.log(mean / LOST_ERROR + 1e-3)])
+    @property
+    def _constants(self) -> CueWeights:
+        return _PRETRAINED if self.pretrained else _BUILT_IN
 
     @cached_property
     def usual_match(self) -> Floats:
@@ -152,12 +187,12 @@ class Reliability:
             np.nan_to_num(self.errors) @ self.weights < LOST_ERROR * np.isfinite(self.errors) @ self.weights
         )
         matches = np.reshape([trial.cues.match(self.weights) for trial in self.trials], (-1, 3))
-        return np.asarray((found @ matches + _USUAL_MATCH) / (found.sum() + 1))
+        return np.asarray((found @ matches + self._constants.usual_match) / (found.sum() + 1))
 
     @cached_property
     def _offsets(self) -> Floats:
         """(n,): by how much the log errors of this set, and then of each point, exceed their predictions."""
-        predicted = [trial.cues.predictors(self.weights) @ _POINT_WEIGHTS for trial in self.trials]
+        predicted = [trial.cues.predictors(self.weights) @ self._constants.points for trial in self.trials]
         gaps = (self._log_errors(self.trust) - np.reshape(predicted, self.errors.shape)).clip(-1.5, 1.5)
         totals, counts = self._recency @ np.nan_to_num(gaps), self._recency @ np.isfinite(gaps)
         shared = totals.mean() / (counts.mean() + 1.5)

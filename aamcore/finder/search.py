@@ -19,6 +19,7 @@ from aamcore.support.arrays import Array, Floats, Indices
 FinderPins = tuple[Indices, Array]
 """Rows of the framing's points, and their complex places."""
 _NO_PINS: FinderPins = np.empty(0, np.intp), np.empty(0, complex)
+_MOST_RECROPS = 2
 _BLURRED = 45
 """The points of an object that is smaller than this in the overview blur together, which would shrink its crop."""
 
@@ -98,9 +99,12 @@ class ImageSearch:
             evidence += np.float32(METHOD.overview_share) * log_likelihood(heat)
         return Candidate.inferred(self.finder, maps, evidence, pose, self.pins)
 
-    def settled(self, found: Candidate, *, with_overview: bool = False, most_crops: int = 2) -> Candidate:
-        """Cropped again for as long as the object turns out to lie otherwise than it was cropped."""
-        for _ in range(most_crops):
+    def settled(self, found: Candidate, *, with_overview: bool = False, second_view: bool = False) -> Candidate:
+        """Cropped again for as long as the object turns out to lie otherwise than it was cropped.
+
+        A `second_view`, at a slightly other size and angle, averages out some of the features' noise.
+        """
+        for _ in range(_MOST_RECROPS):
             usual = found.shape[self.finder.layout.presence > 0.5]
             turned = abs(np.log(self._pose_of(found.shape).turn / found.pose.turn))
             if turned < METHOD.recrop and found.maps.window.holds(usual, METHOD.crop_margin / 3).all():
@@ -109,7 +113,15 @@ class ImageSearch:
             if again.mean_heat < 0.9 * found.mean_heat:
                 break
             found = again
-        return found
+        if not second_view:
+            return found
+        pose = self._pose_of(found.shape)
+        other = self.finder.heatmaps(
+            CROP, self.image, self.finder.framing.crop(found.shape, Similarity(pose.turn * np.exp(METHOD.second_view)))
+        )
+        places, heat = found.maps.places, found.maps.heat.reshape(len(found.shape), -1)
+        change = (log_likelihood(other.at(other.heat, places)) - log_likelihood(heat)) * other.window.holds(places)
+        return Candidate.inferred(self.finder, found.maps, found.evidence + change / 2, pose, self.pins)
 
     def _pose_of(self, shape: Array) -> Similarity:
         return self.finder.framing.pose_of(shape, self.image.size, self.finder.layout.weights)

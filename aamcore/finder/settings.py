@@ -26,6 +26,14 @@ class FinderSettings:
     loose: float = 0.3
     recrop: float = 0.15
     """A crop is made again if the object in it is off by this much, in log size and angle."""
+    second_view: complex = -0.07 + 0.06j
+    """The log size and the angle of a second crop, against the first."""
+    pin_deviation: float = 0.015
+    """Of a pin about the place that the image shows, as a share of the size."""
+    error_reach: float = 0.12
+    """Over which points' errors are assumed to be alike, as a share of the size."""
+    other_peak: float = 0.12
+    """A point that pins move by this share of the diagonal has gone to another peak."""
     peak_width: float = 8
     """The σ of the peak that a heatmap is taught."""
     near_samples: int = 300
@@ -44,7 +52,7 @@ class FinderSettings:
     """A place's likelihood is (floor + heat) ** sharpness, where a training label's own heat is 1."""
     overview_share: float = 0.5
     """Of the overview's log likelihood that is added to a crop's."""
-    tail: float = 2
+    tail: float = 1.5
     """The degrees of freedom of the shape prior's Student t, which lets a clear peak win against it."""
     looseness: float = 8
     rounds: int = 4

@@ -10,7 +10,7 @@ from operator import add
 
 import numpy as np
 
-from aamcore.backbone import available_backbone
+from aamcore.backbone import BUILT_IN, available_backbone
 from aamcore.finder import (
     METHOD,
     Finder,
@@ -82,7 +82,7 @@ def _trained(model: Model, earlier: Model | None, progress: Progress) -> Trained
         key: image if key in exemplars and exemplars[key].search_image else None for key, image in sums.taught.items()
     }
     finder = Finder.solved(replace(sums, taught=kept), _layout(model, sums))
-    return TrainedFinder(finder, _reliability(model, trials[-2 * METHOD.trials :]))
+    return TrainedFinder(finder, _reliability(model, sums, trials[-2 * METHOD.trials :]))
 
 
 def _cross_validated(
@@ -100,7 +100,7 @@ def _cross_validated(
     for (tried, left_out), part in zip(progress.over(folds, "Searching held-out images"), parts, strict=True):
         others = model.retrained([exemplar for exemplar in model.training_exemplars if exemplar not in left_out])
         finder = Finder.solved(sums - part, _layout(others, sums))
-        for trial in all_in_parallel(partial(_trial, others, finder, _reliability(others, ())), tried):
+        for trial in all_in_parallel(partial(_trial, others, finder, _reliability(others, sums, ())), tried):
             progress.check()
             trials.append(trial)
     return sums, trials
@@ -108,7 +108,7 @@ def _cross_validated(
 
 def _trial(model: Model, finder: Finder, reliability: Reliability, exemplar: Exemplar) -> UnaidedTrial:
     proposer = Proposer(model, finder, reliability, exemplar.surroundings(), exemplar.image, exemplar.placement)
-    proposal, shape = proposer.proposal(proposer.best_candidate()), exemplar.shape
+    proposal, shape = proposer.proposal(proposer.best_candidate(second_view=False)), exemplar.shape
     misses = np.where(
         shape.placed & model.taught_points, as_complex(proposal.found - shape.points) / proposal.diagonal, np.nan
     )
@@ -185,10 +185,10 @@ def _layout(model: Model, sums: FinderSums) -> Layout:
     return Layout.learnt(sums.framing, *_labels(model, points), edges, sums.mirror)
 
 
-def _reliability(model: Model, trials: Sequence[UnaidedTrial]) -> Reliability:
+def _reliability(model: Model, sums: FinderSums, trials: Sequence[UnaidedTrial]) -> Reliability:
     shapes = [exemplar.shape for exemplar in model.training_exemplars]
     placed, present = (
         np.mean([shape.placed for shape in shapes], axis=0),
         np.mean([shape.present for shape in shapes], axis=0),
     )
-    return Reliability(tuple(trials), model.label_count, placed**2 + 1e-3, present)
+    return Reliability(tuple(trials), model.label_count, placed**2 + 1e-3, present, sums.backbone != BUILT_IN)

@@ -53,11 +53,11 @@ class Finding:
                 holds = known.candidate.maps.window.holds(as_complex(self.pins.places), METHOD.crop_margin / 4).all()
                 free = np.setdiff1d(np.flatnonzero(known.fit.visible), self.pins.indices)
                 if holds and (not len(free) or np.median(_gaps(known, points)[free]) < _SAME_OBJECT):
-                    return proposer.proposal(known.candidate.pinned(proposer.search.pins))
+                    return proposer.repinned(known)
         return self._remembered(proposer.proposal(proposer.candidate_near(points)))
 
     def in_one_crop(self, points: Points) -> Proposal:
-        return self._proposer.proposal(self._proposer.candidate_near(points, crops=1))
+        return self._proposer.proposal(self._proposer.candidate_near(points, one_crop=True))
 
     def _anywhere(self) -> Proposal:
         proposer = self._proposer

@@ -9,7 +9,7 @@ import numpy as np
 
 from aamcore.finder import METHOD, Candidate, Cues, Finder, ImageSearch, Reliability, SearchImage, chance_within
 from aamcore.fitting.gauss_newton import GaussNewtonFitter
-from aamcore.fitting.pins import NO_PINS, CheckedPins
+from aamcore.fitting.pins import NO_PINS, CheckedPins, dragged
 from aamcore.fitting.result import MEAN_OVER_MEDIAN, Fit
 from aamcore.geometry import Similarity, as_complex, as_points
 from aamcore.model import FINEST_SIZE, SIZES, FeaturePyramid, Model
@@ -49,7 +49,7 @@ class Proposer:
         own = self.finder.framing.points[rows] == self.pins.indices
         return ImageSearch(self.finder, self.image, (rows[own], as_complex(self.pins.places)[own]))
 
-    def best_candidate(self) -> Candidate:
+    def best_candidate(self, *, second_view: bool = True) -> Candidate:
         """The likeliest object anywhere in the image. Further poses are tried until one is convincing."""
         searches = [self.search] if self.finder.framing.turns else [self.search, self.search.turning()]
         usual, best, reached = self.reliability.usual_match[0], None, -np.inf
@@ -72,14 +72,15 @@ class Proposer:
             if best[1].mean_heat > METHOD.convincing * usual:
                 break
         assert best
-        return best[0].settled(best[1], with_overview=True)
+        return best[0].settled(best[1], with_overview=True, second_view=second_view)
 
-    def candidate_near(self, points: Points, *, crops: int = 3) -> Candidate:
+    def candidate_near(self, points: Points, *, one_crop: bool = False) -> Candidate:
         """The object in a crop round these points, which is turned if they are."""
         shape, search = as_complex(points)[self.finder.framing.points], self.search
         if self.finder.framing.is_turned(shape, self.finder.layout.weights):
             search = search.turning()
-        return search.settled(search.from_shape(shape), most_crops=crops - 1)
+        found = search.from_shape(shape)
+        return found if one_crop else search.settled(found, second_view=True)
 
     def proposal(self, candidate: Candidate) -> Proposal:
         found, reliability = self._completed(candidate.shape), self.reliability
@@ -91,18 +92,32 @@ class Proposer:
         points = self.pins.imposed(found + diagonal * as_points(cues.moves(reliability.trust)))
         errors, visible = reliability.typical_errors(cues), reliability.visible(cues)
         errors[self.pins.indices], visible[self.pins.indices] = 0, True
-        confidence = reliability.confidence(cues, errors, visible)
+        there, found_there = reliability.chances(cues)
+        confidence = there * found_there
         scores = chance_within(errors, self.model.settings.tolerance_given(reliability.median_error))
-        scores *= np.where(errors > 0, reliability.presence_chance(cues), 1)
+        scores *= np.where(errors > 0, there, 1)
         fit = Fit(points, confidence, MEAN_OVER_MEDIAN * errors * diagonal, confidence < 0.5, scores, visible)
         return Proposal(candidate, found, cues, diagonal, fit)
+
+    def repinned(self, free: Proposal) -> Proposal:
+        """An earlier proposal under the pins, from the same heatmaps.
+
+        A point leaves its place only for another peak, or as far as its error is likely to be that of a pinned one.
+        """
+        pinned = self.proposal(free.candidate.pinned(self.search.pins))
+        jumped = np.linalg.norm(pinned.fit.points - free.fit.points, axis=1) > METHOD.other_peak * free.diagonal
+        jumped[self.pins.indices] = False
+        points = np.where(jumped[:, None], pinned.fit.points, free.fit.points)
+        errors = self.reliability.typical_errors(free.cues)
+        moved = dragged(self.model, self.reliability, points, self.pins, errors, free.diagonal)
+        moved[jumped] = points[jumped]
+        return replace(pinned, fit=replace(pinned.fit, points=moved))
 
     def _patch_search(self, found: Points) -> GaussNewtonFitter:
         start, calibration = self.placement(found), self.model.calibration
         features = FeaturePyramid(self.pixels, start, colour=self.model.colour)
-        pins = replace(self.pins, places=self.placement(self.pins.places))
-        search = GaussNewtonFitter(self.model, features, start, pins)
-        if not (pins or self.finder.framing.turns):
+        search = GaussNewtonFitter(self.model, features, start, NO_PINS)
+        if not self.finder.framing.turns:
             search.expect_usual_angle()
         search.run(SIZES)
         return search.run((FINEST_SIZE,), 3) if calibration and calibration.finest else search

@@ -15,7 +15,7 @@ from aamcore.fitting.finding import Finding
 from aamcore.fitting.gauss_newton import ITERATIONS, GaussNewtonFitter
 from aamcore.fitting.held_out import calibrated
 from aamcore.fitting.multistart import best_start, penalised_score, starts_around
-from aamcore.fitting.pins import NO_PINS, CheckedPins, Pins, condition_on_pins
+from aamcore.fitting.pins import NO_PINS, CheckedPins, Pins, condition_on_pins, dragged
 from aamcore.fitting.result import MEAN_OVER_MEDIAN, Fit
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import FINEST_SIZE, SIZES, FeaturePyramid, Model, checked_image
@@ -29,6 +29,11 @@ _RESTART_SHARE = 0.82
 _CLEARLY_BETTER = 0.03
 _QUICK_ITERATIONS = 3
 _SURE = 0.95
+_LEAST_TRUST = 0.75
+_DENSE = 20
+"""With this many points or more, patches hold each other in place."""
+_WHOLE_SHAPE = 0.5
+"""A rigid shape goes along with a drag that is longer than this share of its diagonal."""
 _PRECISE = 2.2
 """Where patches alone have a held-out error under this percentage, fits from a start do without the finder..."""
 _FINDER_GAIN = 1.15
@@ -144,7 +149,7 @@ def _default_steps(model: Model, image: Image, start: Points | None, pins: Check
     else:
         calibrated(model)
         near = _followed(model, start, pins)
-        if _needs_finder(model):
+        if _needs_finder(model) or (pins and _patches_mislead(model)):
             yield near
             found = finding.near(near).fit
         else:
@@ -161,11 +166,20 @@ def _needs_finder(model: Model) -> bool:
     """Whether the labels have shown that patches alone do not serve, even from a good start."""
     by_patches = calibrated(model).held_out
     if by_patches is None:
-        return model.scheme.size < 20
+        return model.scheme.size < _DENSE
     if by_patches.mean() < _PRECISE:
         return False
     unaided = trained_finder(model).reliability.held_out
     return unaided is None or bool(_FINDER_GAIN * unaided.mean() < by_patches.mean())
+
+
+def _patches_mislead(model: Model) -> bool:
+    """Whether the unaided trials have shown that the patch search mostly spoils what the finder has found."""
+    return bool(
+        model.latest_finder
+        and model.latest_finder.reliability.trust.mean() < _LEAST_TRUST
+        and model.scheme.size < _DENSE
+    )
 
 
 def _second_opinion(by_patches: Fit, by_finder: Fit) -> Fit:
@@ -222,7 +236,14 @@ def _result(search: GaussNewtonFitter) -> Fit:
 def _followed(model: Model, points: Points, pins: CheckedPins) -> Points:
     if pins.farthest(points) == 0:
         return points
-    pose = model.reference_shape.pose_of(points)
+    pose, trained = model.reference_shape.pose_of(points), model.latest_finder
+    if (
+        trained
+        and _patches_mislead(model)
+        and (pins.farthest(points) < _WHOLE_SHAPE * pose.scale or not trained.finder.framing.turns)
+    ):
+        errors = np.full(len(points), 0.03) if model.held_out is None else model.held_out / 100 + 0.005
+        return dragged(model, trained.reliability, points, pins, errors, pose.scale)
     return condition_on_pins(model, pose, pose.inverse(points), pins)[0]
 
 

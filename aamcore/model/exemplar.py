@@ -20,6 +20,7 @@ from aamcore.support.errors import ModelError
 MARGIN = 0.3
 """How much of the surroundings is kept, as a share of the shape's diagonal."""
 _THUMBNAIL = 12
+_HUGE = 1e10
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,4 +127,15 @@ def checked_image(image: Image) -> Image:
         raise ModelError(
             f"An image is an (h, w) or (h, w, 3) array of numbers, not {image.dtype} of shape {image.shape}."
         )
-    return image if image.ndim == 2 else image[..., 0] if image.shape[2] == 1 else image[..., :3]
+    image = image if image.ndim == 2 else image[..., 0] if image.shape[2] == 1 else image[..., :3]
+    return _in_range(image) if image.dtype.kind == "f" or image.dtype.itemsize > 4 else image
+
+
+def _in_range(image: Image) -> Image:
+    """With values whose squares fit in float32. A few huge ones mark missing data, and count as 0, as NaN does."""
+    if not max(float(np.fmax.reduce(image, axis=None)), -float(np.fmin.reduce(image, axis=None))) > _HUGE:
+        return image
+    values = np.nan_to_num(image.astype(float), posinf=0, neginf=0)
+    if (usual := np.percentile(np.abs(values), 90, method="lower")) > _HUGE:
+        values /= usual
+    return np.where(np.abs(values) > _HUGE, 0, values).astype(np.float32)

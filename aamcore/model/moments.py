@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from operator import call
 
 import numpy as np
@@ -19,7 +20,9 @@ from aamcore.support.progress import Progress
 _STEPS = np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])
 SLOPE_SHARE = 0.8
 """How a patch's slope varies between labels is noise too: as much as a miss of this many pixels would show."""
-_BATCH = 64
+_MOST_RUNS = 128
+_BATCH_POINTS = 4_000
+"""The points of all the exemplars that are read at once."""
 _FEW = 16
 
 
@@ -35,7 +38,13 @@ class Moments:
     sums: Array
     """(n, 3, d)"""
     products: Array
-    """(n, d, d): the sum of each row's outer product with itself."""
+    """(runs, d, d): the sum of each row's outer product with itself, over each of `point_runs`."""
+
+
+def point_runs(count: int) -> list[slice]:
+    """The consecutive points that share a covariance. Only in a very dense shape does a run have more than one."""
+    edges = np.linspace(0, count, min(count, _MOST_RUNS) + 1).round().astype(int).tolist()
+    return [slice(*pair) for pair in pairwise(edges)]
 
 
 def update_moments(
@@ -48,22 +57,24 @@ def update_moments(
 ) -> list[Moments]:
     """The moments at each size, which are those `before` with some exemplars added and others removed."""
     count = len(frame.reference)
+    runs, batch_size = point_runs(count), min(_BATCH_POINTS // count, 64)
     if before is None:
-        shapes = (count,), (count, 3, PATCH_VALUES), (count, PATCH_VALUES, PATCH_VALUES)
+        shapes = (count,), (count, 3, PATCH_VALUES), (len(runs), PATCH_VALUES, PATCH_VALUES)
         moments = [Moments(*(np.zeros(shape, np.float32) for shape in shapes)) for _ in sizes]
     else:
         moments = [Moments(old.counts.copy(), old.sums.copy(), old.products.copy()) for old in before]
     for change, exemplars in (np.add, added), (np.subtract, removed):
-        for first in range(0, len(exemplars), _BATCH):
+        for first in range(0, len(exemplars), batch_size):
             (progress or Progress()).update(first, len(exemplars), "Learning the patches")
-            batch = exemplars[first : first + _BATCH]
+            batch = exemplars[first : first + batch_size]
             rows = np.zeros((len(sizes), count, len(batch), 3, PATCH_VALUES), np.float32)
             work = [partial(_observe, exemplar, frame, sizes, rows[:, :, k]) for k, exemplar in enumerate(batch)]
             shown = np.array(list(in_parallel(call, work) if len(work) > _FEW else map(call, work))).sum(axis=0)
             for total, own in zip(moments, rows, strict=True):
                 change(total.counts, shown, out=total.counts)
                 change(total.sums, own.sum(axis=1), out=total.sums)
-                for product, point_rows in zip(total.products, own.reshape(count, -1, PATCH_VALUES), strict=True):
+                for product, run in zip(total.products, runs, strict=True):
+                    point_rows = own[run].reshape(-1, PATCH_VALUES)
                     change(product, point_rows.T.copy() @ point_rows, out=product)
     return moments
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aamcore.model.feature_pyramid import EDGE_VALUES, PATCH_VALUES, mirrored_values
-from aamcore.model.moments import SLOPE_SHARE, Moments
+from aamcore.model.moments import SLOPE_SHARE, Moments, point_runs
 from aamcore.stats import solve_positive
 from aamcore.support.arrays import Array, Floats, Indices, Mask
 
@@ -53,18 +53,27 @@ class PatchExperts:
         means = sums / seen[:, None, None]
         slopes = means[:, 1:] / SLOPE_SHARE
         pooled = _pooled(total - sums.reshape(-1, values).T @ means.reshape(-1, values), means[:, 0], counts)
-        filters = np.zeros_like(slopes)
-        for point in np.flatnonzero(counts if mirror is None else counts * (mirror >= np.arange(len(mirror)))):
-            scatter = products[point] - sums[point].T @ means[point]
-            if mirror is not None:
-                scatter += products[mirror[point]].take(flip, axis=0).take(flip, axis=1)
-            labels = float(seen[point])
+        filters, runs = np.zeros_like(slopes), point_runs(len(counts))
+        twin = mirror if len(runs) == len(counts) else None  # a point's filter is then its counterpart's, mirrored
+        for number, run in enumerate(runs):
+            if not counts[run].any() or (twin is not None and twin[number] < number):
+                continue
+            if twin is None:
+                own = moments.sums[run, :, :values]
+                own_means = own / np.maximum(moments.counts[run], 1)[:, None, None]
+                scatter = products[number] - own.reshape(-1, values).T @ own_means.reshape(-1, values)
+                scatter *= (1 if mirror is None else 2) / len(own)
+            else:
+                scatter = products[number] + products[twin[number]].take(flip, axis=0).take(flip, axis=1)
+                scatter -= sums[number].T @ means[number]
+            labels = float(seen[run].mean())
             scatter += (10 * labels) ** 0.5 * pooled
             weight = _INDEPENDENCE * (labels / 10) ** 0.3 * labels
-            filters[point] = weight * solve_positive(scatter, np.ascontiguousarray(slopes[point].T)).T
-        if mirror is not None:
-            others = mirror < np.arange(len(mirror))
-            filters[others] = (filters[mirror][..., flip] * np.array([[-1], [1]], np.float32))[others]
+            solved = solve_positive(scatter, np.ascontiguousarray(slopes[run].reshape(-1, values).T))
+            filters[run] = weight * solved.T.reshape(-1, 2, values)
+        if twin is not None:
+            others = twin < np.arange(len(twin))
+            filters[others] = (filters[twin][..., flip] * np.array([[-1], [1]], np.float32))[others]
         information = (filters @ slopes.transpose(0, 2, 1)).astype(float)
         information = (information + information.transpose(0, 2, 1)) / 2
         return cls(means[:, 0], filters, information, pattern_of(means[:, 0]), counts > 0)

@@ -12,7 +12,7 @@ from aamcore.model.exemplar import Exemplar
 from aamcore.model.kernels import DEFORMATION, LABEL_NOISE, covariances
 from aamcore.model.reference_shape import ReferenceShape
 from aamcore.shapes import Scheme
-from aamcore.stats import solve_positive
+from aamcore.stats import leading_modes, solve_positive
 from aamcore.support.arrays import Floats, Indices, Points
 
 _SAMPLE_SHARE = 0.7
@@ -56,12 +56,12 @@ class ShapePrior:
             [np.broadcast_to(move, mean.shape).ravel() for move in ([1, 0], [0, 1], mean, rotation_jacobian(mean))]
         )
         covariance = deformation + _POSE_VARIANCE * moves.T @ moves
-        variances, directions = np.linalg.eigh(covariance)
+        variances, directions = leading_modes(covariance, _MOST_MODES)
         usual = np.angle((turns / np.abs(turns)).sum())
         scatter = (np.angle(turns * np.exp(-1j * usual)) ** 2).sum()
         return cls(
             mean,
-            (directions * np.sqrt(variances.clip(1e-12)))[:, -_MOST_MODES:].copy(),
+            directions * np.sqrt(variances.clip(1e-12)),
             label_noise + 0.004 * covariance - 0.003 * _POSE_VARIANCE * moves.T @ moves,
             float(usual),
             float(scatter + 0.2**2) / len(turns),  # a few labels that agree prove little

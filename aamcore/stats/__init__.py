@@ -1,8 +1,17 @@
 """Principal components and regression."""
 
 from aamcore.stats.folds import group_numbers, grouped_folds
-from aamcore.stats.gaussian import conditional_shift, coordinates_of, solve_positive
+from aamcore.stats.gaussian import conditional_shift, coordinates_of, leading_modes, solve_positive
 from aamcore.stats.pca import Pca
 from aamcore.stats.regression import ridge
 
-__all__ = ["Pca", "conditional_shift", "coordinates_of", "group_numbers", "grouped_folds", "ridge", "solve_positive"]
+__all__ = [
+    "Pca",
+    "conditional_shift",
+    "coordinates_of",
+    "group_numbers",
+    "grouped_folds",
+    "leading_modes",
+    "ridge",
+    "solve_positive",
+]

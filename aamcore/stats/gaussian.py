@@ -25,3 +25,18 @@ def coordinates_of(points: Array) -> Array:
 def conditional_shift(covariance: Array, known: Array, values: Array) -> Array:
     """The mean of a zero-mean Gaussian, given the `values` of its `known` coordinates."""
     return np.asarray(covariance[:, known] @ solve_positive(covariance[np.ix_(known, known)], values))
+
+
+def leading_modes(covariance: Array, count: int) -> tuple[Array, Array]:
+    """The `count` largest eigenvalues in rising order, and their eigenvectors as columns.
+
+    A large matrix is first projected by subspace iteration (Halko, Martinsson and Tropp, SIAM Review 2011).
+    """
+    if len(covariance) <= 2 * count:
+        values, vectors = np.linalg.eigh(covariance)
+        return values[-count:], vectors[:, -count:]
+    basis = np.random.default_rng(0).standard_normal((len(covariance), count))
+    for _ in range(2):
+        basis = np.linalg.qr(covariance @ basis)[0]
+    values, vectors = np.linalg.eigh(basis.T @ covariance @ basis)
+    return values, basis @ vectors

@@ -16,7 +16,7 @@ from aamcore.model.appearance import AppearanceModel
 from aamcore.model.exemplar import Exemplar
 from aamcore.model.feature_pyramid import PATCH_VALUES
 from aamcore.model.model import FINEST_SIZE, SIZES, Model, TrainedFinder
-from aamcore.model.moments import Moments
+from aamcore.model.moments import Moments, point_runs
 from aamcore.model.prior import ShapePrior
 from aamcore.model.reference_shape import ReferenceShape
 from aamcore.model.shape_model import ShapeModel
@@ -62,7 +62,7 @@ def patch_parts(stored: tuple[Any, ...], count: int) -> dict[Hashable, Any]:
         _require_shapes(
             (each.counts, (count,)),
             (each.sums, (count, 3, PATCH_VALUES)),
-            (each.products, (count, PATCH_VALUES, PATCH_VALUES)),
+            (each.products, (len(point_runs(count)), PATCH_VALUES, PATCH_VALUES)),
         )
     parts: dict[Hashable, Any] = {"reference shape": reference, "prior": prior, ("moments", SIZES): list(moments)}
     return parts | ({("moments", (FINEST_SIZE,)): list(finest)} if finest else {})

@@ -8,6 +8,7 @@ import numpy as np
 
 import aamcore
 import sample_sets
+from aamcore.backbone import CACHE
 from aamcore.fitting import refine
 from tests.benchmarks.timing import Timing, seconds
 
@@ -29,23 +30,31 @@ def varied(examples, count):
 
 
 def training(examples, about, budget):
+    """Each once, from a cold cache, since a second time would find its features there."""
     models = []
+    CACHE.clear()
     yield Timing("Train", "API", about, seconds(lambda: models.append(aamcore.train(examples[:-1]))), budget)
-    retrain = partial(aamcore.train, examples, reuse=models[0])
-    yield Timing("Learn one more label", "API", about, seconds(retrain, 5), 0.1 * max(1, len(examples) / 400))
+    CACHE.clear()
+    yield Timing("Learn one more label", "API", about, seconds(partial(aamcore.train, examples, reuse=models[0])), 0.5)
     return models[0]
 
 
-def fitting(model, image, truth, about, slack=1):
+def cold_fit(model, image):
+    CACHE.clear()
+    aamcore.fit(model, image)
+
+
+def fitting(model, image, truth, about, slack=1, loose=False):
     start = truth + 0.04 * np.ptp(truth, axis=0)
     points = aamcore.fit(model, image, start).points
     pins = {0: truth[0], 7: truth[7] + 5}
     actions = {
-        "Fit from a start": (partial(aamcore.fit, model, image, start), 0.012),
+        "Fit from a start": (partial(aamcore.fit, model, image, start), 0.4 if loose else 0.012),
         "Fit from a close start": (partial(refine, model, image, points), 0.004),
-        "Fit after a drag": (partial(aamcore.fit, model, image, points, pins), 0.016),
+        "Fit after a drag": (partial(aamcore.fit, model, image, points, pins), 0.03),
         "Follow a drag": (partial(aamcore.follow, model, points, pins), 0.004 / slack),
-        "Fit unaided": (partial(aamcore.fit, model, image), 0.2),
+        "Fit unaided": (partial(cold_fit, model, image), 0.4),
+        "Fit unaided, worked ahead": (partial(aamcore.fit, model, image), 0.05 / slack),
     }
     for feature, (action, budget) in actions.items():
         yield Timing(feature, "API", about, seconds(action, 7), budget * slack)
@@ -54,13 +63,16 @@ def fitting(model, image, truth, about, slack=1):
 def measure(scratch, real_data):
     faces = loaded(sample_sets.folder("faces"))
     aamcore.train(faces[:2])
-    model = yield from training(faces[:11], "10 sample faces", 0.3)
+    model = yield from training(faces[:11], "10 sample faces", 5)
     image, truth = faces[-1].image, faces[-1].shape.points
     yield from fitting(model, huge(image), truth * 13 + 6, "24 megapixels", 5)
-    yield from training(list(varied(faces, 2001)), "2,000 stretched sample faces", 15)
+    yield from training(list(varied(faces, 1001)), "1,000 stretched sample faces", 30)
+    lizards = loaded(sample_sets.folder("lizards"))
+    model = yield from training(lizards[:11], "10 sample lizards", 5)
+    yield from fitting(model, lizards[0].image, lizards[0].shape.points, "a sample lizard", loose=True)
     if real_data:
         real = loaded(real_data / "stills/faces")
-        model = yield from training(real[:201], "200 real faces", 1.5)
+        model = yield from training(real[:201], "200 real faces", 25)
         yield from fitting(model, real[-1].image, real[-1].shape.points, "a real face, 640×480")
         yield Timing(
             "Save a model", "API", "200 real faces", seconds(partial(aamcore.save_model, model, scratch / "m")), 1

@@ -8,7 +8,7 @@ import pytest
 import aamcore
 from aamcore.support import archive
 from aamcore.support.errors import FormatError, LimitError
-from tests.aamcore.portraits import faces, fitted, model
+from tests.aamcore.portraits import faces, fitted, mean_error, model
 
 
 @pytest.fixture
@@ -32,6 +32,44 @@ def test_a_loaded_model_fits_as_the_saved_one_did_and_can_be_extended(saved):
     assert np.array_equal(loaded.held_out, model(3).held_out)
     assert np.allclose(fitted(loaded), fitted(model(3)), atol=1e-6)
     assert len(aamcore.train(faces()[3:5], base=loaded).exemplars) == 5
+
+
+def test_a_loaded_model_finds_and_sweeps_as_the_saved_one_did_even_when_saved_again(saved):
+    aamcore.save_model(aamcore.load_model(saved), saved)
+    loaded, image = aamcore.load_model(saved), faces()[-1].image
+    before, after = aamcore.fit(model(3), image), aamcore.fit(loaded, image)
+    assert np.allclose(after.points, before.points, atol=1e-3) and np.allclose(after.scores, before.scores, atol=1e-3)
+    pictures = [each.appearance.instance("combined", [2]).render((64, 64)) for each in (loaded, model(3))]
+    assert np.array_equal(*pictures) and loaded.label_count == 3
+
+
+def test_extending_a_loaded_model_is_as_good_as_training_on_all_the_labels(saved):
+    extended = aamcore.train(faces()[3:10], base=aamcore.load_model(saved))
+    assert mean_error(extended) < 1.1 * mean_error(model()) and extended.label_count == 10
+    assert np.abs(aamcore.fit(extended, faces()[-1].image).points - faces()[-1].shape.points).mean() < 1.5
+    variances = [each.appearance.shape.pca.variances[:3] for each in (extended, model())]
+    assert variances[0] == pytest.approx(variances[1], rel=0.05)
+
+
+def test_the_file_holds_no_name_shape_or_picture_of_any_one_label(tmp_path):
+    aamcore.save_model(model(), tmp_path / "shared.amf")
+    assert not any(example.name.encode() in (tmp_path / "shared.amf").read_bytes() for example in faces()[:10])
+    loaded, appearance = aamcore.load_model(tmp_path / "shared.amf"), model().appearance
+    assert all(exemplar.synthetic and not exemplar.name for exemplar in loaded.exemplars)
+
+    def distinctive(exemplars):
+        """What sets each one's shape and texture apart from the mean, as unit vectors."""
+        textures = np.array([appearance.sample(e.image, e.points)[0] for e in exemplars])
+        for rows in np.array([appearance.shape.project(e.points)[0] for e in exemplars]), textures:
+            yield (rows - rows.mean(axis=0)) / np.linalg.norm(rows - rows.mean(axis=0), axis=1, keepdims=True)
+
+    for made, real in zip(distinctive(loaded.exemplars), distinctive(model().exemplars), strict=True):
+        assert (made @ real.T).max() < 0.95 and (made @ real.T).max(axis=0).mean() < 0.75
+
+
+def test_the_examples_are_saved_on_request(saved):
+    aamcore.save_model(model(3), saved, with_examples=True)
+    assert [exemplar.name for exemplar in aamcore.load_model(saved).exemplars] == [each.name for each in faces()[:3]]
 
 
 def test_a_later_version_asks_for_an_update(saved):

@@ -131,7 +131,7 @@ def test_models_come_back_from_their_file(saved):
         (lambda index: index.update(version=99), "version 99"),
         (lambda index: index.update(models=[]), "damaged"),
         (lambda index: index["models"][0].update(shown=[1, 999]), "damaged"),
-        (lambda index: index["models"][0].update(angles=[1]), "damaged"),
+        (lambda index: index["models"][0].update(regressions=None), "damaged"),
         (lambda index: index["models"][0].update(high=1e9), "out of range"),
         (lambda index: index["models"][1].update(counterparts=[0] * 65), "do not match"),
     ],
