@@ -17,6 +17,7 @@ _RIGID = 0.25
 _TURNING_GAIN = 0.5
 """Looser ones are turned only if that takes away this share of their differences, as for an animal seen from above."""
 _STEADY_SIZE = 0.35
+"""A loose shape is given a fixed size if the log of its own has less than this σ."""
 _SLACK = 1.25
 """A choice is kept until the labels are against it by this factor, since a new one means learning them all again."""
 

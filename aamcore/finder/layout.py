@@ -16,6 +16,8 @@ _ASSUMED_DEVIATION = 0.04
 """Of a point from the mean shape, as a share of the size, until labels show it. It counts as one label."""
 _REACHES = (0.5, 0.15)
 """Over which points are assumed to move together, as shares of the size."""
+_FEW_POINTS = 14
+"""Beyond this many, neighbours' heatmaps err alike but count separately, so the prior is tightened to match."""
 _POSE_DEVIATION = 0.08
 """Of the pose in which a shape is sought, in place, log size and angle."""
 
@@ -129,7 +131,7 @@ def _covariance(mean: Array, rest: Array, counts: Array, labels: int, edges: Seq
     smooth = 0.5 * wide + 0.35 * np.exp(-0.5 * (gaps / _REACHES[1]) ** 2) + 0.15 * np.eye(len(mean))
     # Points that moved together in one direction are likely to in another.
     together = (rest.conj().T @ rest).real / 2
-    unknown = METHOD.looseness * (0.15 + 2 / labels)
+    unknown = METHOD.looseness * min(1, _FEW_POINTS / len(mean)) * (0.15 + 2 / labels)
     return np.asarray(
         0.7 * flat.T @ flat + np.kron(0.3 * together + unknown * smooth * np.outer(deviations, deviations), np.eye(2))
     )

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from aamcore.backbone import BACKBONES, describe
+from aamcore.backbone import BACKBONES, BUILT_IN, describe
 from aamcore.finder.framing import Framing, Window
 from aamcore.finder.heatmaps import HeatmapFilters, Heatmaps, HeatmapSums, sampled
 from aamcore.finder.layout import Layout
@@ -78,7 +78,9 @@ class FinderSums:
         """The same every time, so that it can be subtracted again."""
         random = np.random.default_rng([stage, zlib.crc32(label.shape[label.placed].tobytes())])
         start, last_column, pictures = random.uniform(0, 2 * np.pi), label.image.extent[0] - 1, []
-        for view in range(label.views):
+        # The built-in features are cheap, and change more with the angle.
+        views = label.views * (3 if stage == OVERVIEW and self.backbone == BUILT_IN and self.framing.turns else 1)
+        for view in range(views):
             shape, placed, others = label.shape, label.placed, label.others
             if mirrored := self.mirror is not None and view % 2 == 1:
                 shape, others = last_column - shape.conj()[self.mirror], last_column - others.conj()
@@ -99,7 +101,7 @@ class FinderSums:
             else:
                 picture = label.image.picture(window.into, window.size)
             pictures.append(sampled(describe(self.backbone, picture), window, shape, placed, others, random))
-        return HeatmapSums.of(pictures, 2 / label.views)
+        return HeatmapSums.of(pictures, 2 / views)
 
     def _jittered_crop(self, shape: Array, image: SearchImage, random: np.random.Generator) -> Window:
         pose = self.framing.pose_of(shape, image.size)

@@ -21,8 +21,8 @@ _WORST_ERROR = 0.2
 _ASSUMED_TRIALS = 10
 """How many trials the assumed correlation of errors is worth."""
 _TRUSTS = np.linspace(0, 1, 6)
-_PATCH_REACH = 0.08
-"""A patch search that has moved a point by this share of the diagonal has more likely strayed than improved it."""
+_PATCH_REACH = 0.06
+"""A patch search that moves a point by this share of the diagonal has strayed. A trusted one may go further."""
 _ERROR_SCALE = 0.4
 """Of the logistic distribution of a log error about its prediction."""
 
@@ -39,16 +39,16 @@ class CueWeights:
 
 
 _PRETRAINED = CueWeights(
-    points=(-1.0, 0.5, 0.1, -0.3, 0.0, -0.3, 0.0, 0.0, 0.0, 0.0),
-    presence=(-6.0, 6, 8, 0, -1, -1, 0, 0),
-    found=(-17.0, 0, 0, 0, 0, 0, 0, -6),
-    usual_match=(0.6, 0.8, 0.55),
+    points=(0.81, 0.7, 0.29, 0.11, -0.22, 0.2, 0.13, 0.01, -0.43, -0.24),
+    presence=(-2.45, 20.85, 3.67, 8.53, -10.26, -11.93, -8.69, -3.76),
+    found=(-9.23, 0.19, 4.6, 2.89, -5.23, 3.31, -1.89, -2.12),
+    usual_match=(0.52, 0.77, 0.67),
 )
 _BUILT_IN = CueWeights(
-    points=(-1.0, 0.5, 0.1, -0.3, 0.0, -0.3, 0.0, 0.0, 0.0, 0.0),
-    presence=(-6.0, 6, 8, 0, -1, -1, 0, 0),
-    found=(-17.0, 0, 0, 0, 0, 0, 0, -6),
-    usual_match=(0.6, 0.8, 0.55),
+    points=(1.67, 0.35, 0.27, -0.39, -0.31, -0.13, 0.33, 0.03, -1.64, 0.43),
+    presence=(-0.05, 8.34, 9.31, 6.7, -6.63, -6.99, -14.71, -2.56),
+    found=(-3.32, 7.34, 2.02, -0.84, -9.99, 1.39, -5.19, -2.43),
+    usual_match=(0.66, 0.73, 0.7),
 )
 
 
@@ -70,7 +70,7 @@ class Cues:
 
     def moves(self, trust: Floats | float) -> Array:
         """The part of the patch search's moves that is kept."""
-        return np.asarray(trust * self.patch_move / (1 + (np.abs(self.patch_move) / _PATCH_REACH) ** 4))
+        return np.asarray(trust * self.patch_move / (1 + (np.abs(self.patch_move) * (1.1 - trust) / _PATCH_REACH) ** 4))
 
     def predictors(self, weights: Floats) -> Floats:
         """(n, 10): what the log of each point's error is regressed on."""
@@ -150,12 +150,14 @@ class Reliability:
 
     def error_correlations(self, mean: Array) -> Floats:
         """(n, n): how alike the errors of the points of this complex mean shape are, along either axis."""
-        assumed = 0.45 * np.exp(-0.5 * (np.abs(mean[:, None] - mean) / METHOD.error_reach) ** 2)
+        gaps = np.abs(mean[:, None] - mean) / METHOD.error_reach
+        assumed = 0.45 * np.exp(-0.5 * gaps**2)
         misses = np.nan_to_num(
             np.reshape([t.misses + t.cues.moves(self.trust) for t in self.trials], self.errors.shape)
         )
         ways = misses / (np.abs(misses) + 0.5 * (self.median_error or 1))  # so that one wild miss cannot decide
         products = 2 * (ways.conj().T @ ways).real + _ASSUMED_TRIALS * (assumed + 0.55 * np.eye(len(mean)))
+        products *= np.exp(-0.5 * (gaps / 2.5) ** 2)  # among so many pairs, some distant ones agree by chance
         return np.asarray(products / np.sqrt(np.outer(np.diag(products), np.diag(products))))
 
     def visible(self, cues: Cues) -> Mask:

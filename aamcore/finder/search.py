@@ -80,6 +80,21 @@ class ImageSearch:
         """Where the overview shows something like the object, best first, each with about its mean heat."""
         return likely_poses(self.finder, self.overview, self.image.extent, count, *self.pins)
 
+    def best(self, enough: float) -> tuple[float, Candidate]:
+        """The best of the likely poses after a crop of each, and its merit. It stops at one with `enough` mean heat."""
+        poses, tried = self.poses(METHOD.poses), list[tuple[float, Candidate]]()
+        if self.finder.framing.turns:  # a head and a tail are easily confused in the overview
+            score, pose = poses[0]
+            middle = pose.turn * (self.finder.layout.mean[np.abs(self.finder.layout.mean).argmax()] / 4) + pose.shift
+            poses.insert(2, (score - 2 * METHOD.close_second, Similarity(-pose.turn, 2 * middle - pose.shift)))
+        for score, pose in poses:
+            if tried and score < poses[0][0] - METHOD.close_second and max(c.mean_heat for _, c in tried) > enough:
+                break
+            if not tried or score > METHOD.faintest_instance * poses[0][0]:
+                candidate = self.from_pose(pose)
+                tried.append((candidate.mean_heat + score / 2, candidate))
+        return max(tried, key=lambda each: each[0])
+
     def from_pose(self, pose: Similarity) -> Candidate:
         """The object that the overview shows in about this pose."""
         evidence = log_likelihood(self.overview.heat.reshape(len(self.overview.heat), -1))

@@ -24,6 +24,7 @@ class FinderSettings:
     free_angle: float = 0.25
     """Labels whose angles have this σ, in radians, are taken to turn freely."""
     loose: float = 0.3
+    """Shapes that differ by this share of their spread say little of the object's size."""
     recrop: float = 0.15
     """A crop is made again if the object in it is off by this much, in log size and angle."""
     second_view: complex = -0.07 + 0.06j
@@ -55,9 +56,14 @@ class FinderSettings:
     tail: float = 1.5
     """The degrees of freedom of the shape prior's Student t, which lets a clear peak win against it."""
     looseness: float = 8
+    """How much variance is added to the labels' own. A few labels show little of what limbs can do."""
     rounds: int = 4
     """Of expectation propagation."""
-    convincing: float = 0.75
+    poses: int = 3
+    """The most that get a crop in one search."""
+    doubtful: float = 0.7
+    """Under this share of the usual heat, an object is sought at angles that no label has."""
+    convincing: float = 0.9
     """With this share of the usual heat, a crop needs no second try..."""
     close_second: float = 0.05
     """...unless another pose scored within this much of its own in the overview."""

@@ -66,10 +66,9 @@ class Finding:
             # The template scan knows less of the object, but tries every angle and size.
             start = scanned_start(self.model, self.image, self.pins)
             other = proposer.proposal(proposer.candidate_near(start))
-            if (
-                other.fit.confidence > best.fit.confidence
-                and other.candidate.mean_heat > 1.15 * best.candidate.mean_heat
-            ):
+            # It picks whatever suits the patches best, even in a picture of something else, so the heat must agree.
+            least = max(METHOD.doubtful * proposer.reliability.usual_match[0], 1.15 * best.candidate.mean_heat)
+            if other.fit.confidence > best.fit.confidence and other.candidate.mean_heat > least:
                 return other
         return best
 

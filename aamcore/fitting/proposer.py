@@ -50,29 +50,15 @@ class Proposer:
         return ImageSearch(self.finder, self.image, (rows[own], as_complex(self.pins.places)[own]))
 
     def best_candidate(self, *, second_view: bool = True) -> Candidate:
-        """The likeliest object anywhere in the image. Further poses are tried until one is convincing."""
-        searches = [self.search] if self.finder.framing.turns else [self.search, self.search.turning()]
-        usual, best, reached = self.reliability.usual_match[0], None, -np.inf
-        for search in searches:
-            tried: list[Similarity] = [] if best is None else [best[1].pose]
-            poses = search.poses(3)
-            for score, pose in poses:
-                if best and best[1].mean_heat > METHOD.convincing * usual and score < poses[0][0] - METHOD.close_second:
-                    break
-                if any(
-                    abs(np.log(pose.turn / other.turn)) + abs(pose.shift - other.shift) / other.scale < 0.4
-                    for other in tried
-                ):
-                    continue
-                candidate = search.from_pose(pose)
-                merit = candidate.mean_heat + score / 2 - METHOD.close_second * (search is not self.search)
-                if merit > reached:
-                    best, reached = (search, candidate), merit
-            assert best
-            if best[1].mean_heat > METHOD.convincing * usual:
-                break
-        assert best
-        return best[0].settled(best[1], with_overview=True, second_view=second_view)
+        """The likeliest object anywhere in the image. One that no label shows turned is sought so only if need be."""
+        search, usual = self.search, self.reliability.usual_match[0]
+        merit, best = search.best(METHOD.convincing * usual)
+        if not self.finder.framing.turns and best.mean_heat < METHOD.doubtful * usual:
+            turning = search.turning()
+            other_merit, other = turning.best(METHOD.doubtful * usual)
+            if other_merit > merit + METHOD.close_second:
+                search, best = turning, other
+        return search.settled(best, with_overview=True, second_view=second_view)
 
     def candidate_near(self, points: Points, *, one_crop: bool = False) -> Candidate:
         """The object in a crop round these points, which is turned if they are."""

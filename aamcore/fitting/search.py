@@ -167,7 +167,7 @@ def _needs_finder(model: Model) -> bool:
     by_patches = calibrated(model).held_out
     if by_patches is None:
         return model.scheme.size < _DENSE
-    if by_patches.mean() < _PRECISE:
+    if by_patches.mean() < _PRECISE * (1 if model.scheme.size < _DENSE else 2):
         return False
     unaided = trained_finder(model).reliability.held_out
     return unaided is None or bool(_FINDER_GAIN * unaided.mean() < by_patches.mean())
@@ -175,11 +175,8 @@ def _needs_finder(model: Model) -> bool:
 
 def _patches_mislead(model: Model) -> bool:
     """Whether the unaided trials have shown that the patch search mostly spoils what the finder has found."""
-    return bool(
-        model.latest_finder
-        and model.latest_finder.reliability.trust.mean() < _LEAST_TRUST
-        and model.scheme.size < _DENSE
-    )
+    least = _LEAST_TRUST if model.scheme.size < _DENSE else _LEAST_TRUST / 2
+    return bool(model.latest_finder and model.latest_finder.reliability.trust.mean() < least)
 
 
 def _second_opinion(by_patches: Fit, by_finder: Fit) -> Fit:

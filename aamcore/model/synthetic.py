@@ -23,6 +23,7 @@ MOST_SYNTHETIC = 48
 _MARGIN = 0.2
 """Round the points' hull, as a share of the diagonal: what the patches and the classic search's band read."""
 _MOST_PIXELS = 40_000
+_ROTATIONS = 200
 _MOST_BLENDED = 256
 """Labels whose textures are read, which bounds the memory."""
 
@@ -139,9 +140,13 @@ def _shares(descriptions: list[Array], count: int) -> Floats:
         products = (rest @ rest.T).astype(float)
         gram += weight * products / max(float(products.trace()), 1e-12)
     modes = np.linalg.eigh(gram - 1)[1][:, ::-1][:, : count - 1]  # the 1 puts the mean's direction last
-    # Every blend takes a like part of every mode: these are the cosine transform's columns but its constant one.
-    parts = np.cos(np.pi * np.outer(np.arange(count) + 0.5, np.arange(1, count)) / count) * (2 / count) ** 0.5
-    return np.asarray(1 / labels + ((count - 1) / max(labels - 1, 1)) ** 0.5 * parts @ modes.T)
+    # Any rotation of the modes keeps their covariance. Of some at random, take the one least like the labels.
+    random, candidates = np.random.default_rng(0), []
+    for _ in range(_ROTATIONS):
+        parts = random.standard_normal((count, count - 1))
+        candidates.append(np.linalg.qr(parts - parts.mean(axis=0))[0] @ modes.T)
+    mixing = min(candidates, key=lambda each: float(each.max()))
+    return np.asarray(1 / labels + ((count - 1) / max(labels - 1, 1)) ** 0.5 * mixing)
 
 
 def _states(model: Model, count: int) -> Array:

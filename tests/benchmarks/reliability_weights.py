@@ -19,6 +19,8 @@ from aamcore.fitting.proposer import Proposer
 from tests.benchmarks.finder_tasks import real_tasks, strangers, synthetic_tasks
 
 _CLEARLY_FOUND = 0.055
+_MISS_COST = 2
+"""Of a wrong answer that passes, against a right one that is flagged."""
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,8 @@ def cases_of(tasks, features):
 
 def logistic_weights(predictors, outcomes, ridge):
     def loss(weights):
-        return (
-            np.logaddexp(0, np.where(outcomes, -1, 1) * (predictors @ weights)).sum()
-            + ridge * weights[1:] @ weights[1:]
-        )
+        losses = np.logaddexp(0, np.where(outcomes, -1, 1) * (predictors @ weights))
+        return losses @ np.where(outcomes, 1, _MISS_COST) + ridge * weights[1:] @ weights[1:]
 
     return minimize(loss, np.zeros(predictors.shape[1])).x
 

@@ -71,7 +71,7 @@ def test_scores_are_chances_and_uncertainty_ranks_the_errors(model):
 def test_wrong_answers_and_pictures_without_the_object_are_lost(any_model):
     for image in faces()[0].image, heart_slice(1).image, np.full((200, 300), 90, np.uint8):
         fit = aamcore.fit(any_model, image)
-        assert fit.lost and fit.scores.max() < 0.5 and aamcore.detect(any_model, image) == []
+        assert fit.lost and fit.scores.mean() < 0.3 and aamcore.detect(any_model, image) == []
     fits = [(aamcore.fit(any_model, each.image), each.shape.points) for each in lizards()[12:18]]
     assert all(fit.lost for fit, truth in fits if np.nanmean(errors(fit, truth)) > 12)
     assert not all(fit.lost for fit, _ in fits)

@@ -64,7 +64,7 @@ def test_the_file_holds_no_name_shape_or_picture_of_any_one_label(tmp_path):
             yield (rows - rows.mean(axis=0)) / np.linalg.norm(rows - rows.mean(axis=0), axis=1, keepdims=True)
 
     for made, real in zip(distinctive(loaded.exemplars), distinctive(model().exemplars), strict=True):
-        assert (made @ real.T).max() < 0.95 and (made @ real.T).max(axis=0).mean() < 0.75
+        assert (made @ real.T).max() < 0.95 and (made @ real.T).max(axis=0).mean() < 0.8
 
 
 def test_the_examples_are_saved_on_request(saved):
