@@ -91,7 +91,7 @@ class Framing:
             and shares.std() < slack * _STEADY_SIZE
             and _looseness(aligned) * slack > METHOD.loose
         )
-        areas = [_overview_area(share * slack) for slack in (_SLACK, 1, 1 / _SLACK)]
+        areas = [_overview_area(share * slack, float(np.median(image_sizes)) / slack) for slack in (_SLACK, 1, 1 / _SLACK)]
         if earlier and (earlier.has_angle, earlier.turns, bool(earlier.fixed_size)) == (has_angle, turns, fixed):
             same_size = not fixed or abs(np.log(earlier.fixed_size / share)) < 0.4
             if same_size and areas[0] <= earlier.overview_area <= areas[2] and np.array_equal(earlier.points, points):
@@ -159,9 +159,12 @@ def _steadiest_pairs(shapes: Array, present: Mask) -> tuple[float, float]:
     return few * float(angles.std(axis=0).min()), few * float(np.log(np.abs(lines)).std(axis=0).min())
 
 
-def _overview_area(share: float) -> int:
-    large_enough = (area for area in METHOD.overview_areas if share * area**0.5 >= METHOD.overview_size)
-    return next(large_enough, METHOD.overview_areas[-1])
+def _overview_area(share: float, image_size: float) -> int:
+    """The least that shows the object at its proper size, or at half that where the image has little more to show."""
+    for area in METHOD.overview_areas:
+        if share * area**0.5 >= METHOD.overview_size * (0.5 if area > 0.7 * image_size**2 else 1):
+            break
+    return area
 
 
 def spread_points(mean: Floats) -> Indices:

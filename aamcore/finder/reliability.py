@@ -38,7 +38,13 @@ class CueWeights:
     """`Cues.match` of a right answer, until trials show it."""
 
 
-_PRETRAINED = CueWeights(
+_FULL = CueWeights(
+    points=(0.81, 0.7, 0.29, 0.11, -0.22, 0.2, 0.13, 0.01, -0.43, -0.24),
+    presence=(-2.45, 20.85, 3.67, 8.53, -10.26, -11.93, -8.69, -3.76),
+    found=(-9.23, 0.19, 4.6, 2.89, -5.23, 3.31, -1.89, -2.12),
+    usual_match=(0.52, 0.77, 0.67),
+)
+_LIGHT = CueWeights(
     points=(0.81, 0.7, 0.29, 0.11, -0.22, 0.2, 0.13, 0.01, -0.43, -0.24),
     presence=(-2.45, 20.85, 3.67, 8.53, -10.26, -11.93, -8.69, -3.76),
     found=(-9.23, 0.19, 4.6, 2.89, -5.23, 3.31, -1.89, -2.12),
@@ -112,8 +118,7 @@ class Reliability:
     """(n,): how much each point counts in a mean."""
     presence: Floats
     """(n,): the share of the labels that do not mark the point as missing."""
-    pretrained: bool
-    """Whether the features are those of the networks."""
+    backbone: str
 
     @cached_property
     def trust(self) -> Floats:
@@ -180,7 +185,7 @@ class Reliability:
 
     @property
     def _constants(self) -> CueWeights:
-        return _PRETRAINED if self.pretrained else _BUILT_IN
+        return {"full": _FULL, "light": _LIGHT}.get(self.backbone, _BUILT_IN)
 
     @cached_property
     def usual_match(self) -> Floats:

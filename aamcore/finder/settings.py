@@ -11,7 +11,7 @@ class FinderSettings:
 
     overview_areas: tuple[int, ...] = (60_000, 100_000, 150_000)
     """The pixels that a whole image is reduced to. The largest keeps a proposal within its time."""
-    overview_size: float = 160
+    overview_size: float = 200
     """The first of those areas is used in which the object is this large."""
     crop_size: float = 280
     """The object's size in a crop."""
@@ -71,8 +71,6 @@ class FinderSettings:
     """Below this confidence, the template scan is asked too."""
     faintest_instance: float = 0.4
     """Of the best pose's score, for another instance to be worth a crop."""
-    most_labels: int = 64
-    """That are learnt at once, which bounds the wait for a large set. Labels that come later are all learnt."""
     trials: int = 15
     """Held-out searches, which each cost as much as a proposal."""
     pose_weight: float = 0.03

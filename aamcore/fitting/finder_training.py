@@ -10,7 +10,7 @@ from operator import add
 
 import numpy as np
 
-from aamcore.backbone import BUILT_IN, available_backbone
+from aamcore.backbone import available_backbone
 from aamcore.finder import (
     METHOD,
     Finder,
@@ -149,7 +149,7 @@ def _training_images(model: Model, sums: FinderSums) -> dict[Hashable, TrainingI
     # A model from a file has only crops. They are learnt unless its own sums could be used.
     cropped = [e for e in model.training_exemplars if not e.search_image and (e.inherited or not chosen)]
     if not any(exemplar.fingerprint in sums.taught for exemplar in cropped):
-        chosen += cropped[-METHOD.most_labels :]
+        chosen += cropped[-model.settings.finder_labels :]
     views, images = int(np.clip(round(METHOD.views / model.label_count), 2, 6)), {}
     for exemplar in chosen:
         beside = (
@@ -191,4 +191,4 @@ def _reliability(model: Model, sums: FinderSums, trials: Sequence[UnaidedTrial])
         np.mean([shape.placed for shape in shapes], axis=0),
         np.mean([shape.present for shape in shapes], axis=0),
     )
-    return Reliability(tuple(trials), model.label_count, placed**2 + 1e-3, present, sums.backbone != BUILT_IN)
+    return Reliability(tuple(trials), model.label_count, placed**2 + 1e-3, present, sums.backbone)

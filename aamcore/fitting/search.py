@@ -29,7 +29,8 @@ _RESTART_SHARE = 0.82
 _CLEARLY_BETTER = 0.03
 _QUICK_ITERATIONS = 3
 _SURE = 0.95
-_LEAST_TRUST = 0.75
+"""The confidence that the finder needs to overrule patches that say the object is lost."""
+_LEAST_TRUST = 0.35
 _DENSE = 20
 """With this many points or more, patches hold each other in place."""
 _WHOLE_SHAPE = 0.5
@@ -149,7 +150,7 @@ def _default_steps(model: Model, image: Image, start: Points | None, pins: Check
     else:
         calibrated(model)
         near = _followed(model, start, pins)
-        if _needs_finder(model) or (pins and _patches_mislead(model)):
+        if _needs_finder(model) or (pins and _drags_by_finder(model)):
             yield near
             found = finding.near(near).fit
         else:
@@ -173,10 +174,10 @@ def _needs_finder(model: Model) -> bool:
     return unaided is None or bool(_FINDER_GAIN * unaided.mean() < by_patches.mean())
 
 
-def _patches_mislead(model: Model) -> bool:
-    """Whether the unaided trials have shown that the patch search mostly spoils what the finder has found."""
-    least = _LEAST_TRUST if model.scheme.size < _DENSE else _LEAST_TRUST / 2
-    return bool(model.latest_finder and model.latest_finder.reliability.trust.mean() < least)
+def _drags_by_finder(model: Model) -> bool:
+    """Whether drags go by the finder's errors. Only a dense shape that patches fit well moves as a whole."""
+    trained = model.latest_finder
+    return bool(trained and (model.scheme.size < _DENSE or trained.reliability.trust.mean() < _LEAST_TRUST))
 
 
 def _second_opinion(by_patches: Fit, by_finder: Fit) -> Fit:
@@ -236,7 +237,7 @@ def _followed(model: Model, points: Points, pins: CheckedPins) -> Points:
     pose, trained = model.reference_shape.pose_of(points), model.latest_finder
     if (
         trained
-        and _patches_mislead(model)
+        and _drags_by_finder(model)
         and (pins.farthest(points) < _WHOLE_SHAPE * pose.scale or not trained.finder.framing.turns)
     ):
         errors = np.full(len(points), 0.03) if model.held_out is None else model.held_out / 100 + 0.005

@@ -18,6 +18,8 @@ class Settings:
 
     features: str = "full"
     """What the finder sees with: `full` (DINOv2 and ResNet-18), `light` (ResNet-18), or `built-in` (no weights)."""
+    finder_labels: int = 64
+    """The most labels that the finder learns at once, which bounds the wait for a large set. Later ones are added."""
     tolerance: float | None = None
     """How far off a point may be and need no correction, as a share of the diagonal. For `Fit.scores`."""
 
@@ -28,6 +30,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.features not in ("full", "light", "built-in"):
             raise ModelError(f"A model's features are full, light or built-in, not {self.features!r}.")
+        if not 1 <= self.finder_labels <= 10_000:
+            raise ModelError(f"The finder can learn from 1 to 10,000 labels at once, not {self.finder_labels}.")
         if self.tolerance is not None and not 0 < self.tolerance < 1:
             raise ModelError(f"A tolerance is a share of the diagonal between 0 and 1, not {self.tolerance}.")
         if not 32 <= self.detail <= 4096:

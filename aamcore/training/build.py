@@ -9,7 +9,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from aamcore.finder import METHOD
 from aamcore.fitting import calibrated, trained_finder
 from aamcore.model import SIZES, Exemplar, Model, Settings, check_size, completed, is_trainable
 from aamcore.shapes import Example, Scheme
@@ -43,7 +42,7 @@ def train(
     settings = settings or (base.settings if base else Settings())
     earlier = reuse.exemplars if reuse and reuse.settings.detail == settings.detail else ()
     known = {(exemplar.name, exemplar.stamp): exemplar for exemplar in earlier if exemplar.name and exemplar.stamp}
-    scheme, sample = base.scheme if base else None, _FinderSample()
+    scheme, sample = base.scheme if base else None, _FinderSample(settings.finder_labels)
     for example in progress.over(examples, "Reading labels"):
         scheme = _joined(scheme, example)
         if is_trainable(example.shape):
@@ -84,7 +83,8 @@ def _joined(scheme: Scheme | None, example: Example) -> Scheme:
 class _FinderSample:
     """Exemplars as they are read. An even sample of the new ones keep their whole images, for the finder to learn."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int) -> None:
+        self._most = most
         self._all: list[Exemplar] = []
         self._sampled: list[tuple[int, int]] = []
 
@@ -99,7 +99,7 @@ class _FinderSample:
             return
         entry = zlib.crc32(shape.points[shape.placed].tobytes()), len(self._all)
         heapq.heappush(self._sampled, entry)
-        dropped = heapq.heappop(self._sampled)[1] if len(self._sampled) > METHOD.most_labels else None
+        dropped = heapq.heappop(self._sampled)[1] if len(self._sampled) > self._most else None
         self._all.append(Exemplar.cut_from(example, detail, for_finder=dropped != len(self._all)))
         if dropped is not None:
             self._all[dropped] = replace(self._all[dropped], search_image=None)

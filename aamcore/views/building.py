@@ -31,6 +31,8 @@ _LEAST_RANGE = 10.0
 _MOST_DISAGREEMENT = 25.0
 _SHOWN_IN = 0.6
 """A view has the points that are visible in this share of its labels."""
+_SETTINGS = Settings(features="light", finder_labels=16)
+"""An image is searched by every view, and each has a narrow range to learn, so a light finder serves."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def build_views(
         name = _NAMES[abs(plan.zone)] + ("" if orders or not plan.zone else " (−)" if plan.zone < 0 else " (+)")
         own = _around([label for label in labels if label.shape.scheme.layout == plan.layout], low, high)
         order = orders.get(plan.layout) if plan.zone else None
-        models.append(_view_model(name, own, low, high, order, settings or Settings(), progress))
+        models.append(_view_model(name, own, low, high, order, settings or _SETTINGS, progress))
     return Views(models)
 
 

@@ -33,7 +33,9 @@ def locate(views: Views, image: Image) -> ViewFit:
     sightings = []
     for view in sorted(views, key=lambda view: view.degrees_from(0)):
         seen = view.seen(image)
-        sightings.append(_settled(views, ViewFit(view, seen, fit(view.source.model, seen)), image, 0))
+        found = ViewFit(view, seen, fit(view.source.model, seen))
+        # Patches alone could take a start on something else for a head, so a lost fit is not handed over.
+        sightings.append(found if found.fit.lost else _settled(views, found, image, 0))
         if sightings[-1].fit.confidence >= _SURE:
             break
     return _best(sightings)

@@ -1,6 +1,6 @@
 """Fit the constant weights of aamcore/finder/reliability.py, and print them with the errors that they were fitted on.
 
-Run it again after any change to the finder: `python -m tests.benchmarks.reliability_weights [full | built-in]`.
+Run it again after any change to the finder: `python -m tests.benchmarks.reliability_weights [full|light|built-in]`.
 """
 
 import os

@@ -38,6 +38,14 @@ def test_angle_prints_a_row_for_every_image(models, tmp_path, capsys):
     assert "gone.png" in err
 
 
+def test_angle_declines_a_picture_with_no_head_and_the_file_names_nobody(models, capsys):
+    pictures = sample_sets.folder("heart") / "patient01.png", sample_sets.folder("lizards") / "lizard01.jpg"
+    capsys.readouterr()
+    assert aamc("angle", models, *pictures) == 1
+    assert [row["angle"] for row in csv.DictReader(capsys.readouterr().out.splitlines())] == ["", ""]
+    assert b"person" not in models.read_bytes()
+
+
 def test_track_writes_every_frame_and_keeps_the_labels(models, tmp_path, capsys):
     clip = sample_sets.copy("turn", tmp_path / "turn")
     label = (clip.parent / "turn.0045.asf").read_bytes()

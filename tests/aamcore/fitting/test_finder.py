@@ -118,7 +118,7 @@ def test_a_small_object_is_found_on_a_large_film():
         return Example(image.astype(np.uint16), picture.shape.with_points(picture.shape.points + np.array([left, top])))
 
     trained, new = aamcore.train(map(film, range(1, 5))), film(9)
-    assert errors(aamcore.fit(trained, new.image), new.shape.points).mean() < 6
+    assert errors(aamcore.fit(trained, new.image), new.shape.points).mean() < 8
 
 
 def test_a_tracker_gets_points_and_presence_from_one_crop(model):

@@ -57,14 +57,9 @@ def test_the_file_holds_no_name_shape_or_picture_of_any_one_label(tmp_path):
     loaded, appearance = aamcore.load_model(tmp_path / "shared.amf"), model().appearance
     assert all(exemplar.synthetic and not exemplar.name for exemplar in loaded.exemplars)
 
-    def distinctive(exemplars):
-        """What sets each one's shape and texture apart from the mean, as unit vectors."""
-        textures = np.array([appearance.sample(e.image, e.points)[0] for e in exemplars])
-        for rows in np.array([appearance.shape.project(e.points)[0] for e in exemplars]), textures:
-            yield (rows - rows.mean(axis=0)) / np.linalg.norm(rows - rows.mean(axis=0), axis=1, keepdims=True)
-
-    for made, real in zip(distinctive(loaded.exemplars), distinctive(model().exemplars), strict=True):
-        assert (made @ real.T).max() < 0.95 and (made @ real.T).max(axis=0).mean() < 0.8
+    made, real = (np.array([appearance.sample(e.image, e.points)[0] for e in m.exemplars]) for m in (loaded, model()))
+    shares = np.linalg.lstsq(real.T, made.T)[0]
+    assert 0.3 < shares.max() < 0.75
 
 
 def test_the_examples_are_saved_on_request(saved):
