@@ -12,6 +12,7 @@ from difflib import get_close_matches
 from importlib import import_module
 from typing import Any, NoReturn
 
+from aamcore import backbone
 from aamcore.cli.commands import COMMANDS, Subcommand
 from aamcore.cli.console import Console, UsageError
 from aamcore.support.errors import AamError
@@ -53,6 +54,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             title = chosen.parser.prog
             if chosen.command:
                 _run(chosen.command, rest, console)
+                if notice := backbone.fallback_notice():
+                    console.warn(notice)
             else:
                 _describe_group(chosen, rest)
             sys.stdout.flush()

@@ -91,7 +91,9 @@ class Framing:
             and shares.std() < slack * _STEADY_SIZE
             and _looseness(aligned) * slack > METHOD.loose
         )
-        areas = [_overview_area(share * slack, float(np.median(image_sizes)) / slack) for slack in (_SLACK, 1, 1 / _SLACK)]
+        areas = [
+            _overview_area(share * slack, float(np.median(image_sizes)) / slack) for slack in (_SLACK, 1, 1 / _SLACK)
+        ]
         if earlier and (earlier.has_angle, earlier.turns, bool(earlier.fixed_size)) == (has_angle, turns, fixed):
             same_size = not fixed or abs(np.log(earlier.fixed_size / share)) < 0.4
             if same_size and areas[0] <= earlier.overview_area <= areas[2] and np.array_equal(earlier.points, points):

@@ -17,6 +17,8 @@ from aamcore.finder.settings import METHOD
 from aamcore.geometry import Similarity, as_complex, as_points
 from aamcore.support.arrays import Array, Floats, Indices
 
+_DOUBT = 0.35
+"""The power of the likelihood for the wide spread."""
 _LEAST_PRECISION = 0.05
 """Of a point's Gaussian, in any direction, which keeps it invertible."""
 
@@ -27,6 +29,8 @@ class Posterior:
     """(n,) complex, in the image."""
     spread: Floats
     """(n,): each point's expected distance from there, in pixels."""
+    wide_spread: Floats
+    """The same with less faith in the heatmaps, which shows the places that nearly won."""
 
 
 def log_likelihood(heat: Array) -> Array:
@@ -66,9 +70,11 @@ def posterior(
         precisions += share * (gained - precisions)
         pulls += share * ((gained @ measured[..., None])[..., 0] - pulls)
     best, spread = _geometric_medians(cells.astype(np.complex64), weights, float(cell_variance[0, 0] * 8) ** 0.5)
+    doubting = _tilted(evidence * np.float32(_DOUBT), mean + centres, cavities, single)
+    wide = (doubting * np.abs(cells.astype(np.complex64) - best[:, None].astype(np.complex64))).sum(axis=1)
     shape = pose.turn * best + pose.shift
-    shape[pinned], spread[pinned] = pins, 0
-    return Posterior(shape, spread * pose.scale)
+    shape[pinned], spread[pinned], wide[pinned] = pins, 0, 0
+    return Posterior(shape, spread * pose.scale, wide * pose.scale)
 
 
 def _from_the_others(covariance: Floats, precisions: Floats, pulls: Floats) -> tuple[Floats, Floats]:

@@ -39,21 +39,21 @@ class CueWeights:
 
 
 _FULL = CueWeights(
-    points=(0.81, 0.7, 0.29, 0.11, -0.22, 0.2, 0.13, 0.01, -0.43, -0.24),
+    points=(0.0, 0.7, 0, 0.2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0.5),
     presence=(-2.45, 20.85, 3.67, 8.53, -10.26, -11.93, -8.69, -3.76),
     found=(-9.23, 0.19, 4.6, 2.89, -5.23, 3.31, -1.89, -2.12),
     usual_match=(0.52, 0.77, 0.67),
 )
 _LIGHT = CueWeights(
-    points=(0.81, 0.7, 0.29, 0.11, -0.22, 0.2, 0.13, 0.01, -0.43, -0.24),
-    presence=(-2.45, 20.85, 3.67, 8.53, -10.26, -11.93, -8.69, -3.76),
-    found=(-9.23, 0.19, 4.6, 2.89, -5.23, 3.31, -1.89, -2.12),
-    usual_match=(0.52, 0.77, 0.67),
+    points=(0.46, 0.41, 0.13, 0.25, 0.23, -0.25, -0.07, 0.28, -0.01, 0.4, 0.0, -0.79, 0.33, 0.06, 0.47),
+    presence=(-3.28, 2.78, 19.81, 5.37, -11.25, -10.1, -10.23, -3.98),
+    found=(-7.87, -5.46, 7.53, 2.7, -4.27, 5.04, -8.42, -3.08),
+    usual_match=(0.52, 0.63, 0.68),
 )
 _BUILT_IN = CueWeights(
-    points=(1.67, 0.35, 0.27, -0.39, -0.31, -0.13, 0.33, 0.03, -1.64, 0.43),
-    presence=(-0.05, 8.34, 9.31, 6.7, -6.63, -6.99, -14.71, -2.56),
-    found=(-3.32, 7.34, 2.02, -0.84, -9.99, 1.39, -5.19, -2.43),
+    points=(0.94, -0.02, 0.36, 0.18, -0.34, -0.29, -0.23, 0.54, 0.01, 0.86, -0.26, -1.29, -0.01, 0.24, 0.29),
+    presence=(-0.77, 8.48, 10.39, 9.59, -7.76, -7.07, -15.54, -2.62),
+    found=(-4.17, 4.59, 1.99, -0.88, -5.78, -4.96, -5.96, -4.31),
     usual_match=(0.66, 0.73, 0.7),
 )
 
@@ -64,6 +64,10 @@ class Cues:
 
     spread: Floats
     """Of the point's posterior."""
+    wide_spread: Floats
+    near_rival: Floats
+    far_rival: Floats
+    """Heat elsewhere, as a share of the point's own."""
     patch_move: Array
     """Complex: from the finder's point to the patch search's."""
     heat: Floats
@@ -78,19 +82,14 @@ class Cues:
         """The part of the patch search's moves that is kept."""
         return np.asarray(trust * self.patch_move / (1 + (np.abs(self.patch_move) * (1.1 - trust) / _PATCH_REACH) ** 4))
 
-    def predictors(self, weights: Floats) -> Floats:
-        """(n, 10): what the log of each point's error is regressed on."""
-        own = np.array(
-            [
-                np.log(self.spread + 0.003),
-                np.log(np.abs(self.patch_move) + 0.005),
-                self.heat.clip(0, 1.1),
-                self.feature_ncc.clip(0, 1.1),
-                self.patch_ncc,
-            ]
+    def predictors(self, weights: Floats, usual: Floats | float = 0) -> Floats:
+        """(n, 15): what the log of each point's error is regressed on. `usual` is how that stood out in the trials."""
+        lengths = np.log(np.array([self.spread, self.wide_spread, np.abs(self.patch_move)]) + 0.004)
+        own = np.vstack(
+            [lengths, np.clip([self.heat, self.feature_ncc], 0, 1.1), self.patch_ncc, self.near_rival, self.far_rival]
         )
-        means = own[:4] @ weights / weights.sum()
-        return np.column_stack([np.ones(len(weights)), own.T, np.tile(means, (len(weights), 1))])
+        means = np.tile(own[1:6] @ weights / weights.sum(), (len(weights), 1))
+        return np.column_stack([np.ones(len(weights)), own.T, means, np.broadcast_to(usual, len(weights))])
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +150,9 @@ class Reliability:
 
     def typical_errors(self, cues: Cues) -> Floats:
         """(n,): the median error of points with these cues, as a share of the diagonal."""
-        return np.asarray(np.exp(cues.predictors(self.weights) @ self._constants.points + self._offsets))
+        return np.asarray(
+            np.exp(cues.predictors(self.weights, self.point_effects) @ self._constants.points + self._offset)
+        )
 
     def error_correlations(self, mean: Array) -> Floats:
         """(n, n): how alike the errors of the points of this complex mean shape are, along either axis."""
@@ -197,13 +198,18 @@ class Reliability:
         return np.asarray((found @ matches + self._constants.usual_match) / (found.sum() + 1))
 
     @cached_property
-    def _offsets(self) -> Floats:
-        """(n,): by how much the log errors of this set, and then of each point, exceed their predictions."""
+    def point_effects(self) -> Floats:
+        """(n,): by how much each point's log error in the trials exceeds that of all the points."""
+        logs = np.log(np.minimum(self.errors, _WORST_ERROR) + 0.004)
+        totals, counts = self._recency @ np.nan_to_num(logs), self._recency @ np.isfinite(logs)
+        return np.asarray((totals - counts * totals.sum() / max(counts.sum(), 1e-9)) / (counts + 3))
+
+    @cached_property
+    def _offset(self) -> float:
+        """By how much this set's log errors exceed their predictions."""
         predicted = [trial.cues.predictors(self.weights) @ self._constants.points for trial in self.trials]
         gaps = (self._log_errors(self.trust) - np.reshape(predicted, self.errors.shape)).clip(-1.5, 1.5)
-        totals, counts = self._recency @ np.nan_to_num(gaps), self._recency @ np.isfinite(gaps)
-        shared = totals.mean() / (counts.mean() + 1.5)
-        return np.asarray(shared + (totals - counts * shared) / (counts + 5))
+        return float((self._recency @ np.nan_to_num(gaps)).mean() / ((self._recency @ np.isfinite(gaps)).mean() + 1.5))
 
     @cached_property
     def _absent_below(self) -> Floats:

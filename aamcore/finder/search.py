@@ -20,6 +20,8 @@ FinderPins = tuple[Indices, Array]
 """Rows of the framing's points, and their complex places."""
 _NO_PINS: FinderPins = np.empty(0, np.intp), np.empty(0, complex)
 _MOST_RECROPS = 2
+_OFF, _FAR = 0.04, 0.11
+"""Shares of the diagonal: where a point would need a drag, and where it would be on something else."""
 _BLURRED = 45
 """The points of an object that is smaller than this in the overview blur together, which would shrink its crop."""
 
@@ -38,6 +40,7 @@ class Candidate:
     """Complex, in the image."""
     spread: Floats
     """The expected distance from the true place, in pixels, going by the heatmaps alone."""
+    wide_spread: Floats
     heat: Floats
     ncc: Floats
     """Both at the points."""
@@ -46,11 +49,19 @@ class Candidate:
     def inferred(cls, finder: Finder, maps: Heatmaps, evidence: Array, pose: Similarity, pins: FinderPins) -> Candidate:
         found = posterior(finder.layout, pose, maps, evidence, *pins)
         heat, ncc = (maps.at(planes, found.shape[:, None])[:, 0].astype(float) for planes in (maps.heat, maps.ncc))
-        return cls(finder, maps, evidence, pose, found.shape, found.spread, heat, ncc)
+        return cls(finder, maps, evidence, pose, found.shape, found.spread, found.wide_spread, heat, ncc)
 
     def pinned(self, pins: FinderPins) -> Candidate:
         """From the same heatmaps, which takes a few milliseconds."""
         return self.inferred(self.finder, self.maps, self.evidence, self.pose, pins)
+
+    def rivals(self) -> tuple[Floats, Floats]:
+        """(n,) each: the highest heat a little way from each point, and far from it, as shares of its own."""
+        gaps = np.abs(self.maps.places.astype(np.complex64) - self.shape[:, None].astype(np.complex64))
+        gaps /= self.pose.scale * self.finder.layout.diagonal
+        heat, own = self.maps.heat.reshape(len(gaps), -1), self.heat.clip(0.1)
+        near, far = (gaps > _OFF) & (gaps <= _FAR), gaps > _FAR
+        return ((heat * near).max(axis=1) / own).clip(0, 1.5), ((heat * far).max(axis=1) / own).clip(0, 1.5)
 
     @property
     def mean_heat(self) -> float:

@@ -72,9 +72,16 @@ class Proposer:
         found, reliability = self._completed(candidate.shape), self.reliability
         diagonal = candidate.pose.scale * self.finder.layout.diagonal
         patches = self._patch_search(found)
-        spread, heat, ncc = (each[self._nearest] for each in (candidate.spread, candidate.heat, candidate.ncc))
+        own = (
+            candidate.spread / diagonal,
+            candidate.wide_spread / diagonal,
+            *candidate.rivals(),
+            candidate.heat,
+            candidate.ncc,
+        )
+        spread, wide_spread, near, far, heat, ncc = (each[self._nearest] for each in own)
         moves = as_complex(self.placement.inverse(patches.points) - found) / diagonal
-        cues = Cues(spread / diagonal, moves, heat, ncc, patches.ncc())
+        cues = Cues(spread, wide_spread, near, far, moves, heat, ncc, patches.ncc())
         points = self.pins.imposed(found + diagonal * as_points(cues.moves(reliability.trust)))
         errors, visible = reliability.typical_errors(cues), reliability.visible(cues)
         errors[self.pins.indices], visible[self.pins.indices] = 0, True

@@ -65,7 +65,9 @@ def logistic_weights(predictors, outcomes, ridge):
 
 def point_weights(cases):
     """Each case counts equally, however many points it has."""
-    rows = np.concatenate([case.cues.predictors(case.reliability.weights) for case in cases])
+    rows = np.concatenate(
+        [case.cues.predictors(case.reliability.weights, case.reliability.point_effects) for case in cases]
+    )
     targets = np.log(np.concatenate([case.errors for case in cases]).clip(0, 0.5) + 0.002)
     shares = np.concatenate([np.full(len(case.errors), len(case.errors) ** -0.5) for case in cases])
     known = np.isfinite(targets)
