@@ -133,10 +133,10 @@ def test_memory_follows_the_model_and_not_the_images(monkeypatch):
         )
 
     tracemalloc.start()
-    trained = aamcore.train(map(large, faces()[:12]))
+    trained = aamcore.train(map(large, faces()[:18]))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 12 * large(faces()[0]).image.nbytes * 0.75
+    assert peak < 18 * large(faces()[0]).image.nbytes * 0.75
     assert mean_error(trained) < 1
 
 
