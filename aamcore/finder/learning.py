@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Hashable, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
@@ -59,11 +60,9 @@ class FinderSums:
         """The sums of these labels alone, made in the same way as these sums."""
         jobs = [(label, stage) for label in labels.values() for stage in (OVERVIEW, CROP)]
         totals = list(self.empty(self.backbone, self.framing, self.mirror).stages)
-        results = all_in_parallel(lambda job: self._stage_sums(*job), jobs)
-        for (_, stage), sums in zip(
-            jobs, progress.over(results, "Learning to find the object", len(jobs)), strict=True
-        ):
-            totals[stage] += sums
+        with closing(all_in_parallel(lambda job: self._stage_sums(*job), jobs)) as results:
+            for _, stage in progress.over(jobs, "Learning to find the object"):
+                totals[stage] += next(results)
         return replace(self, stages=(totals[0], totals[1]), taught=dict(labels))
 
     def __add__(self, other: FinderSums) -> FinderSums:

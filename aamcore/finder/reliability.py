@@ -126,7 +126,7 @@ class Reliability:
         assumed = np.clip(len(self.weights) / 60, 0.1, 0.8)
         losses = np.array([self._log_errors(trust) for trust in _TRUSTS])
         own = (np.nan_to_num(losses) * self._recency[:, None]).sum(axis=1)
-        shared = own.mean(axis=1, keepdims=True) + 0.3 * (_TRUSTS[:, None] - assumed) ** 2
+        shared = own.mean(axis=1, keepdims=True) + 0.6 * (_TRUSTS[:, None] - assumed) ** 2
         chances = np.exp(-2 * (own + 6 * shared - (own + 6 * shared).min(axis=0)))
         return np.asarray(_TRUSTS @ chances / chances.sum(axis=0))
 

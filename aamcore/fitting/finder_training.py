@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial, reduce
 from operator import add
@@ -100,9 +101,12 @@ def _cross_validated(
     for (tried, left_out), part in zip(progress.over(folds, "Searching held-out images"), parts, strict=True):
         others = model.retrained([exemplar for exemplar in model.training_exemplars if exemplar not in left_out])
         finder = Finder.solved(sums - part, _layout(others, sums))
-        for trial in all_in_parallel(partial(_trial, others, finder, _reliability(others, sums, ())), tried):
-            progress.check()
-            trials.append(trial)
+        with closing(
+            all_in_parallel(partial(_trial, others, finder, _reliability(others, sums, ())), tried)
+        ) as results:
+            for trial in results:
+                progress.check()
+                trials.append(trial)
     return sums, trials
 
 

@@ -56,7 +56,7 @@ class Proposer:
         if not self.finder.framing.turns and best.mean_heat < METHOD.doubtful * usual:
             turning = search.turning()
             other_merit, other = turning.best(METHOD.doubtful * usual)
-            if other_merit > merit + METHOD.close_second:
+            if other_merit > merit + METHOD.close_second and other.mean_heat > METHOD.doubtful * usual:
                 search, best = turning, other
         return search.settled(best, with_overview=True, second_view=second_view)
 

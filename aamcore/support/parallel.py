@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ContextDecorator
 from functools import cache
@@ -71,8 +71,8 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> It
     yield from all_in_parallel(attempt, waiting)
 
 
-def all_in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Each item's result in order. Only a few items are ahead of the reader, and any error stops the rest."""
+def all_in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result]:
+    """Each item's result in order, a few ahead of the reader. Close it if you stop early, which ends its threads."""
     threads = cores()
     running: deque[Future[Result]] = deque()
     with serial_blas, ThreadPoolExecutor(threads) as pool:

@@ -147,7 +147,7 @@ def test_auditing_a_model(person, tmp_path):
     size = aamcore.read_image(folder / "face09.jpg").shape[1::-1]
     aamcore.write_shape(folder / "face09.asf", right.with_points(wrong), "face09.jpg", size)
     window = person.open(folder).window
-    before = person.document.model.held_out.mean()
+    before = person.document.model.calibration.held_out.mean()
 
     person.press("Alt+3").wait()
     sweep = window.open_set.viewers[Tab.MODES].explore
@@ -167,4 +167,4 @@ def test_auditing_a_model(person, tmp_path):
     events.click(suspects.adopt)
     person.press("Ctrl+R").wait()
     assert aamcore.read_shape(folder / "face09.asf").points == pytest.approx(right.points, abs=0.01)
-    assert person.document.model.held_out.mean() < before
+    assert person.document.model.calibration.held_out.mean() < before
