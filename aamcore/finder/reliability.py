@@ -23,6 +23,7 @@ _ASSUMED_TRIALS = 10
 _TRUSTS = np.linspace(0, 1, 6)
 _PATCH_REACH = 0.06
 """A patch search that moves a point by this share of the diagonal has strayed. A trusted one may go further."""
+_EXACT_MATCH = 0.9, 0.95
 _ERROR_SCALE = 0.4
 """Of the logistic distribution of a log error about its prediction."""
 
@@ -79,7 +80,8 @@ class Cues:
         return np.asarray(np.clip([self.heat, self.feature_ncc, self.patch_ncc], 0, 1.1) @ weights / weights.sum())
 
     def moves(self, trust: Floats | float) -> Array:
-        """The part of the patch search's moves that is kept."""
+        """The part of the patch search's moves that is kept. Patches that match almost exactly are always right."""
+        trust = np.maximum(trust, np.interp(self.patch_ncc.mean(), _EXACT_MATCH, (0, 1)))
         return np.asarray(trust * self.patch_move / (1 + (np.abs(self.patch_move) * (1.1 - trust) / _PATCH_REACH) ** 4))
 
     def predictors(self, weights: Floats, usual: Floats | float = 0) -> Floats:

@@ -22,6 +22,8 @@ _NO_PINS: FinderPins = np.empty(0, np.intp), np.empty(0, complex)
 _MOST_RECROPS = 2
 _OFF, _FAR = 0.04, 0.11
 """Shares of the diagonal: where a point would need a drag, and where it would be on something else."""
+_OFF_IMAGE_HEAT = 0.3
+"""Beyond the image nothing is known, so a point goes there if the others put it there and no good peak is near."""
 _BLURRED = 45
 """The points of an object that is smaller than this in the overview blur together, which would shrink its crop."""
 
@@ -120,6 +122,7 @@ class ImageSearch:
         pose = self._pose_of(shape)
         maps = self.finder.heatmaps(CROP, self.image, self.finder.framing.crop(shape, pose))
         evidence = log_likelihood(maps.heat.reshape(len(shape), -1))
+        evidence[:, ~self.image.shows(maps.places)] = log_likelihood(np.array(_OFF_IMAGE_HEAT))
         if with_overview:
             heat = self.overview.at(self.overview.heat, maps.places)
             evidence += np.float32(METHOD.overview_share) * log_likelihood(heat)
