@@ -28,6 +28,8 @@ class Marker(Enum):
     ESTIMATED = "estimated"
     MISSING = "missing"
     SELECTED = "selected"
+    DOUBTFUL = "doubtful"
+    ABSENT = "absent"
 
 
 _OF_STATE = {
@@ -93,6 +95,17 @@ def _outline(mark: Marker) -> tuple[QtGui.QPainterPath, float, bool]:
     if mark is Marker.ESTIMATED:
         path.addPolygon(QtGui.QPolygonF(QtCore.QPointF(x, y) for x, y in ((0, -6), (6, 0), (0, 6), (-6, 0), (0, -6))))
         return path, 1.6, False
+    if mark is Marker.DOUBTFUL:  # corners round the point, which leave its own mark and the image clear
+        for x, y in (1, 1), (1, -1), (-1, 1), (-1, -1):
+            path.moveTo(8 * x, 4 * y)
+            path.lineTo(8 * x, 8 * y)
+            path.lineTo(4 * x, 8 * y)
+        return path, 1.8, False
+    if mark is Marker.ABSENT:
+        path.addEllipse(QtCore.QPointF(), 4.5, 4.5)
+        path.moveTo(-3.2, 3.2)
+        path.lineTo(3.2, -3.2)
+        return path, 1.2, False
     if mark in (Marker.OCCLUDED, Marker.MISSING):
         for rise in (-3.4, 3.4) if mark is Marker.OCCLUDED else (0,):
             path.moveTo(-3.4, -rise)

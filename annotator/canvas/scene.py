@@ -15,6 +15,7 @@ from aamcore.support.errors import AamError
 from annotator import theme
 from annotator.canvas import decorations, overlay
 from annotator.canvas.display import DisplayOptions, Layer
+from annotator.canvas.doubts import paint_doubts
 from annotator.canvas.markers import INK, WHITE, pen, point_colour
 from annotator.canvas.readout import Spacing
 from annotator.canvas.screen_image import ScreenImage
@@ -31,10 +32,6 @@ _LOUPE_RADIUS = 76
 _LOUPE_POWER = 3.0
 _LOUPE_ZOOMS = 2.0, 24.0
 _EDGE = 12.0
-_MOST_RINGS = 6
-_ABOVE_TYPICAL = 1.3
-_ALWAYS_DOUBTFUL = 0.04
-"""Of the shape's diagonal."""
 
 
 class CanvasScene:
@@ -127,6 +124,8 @@ class CanvasScene:
                     colour=colour,
                     lines=Layer.LINES in self._display.layers,
                 )
+                if Layer.UNCERTAINTY in self._display.layers:
+                    paint_doubts(painter, instance, self._viewport.view)
             if preview:
                 overlay.paint_shape(painter, preview, self._viewport.view)
             elif self.shown:
@@ -201,9 +200,8 @@ class CanvasScene:
         selection = self._document.selection if self.current else ()
         if Layer.MESH in layers:
             overlay.paint_mesh(painter, places, self._edges(shape))
-        uncertainty = shown.proposal.uncertainty if shown.proposal and shown.status is Status.PROPOSED else None
-        if Layer.UNCERTAINTY in layers and uncertainty is not None:
-            overlay.paint_uncertainty(painter, places, _notable(uncertainty, shown, selection) * view.scale)
+        if Layer.UNCERTAINTY in layers:
+            paint_doubts(painter, shown, view, selection)
         colour = _LOST_COLOUR if shape.origin is Origin.LOST else ""
         lines = Layer.LINES in layers
         overlay.paint_shape(
@@ -268,13 +266,3 @@ class CanvasScene:
                 zoom *= self._followed[1] / size
             viewport.look_at(np.nanmean(points, axis=0), zoom)
             self._followed = self._index, size
-
-
-def _notable(uncertainty: Floats, shown: Instance, selection: tuple[int, ...]) -> Floats:
-    """The uncertainty of the doubtful points and a selected one, and 0 elsewhere: rings on all would point to none."""
-    limit = min(_ABOVE_TYPICAL * float(np.median(uncertainty)), _ALWAYS_DOUBTFUL * diagonal(shown.shape.points))
-    ringed = uncertainty > limit
-    ringed[np.argsort(uncertainty)[:-_MOST_RINGS]] = False
-    ringed[list(selection)] |= len(selection) == 1
-    ringed[list(shown.pins)] = False
-    return uncertainty * ringed

@@ -19,13 +19,22 @@ _LAYERS = {
     Layer.NUMBERS: ("Numbers", "Each point's number, from 0"),
     Layer.NAMES: ("Names", "Each point's name"),
     Layer.UNCERTAINTY: (
-        "Uncertainty",
-        "How far off the model expects its most doubtful points, and the selected one, to be",
+        "Doubts",
+        "The model's most doubtful points, how far off it expects them to be, and those that it judges absent",
     ),
     Layer.GHOSTS: ("Ghosts", "The shape of the frame before in orange, and of the frame after in violet"),
     Layer.LOUPE: ("Loupe", "A close-up while a point is dragged"),
 }
-_LEGEND = Marker.PLACED, Marker.SPACED, Marker.PROPOSED, Marker.PINNED, Marker.OCCLUDED, Marker.ESTIMATED
+_LEGEND = (
+    Marker.PLACED,
+    Marker.SPACED,
+    Marker.PROPOSED,
+    Marker.PINNED,
+    Marker.OCCLUDED,
+    Marker.ESTIMATED,
+    Marker.DOUBTFUL,
+    Marker.ABSENT,
+)
 
 
 class _Slider(QtWidgets.QSlider):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -28,8 +29,8 @@ class ReferenceInset(QtWidgets.QWidget):
     def __init__(self, workflows: Workflows) -> None:
         super().__init__()
         self._document = workflows.document
-        self._wanted = ""
-        """The name of the label that the user stepped to."""
+        self._wanted: Hashable = None
+        """The picture of the label that the user stepped to. Those of a loaded model have no names."""
         self.exemplar: Exemplar | None = None
         self._view = _LabelPreview()
         self._caption = theme.ElidedLabel(role="muted", cut=Qt.TextElideMode.ElideMiddle)
@@ -55,19 +56,20 @@ class ReferenceInset(QtWidgets.QWidget):
             document.snapshot.name_of(document.key),
         )
         usable = [each for each in model.exemplars if len(selection) != 1 or each.shape.placed[selection[0]]]
-        return [each for each in usable if each.inherited or each.name != here] or usable
+        elsewhere = [each for each in usable if each.inherited or each.name != here]
+        return sorted(elsewhere or usable, key=lambda each: each.synthetic)  # a real picture is sharper than a blend
 
     def _step(self, step: int) -> None:
         candidates = self._candidates()
         if self.exemplar in candidates:
-            self._wanted = candidates[(candidates.index(self.exemplar) + step) % len(candidates)].name
+            self._wanted = candidates[(candidates.index(self.exemplar) + step) % len(candidates)].image_key
             self._refresh()
 
     def _refresh(self) -> None:
         if not self.isVisible():
             return
         candidates, selection, model = self._candidates(), self._document.selection, self._document.model
-        exemplar = next((each for each in candidates if each.name == self._wanted), next(iter(candidates), None))
+        exemplar = next((each for each in candidates if each.image_key == self._wanted), next(iter(candidates), None))
         for button in self._buttons:
             button.setEnabled(len(candidates) > 1)
         self.exemplar = exemplar
@@ -81,7 +83,8 @@ class ReferenceInset(QtWidgets.QWidget):
         picture = picture if picture and picture.image is exemplar.image else ScreenImage(exemplar.image)
         self._view.show_label(picture, replace(exemplar.shape, points=exemplar.points, scheme=scheme), selection)
         name = (scheme.landmarks[selection[0]].name or f"Point {selection[0]}") if len(selection) == 1 else ""
-        self._caption.setText(f"{name} on {exemplar.name}" if name else exemplar.name)
+        source = "a blend from the loaded model" if exemplar.synthetic else exemplar.name
+        self._caption.setText(f"{name} on {source}" if name else source)
 
 
 class _LabelPreview(QtWidgets.QWidget):

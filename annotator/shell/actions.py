@@ -8,6 +8,7 @@ from annotator.document import edits
 from annotator.shell import choosers
 from annotator.shell.command import Needs, Tab
 from annotator.shell.keys_dialog import KeysDialog
+from annotator.shell.proposal_actions import FITS, INFORMATIVE_FIRST, WEIGHTS
 from annotator.shell.shape_actions import CONTEXT, DISPLAY, SHAPE
 from annotator.shell.video_actions import CLIPS, LEARN_FROM_FOLDER, RANGES
 from annotator.shell.window import MainWindow
@@ -142,6 +143,7 @@ GO = Menu("&Go", [
             ("Shift+N",)),
     Command("suggest", "&Offer the most varied frames", lambda w: w.workflows.frame_suggestions.suggest(), ("Ctrl+G",),
             "star-outline"),
+    INFORMATIVE_FIRST,
     None,
     Command("play", "Pla&y or pause", lambda w: w.open_set.toggle_playing(w.view), ("Space",), "play", Needs.VIEW,
             checked=lambda w: w.label.timeline.player.playing, checked_icon="pause"),
@@ -151,8 +153,7 @@ GO = Menu("&Go", [
 ])
 
 MODEL = Menu("&Model", [
-    Command("fit", "&Fit the model here", lambda w: w.workflows.proposals.fit(), ("F",), "auto-fix", Needs.FRAME,
-            enabled=lambda w: w.document.model, short="Fit"),
+    *FITS,
     None,
     Command("propagate_forwards", "&Propagate forwards", lambda w: w.workflows.propagation.forwards(), ("]",),
             "chevron-triple-right", enabled=_can_propagate, short="Propagate"),
@@ -183,6 +184,7 @@ MODEL = Menu("&Model", [
     Command("previous_model", "&Go back to the previous model", lambda w: w.workflows.training.go_back(), needs=SET,
             enabled=lambda w: w.document.previous_model),
     Command("model_settings", "Model s&ettings…", lambda w: w.label.model_panel.edit_settings(), needs=SET),
+    WEIGHTS,
     None,
     Command("load_model", "L&oad a model…", lambda w: w.label.model_panel.load_model(), needs=SET),
     Command("save_model", "&Save the model…", lambda w: w.label.model_panel.save_model(), needs=SET,

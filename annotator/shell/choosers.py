@@ -12,8 +12,10 @@ from annotator.qt import Qt, QtWidgets
 from annotator.shell.start import RECENT
 
 
-def choose_folder(parent: QtWidgets.QWidget, then: Callable[[Path], object]) -> None:
-    _chooser(parent, "Open a folder of images", QtWidgets.QFileDialog.FileMode.Directory, then).open()
+def choose_folder(
+    parent: QtWidgets.QWidget, then: Callable[[Path], object], title: str = "Open a folder of images"
+) -> None:
+    _chooser(parent, title, QtWidgets.QFileDialog.FileMode.Directory, then).open()
 
 
 def choose_video(parent: QtWidgets.QWidget, then: Callable[[Path], object]) -> None:

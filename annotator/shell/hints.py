@@ -7,10 +7,12 @@ import re
 import numpy as np
 
 from aamcore.labelset import Flag, Instance, Status, TrackLabels
+from aamcore.support.wording import counted
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 from annotator.shell.keymap import Keymap, spell
 from annotator.tools import Editor, ToolMode
+from annotator.tools.doubtful_points import absent_points, doubtful_points
 from annotator.workflows import Workflows
 
 
@@ -73,8 +75,8 @@ def _with_shape(workflows: Workflows, shown: Instance) -> str:
         if labels.flags[workflows.document.index] & Flag.IDENTITY_IN_DOUBT.value and not shown.pins:
             return "Have the objects changed places? {swap_tracks_onwards} swaps them from here on. {accept} if not."
         if shown.pins:
-            return "Drag another point, or {accept} to accept. {unpin} frees a pin."
-        return "Drag the worst point, then press {accept}. " + _what_else(workflows)
+            return "Drag another point, or {accept} to accept. " + (_doubts(workflows, shown) or "{unpin} frees a pin.")
+        return "Drag the worst point, then press {accept}. " + _doubts(workflows, shown) + _what_else(workflows)
     if shown.status is Status.DRAFT:
         if shown.label:
             return "{accept} replaces the label with this draft. {stop} drops it."
@@ -89,6 +91,16 @@ def _with_shape(workflows: Workflows, shown: Instance) -> str:
     if (labels.status < Status.ACCEPTED.value).any():
         return "{next_attention} goes to the next frame that needs you. {play} plays."
     return "Every frame has a label. {view_review} looks for mistakes. {export} exports."
+
+
+def _doubts(workflows: Workflows, shown: Instance) -> str:
+    spare, absent = workflows.proposals.spare.get(workflows.document.index), len(absent_points(shown))
+    sentences = [
+        f"{{find_objects}} adds {counted(spare, 'more object')}. " if spare else "",
+        f"{{bring_back}} brings back {counted(absent, 'absent point')}. " if absent else "",
+        "{next_doubtful} goes through the doubts. " if doubtful_points(shown) else "",
+    ]
+    return "".join(sentences)
 
 
 def _what_else(workflows: Workflows) -> str:

@@ -41,7 +41,7 @@ class OpenSet(QtWidgets.QWidget):
         self.viewers: dict[Tab, PagedView] = {}
         """Each is built when it is first shown."""
         self.storage_banner = Banner("content-save-alert-outline", "proposed", closable=False)
-        self.offer_banner = Banner("import", "proposed")
+        self.offer_banner = Banner("lightbulb-on-outline", "proposed")
         self._pages = QtWidgets.QStackedWidget()
         self._pages.addWidget(self.label)
         self.setLayout(theme.column(self.storage_banner, self.offer_banner, self._pages, gap=0))
@@ -57,6 +57,7 @@ class OpenSet(QtWidgets.QWidget):
             workflows.training.changed,
             workflows.propagation.changed,
             workflows.frame_suggestions.changed,
+            workflows.proposals.changed,
             workflows.views.changed,
             workflows.accepting.review_changed,
             self.label.canvas.state_changed,
@@ -65,6 +66,7 @@ class OpenSet(QtWidgets.QWidget):
             signal.connect(self._announce)
         document.waiting.connect(lambda edit: WaitingDialog(edit, self).open())
         document.save_state_changed.connect(self._show_storage)
+        workflows.order.offer_due.connect(self._offer_order)
         document.undone.connect(lambda step: document.say(f"Undone: {step.text}."))
         self._show_storage()
 
@@ -132,6 +134,14 @@ class OpenSet(QtWidgets.QWidget):
     def _announce(self) -> None:
         if not (self.document.gesture or self._keymap.running):  # Each is followed by one refresh when it ends.
             self.changed.emit()
+
+    def _offer_order(self) -> None:
+        def choose() -> None:
+            self.offer_banner.hide()
+            self.workflows.order.set_informative(True)
+
+        text = "Enter can go to the image that would teach the model most, instead of the next. It is in the Go menu."
+        self.offer_banner.say(text, "Turn it on", choose)
 
     def _build(self, view: Tab) -> PagedView:
         from annotator import viewers  # Start-up does not wait for their plots.

@@ -49,7 +49,7 @@ FLAG_GLYPHS = {
     Flag.HALF_DONE: Glyph("Half done", "draft", "circle-half-full", "To be finished later."),
     Flag.ESTIMATED: Glyph("Unconfirmed", "proposed", "help", "It has a point that nobody has confirmed."),
     Flag.IDENTITY_IN_DOUBT: Glyph("Identity in doubt", "lost", "swap-horizontal", "It may be on another's object."),
-    Flag.STALE: Glyph("Stale", "muted", "history", "It was tracked from a label that has changed since."),
+    Flag.STALE: Glyph("Stale", "muted", "history", "The labels that it came from have changed since."),
     Flag.NOTE: Glyph("Note", "muted", "note-text", "It has a note."),
 }
 """The most pressing first."""

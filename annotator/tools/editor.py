@@ -7,6 +7,7 @@ from enum import Enum, auto
 from aamcore.shapes import Shape, editing
 from annotator.document import Document, edits
 from annotator.qt import QtCore, QtWidgets, Signal
+from annotator.tools.doubtful_points import DoubtCommands
 from annotator.tools.draw import PathTool, PointTool
 from annotator.tools.edges import EdgeTool
 from annotator.tools.instance_commands import InstanceCommands
@@ -35,6 +36,7 @@ class Editor(QtCore.QObject):
         self.document = document
         self.scheme_commands = SchemeCommands(document, window)
         self.point_commands = PointCommands(document)
+        self.doubt_commands = DoubtCommands(document)
         self.select_tool = SelectTool(document, self.scheme_commands)
         self.path_tool = PathTool(document, self.scheme_commands)
         self.place_tool = PlaceTool(document)

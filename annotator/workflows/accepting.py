@@ -12,7 +12,7 @@ from aamcore.support.wording import counted
 from annotator.document import Document
 from annotator.jobs import JobRunner
 from annotator.qt import Signal
-from annotator.workflows.frame_suggestions import FrameSuggestions
+from annotator.workflows.labelling_order import LabellingOrder
 from annotator.workflows.workflow import Workflow
 
 _COMPARED = 24
@@ -24,10 +24,10 @@ class AcceptWorkflow(Workflow):
     """The `Key` of an instance that has a label that the frames around it have not been tracked from."""
     review_changed = Signal()
 
-    def __init__(self, document: Document, jobs: JobRunner, attention: FrameSuggestions) -> None:
+    def __init__(self, document: Document, jobs: JobRunner, order: LabellingOrder) -> None:
         super().__init__(document, jobs)
         self.reviewed_point: int | None = None
-        self._attention = attention
+        self._order = order
         self._found: dict[str, Shape] = {}
         """What each track showed when the person came to it, or last changed its marks."""
         self._was_half_done = False
@@ -79,6 +79,7 @@ class AcceptWorkflow(Workflow):
                 if not instance.status.is_proposal or was_moved or instance.pins or instance.review.corrections:
                     self.corrected.emit(key)
         self._go_on(index)
+        self._order.note_accepted()
         return True
 
     def review_point(self, point: int | None) -> None:
@@ -129,7 +130,7 @@ class AcceptWorkflow(Workflow):
             self._go_to_next_estimate(point)
         elif (track := self._waiting_track(index, after=document.key.track)) is not None:
             document.go_to(index, track)
-        elif (following := self._attention.after(index)) < len(self.labels):
+        elif (following := self._order.after(index)) < len(self.labels):
             self._arrived()
             document.go_to(following, self._waiting_track(following))
         else:

@@ -10,14 +10,18 @@ from annotator.document import Document
 from annotator.jobs import FrameLoader, JobRunner
 from annotator.workflows.accepting import AcceptWorkflow
 from annotator.workflows.clips import Clips
+from annotator.workflows.fitting import FitWorkflow
 from annotator.workflows.frame_suggestions import FrameSuggestions
+from annotator.workflows.labelling_order import LabellingOrder
 from annotator.workflows.propagation import Propagation
 from annotator.workflows.proposals import ProposalWorkflow
 from annotator.workflows.ranges import RangeWorkflow
 from annotator.workflows.retracking import Retracking
+from annotator.workflows.stale_proposals import StaleProposals
 from annotator.workflows.study_frames import StudyFrames
 from annotator.workflows.training import Training
 from annotator.workflows.view_study import ViewStudy
+from annotator.workflows.weights import Weights
 from annotator.workflows.workflow import Workflow
 
 _NAMED_STRAYS = 3
@@ -30,13 +34,18 @@ class Workflows(Workflow):
         super().__init__(document, jobs)
         self.images = FrameLoader(document.frames)
         self.clips = Clips(document)
-        self.training = Training(document, jobs)
+        self.weights = Weights(document, jobs)
+        self.training = Training(document, jobs, self.weights)
         self.frame_suggestions = FrameSuggestions(document, jobs, self.clips)
-        self.proposals = ProposalWorkflow(document, jobs, self.images, self.frame_suggestions)
+        self.order = LabellingOrder(document, jobs, self.frame_suggestions, self.clips)
+        self.proposals = ProposalWorkflow(document, jobs, self.images, self.order)
+        self.fitting = FitWorkflow(document, jobs, self.images, self.proposals)
         self.propagation = Propagation(document, jobs, self.training, self.proposals, self.clips)
+        self.stale_proposals = StaleProposals(document, jobs, self.propagation, self.clips)
+        self.stale_proposals.changed.connect(self.proposals.renew_stale)
         self.footage = StudyFrames(document.frames)
         self.views = ViewStudy(document, jobs, self.propagation, self.footage)
-        self.accepting = AcceptWorkflow(document, jobs, self.frame_suggestions)
+        self.accepting = AcceptWorkflow(document, jobs, self.order)
         self.ranges, self.retracking = (
             RangeWorkflow(document, jobs),
             Retracking(document, jobs, self.propagation, self.clips),
@@ -69,8 +78,12 @@ class Workflows(Workflow):
                 self.retracking,
                 self.frame_suggestions,
                 self.propagation,
+                self.stale_proposals,
+                self.order,
+                self.fitting,
                 self.proposals,
                 self.training,
+                self.weights,
             ]
             for part in self.views, *parts:
                 part.close()

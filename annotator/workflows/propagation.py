@@ -21,7 +21,8 @@ from annotator.document import Document, Step
 from annotator.jobs import JobRunner
 from annotator.workflows.clips import Clips
 from annotator.workflows.doubts import doubtful
-from annotator.workflows.proposals import ProposalWorkflow, as_proposal
+from annotator.workflows.object_search import as_proposal
+from annotator.workflows.proposals import ProposalWorkflow
 from annotator.workflows.training import Training
 from annotator.workflows.workflow import Workflow
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 import aamcore
+from aamcore import backbone
 from aamcore.labelset import BASE_MODEL, MODEL_SETTINGS, Edit, Problems, Snapshot, prepare, with_readable_examples
 from aamcore.shapes import Example, Shape
 from aamcore.support.errors import AamError
@@ -18,6 +19,7 @@ from aamcore.support.progress import Progress
 from annotator.document import Document
 from annotator.jobs import JobRunner
 from annotator.workflows.base_model import BaseModel
+from annotator.workflows.weights import Weights, features_at_hand, features_of
 from annotator.workflows.workflow import Workflow
 
 if TYPE_CHECKING:
@@ -45,6 +47,8 @@ class _Outcome(NamedTuple):
     base: Model | None
     warning: str | None
     problems: Problems | None = None
+    lacking: str | None = None
+    """The features that were asked for, if their weights have yet to be downloaded."""
 
 
 class Training(Workflow):
@@ -53,8 +57,10 @@ class Training(Workflow):
     One training runs at a time. Labels that change meanwhile are learnt by the next, which follows at once.
     """
 
-    def __init__(self, document: Document, jobs: JobRunner) -> None:
+    def __init__(self, document: Document, jobs: JobRunner, weights: Weights) -> None:
         super().__init__(document, jobs)
+        self._weights = weights
+        weights.arrived.connect(self._restart)
         self.automatic: bool = self.document.label_set.recall("retrain automatically", True)
         self.error: str | None = None
         self._base = BaseModel.of(document.label_set)
@@ -211,17 +217,22 @@ class Training(Workflow):
             except AamError as error:
                 warning = f"The loaded model is left out. {error}"
             settings = chosen() or (start.settings if start else aamcore.Settings())
-            is_alike = current and (current.scheme, current.settings, current_base) == (scheme, settings, start)
-            if current and is_alike and not asked and not _compare(current, labels):
-                return _Outcome(current, start, warning)
+            features, lacking = features_at_hand(settings.features), None
+            if features is None:  # labelling does not wait for a download
+                features, lacking = backbone.BUILT_IN, settings.features
+                settings = replace(settings, features=features)
+            reuse = current if current and features_of(current) == features else None
+            is_alike = reuse and (reuse.scheme, reuse.settings, current_base) == (scheme, settings, start)
+            if reuse and is_alike and not asked and not _compare(reuse, labels):
+                return _Outcome(reuse, start, warning, lacking=lacking)
 
             def train(examples: list[Example]) -> Model | None:
                 if not (examples or start):
                     return None
-                return aamcore.train(examples, base=start, settings=settings, reuse=current, progress=progress)
+                return aamcore.train(examples, base=start, settings=settings, reuse=reuse, progress=progress)
 
             model, problems = with_readable_examples(labels, train)
-            return _Outcome(model, start, warning, problems)
+            return _Outcome(model, start, warning, problems, lacking)
 
         self.run(
             "train",
@@ -241,6 +252,7 @@ class Training(Workflow):
             document.set_models(outcome.model, document.model or document.previous_model, outcome.base)
         if outcome.problems:
             document.note_problems(outcome.problems)
+        self._weights.after_training(outcome.lacking)
 
     def _failed(self, error: Exception) -> None:
         """The model that there was stays."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from aamcore import backbone
 from aamcore.support.wording import counted
 from annotator import theme
 from annotator.panels.model.progress import CorrectionsPanel, HeldOutPanel
@@ -12,6 +13,7 @@ from annotator.panels.model.settings import SettingsDialog
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 from annotator.theme.files import ask_to_open, ask_to_save
 from annotator.workflows import Workflows
+from annotator.workflows.weights import features_of
 
 _MODEL_FILES = {".amf": "Model"}
 _SETTLE_MS = 60  # Accepting a label sends several signals, and the next frame is painted first.
@@ -49,6 +51,13 @@ class ModelPanel(QtWidgets.QScrollArea):
         self.labels.itemClicked.connect(self._go_to)
         self.base = theme.ElidedLabel(role="muted")
         self.drop_base = theme.icon_button("close", "Stop using the loaded model", self._training.drop_base)
+        self._order, self._weights = workflows.order, workflows.weights
+        self.informative = QtWidgets.QCheckBox("Most informative image next")
+        self.informative.setToolTip("Enter goes to the image that would teach the model most")
+        self.informative.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.informative.clicked.connect(self._order.set_informative)
+        self.features = theme.Label(role="muted", wrap=True)
+        self.download = theme.button("Download the weights", self._weights.download, "download", tip="135 MB")
         self.held_out, self.corrections = HeldOutPanel(workflows), CorrectionsPanel(self._document)
         self.search = SearchChoice(workflows)
         self._lay_out()
@@ -58,6 +67,8 @@ class ModelPanel(QtWidgets.QScrollArea):
         self._timer.timeout.connect(self.refresh)
         for signal in self._training.changed, self._document.model_changed, self._document.undo_stack.indexChanged:
             signal.connect(self._refresh_soon)
+        self._weights.changed.connect(self._refresh_soon)
+        self._order.changed.connect(self._refresh_soon)
 
     def edit_settings(self) -> None:
         SettingsDialog(self._training.settings, self._training.set_settings, self.window()).open()
@@ -88,6 +99,13 @@ class ModelPanel(QtWidgets.QScrollArea):
         for widget in self.base, self.drop_base:
             widget.setVisible(self._document.base_model is not None)
         self.automatic.setChecked(training.automatic)
+        self.informative.setChecked(self._order.is_informative)
+        self.informative.setVisible(self._order.are_stills)
+        lacks_weights = model is not None and features_of(model) == backbone.BUILT_IN != training.settings.features
+        until = " until the pretrained weights are here." if self._weights.busy else ", which need more corrections."
+        self.features.setText(f"It uses built-in features{until}")
+        self.features.setVisible(lacks_weights)
+        self.download.setVisible(lacks_weights and not self._weights.busy)
         self.retrain.setEnabled(bool(model or stale.added))
         self.save.setEnabled(model is not None)
         if self.list_labels.isChecked():
@@ -105,8 +123,11 @@ class ModelPanel(QtWidgets.QScrollArea):
             self.changes,
             theme.row(self.base, None, self.drop_base),
             self.problem,
+            self.features,
+            theme.row(self.download, None),
             self.labels,
             theme.row(self.retrain, self.automatic, None),
+            self.informative,
             gap=theme.GAP // 2,
         )
         body = QtWidgets.QWidget()

@@ -23,7 +23,7 @@ class HeldOutPanel(QtWidgets.QWidget):
         self._shown: tuple[Model | None, Model | None] | None = None
         self.go_back = theme.icon_button("undo-variant", "Go back to the previous model", workflows.training.go_back)
         self.overall, self.chart = theme.Label(wrap=True), Chart(whole_x=True)
-        self.overall.setToolTip("How far the model's points fall from labels that it was not trained on")
+        self.overall.setToolTip("How far its proposals fall from labels that it was not trained on, with no help")
         self.key = theme.Label(role="muted", wrap=True)
         self.chart.setFixedHeight(_CHART_HEIGHT)
         self.chart.picked.connect(lambda point: self._document.select([point]))

@@ -25,6 +25,12 @@ class _Field(NamedTuple):
 _KEPT = "Modes are kept until they explain this much. At the lowest setting, parallel analysis decides."
 _GENERAL = (
     _Field("detail", "Detail", "The largest diagonal at which training images are kept", (32, 4096), " px"),
+    _Field(
+        "features",
+        "Features",
+        "What finds the object: two pretrained networks, the quicker one alone, or none",
+        choices=("full", "light", "built-in"),
+    ),
     _Field("mirror", "Learn from mirror images too", "Used where the scheme has mirror pairs"),
 )
 _APPEARANCE = (

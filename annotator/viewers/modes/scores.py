@@ -40,7 +40,7 @@ class _LabelThumbnail(QtWidgets.QWidget):
     def show_exemplar(self, exemplar: Exemplar | None, score: str = "") -> None:
         self.name = exemplar.name if exemplar else ""
         self._score.setText(score)
-        self._caption.setText(self.name)
+        self._caption.setText("a blend" if exemplar and exemplar.synthetic else self.name)
         self.view.setToolTip(theme.tooltip(self.name and f"Open {self.name}"))
         self.view.show_figure(_scene(exemplar) if exemplar else None)
         self.view.setEnabled(exemplar is not None)
@@ -146,8 +146,9 @@ class ScoresPage(ModesPage):
 
     def _warn(self, modes: Modes, shown: list[int]) -> None:
         """Of a mode on show, or else of the strongest that one label makes."""
-        weighty = [mode for mode in modes.makers if modes.percent[mode] >= _WARNED_PERCENT]
-        made = [mode for mode in (*shown, *weighty) if mode in modes.makers]
+        real = [mode for mode, (row, _) in modes.makers.items() if not modes.model.exemplars[row].synthetic]
+        weighty = [mode for mode in real if modes.percent[mode] >= _WARNED_PERCENT]
+        made = [mode for mode in (*shown, *weighty) if mode in real]
         self._alarm.setVisible(bool(made))
         if made:
             row, share = modes.makers[made[0]]

@@ -100,7 +100,7 @@ class Page(QtWidgets.QWidget):
         """Go to that label in the editor, with those points selected."""
         key = self.document.snapshot.key_of(name)
         if key is None:
-            self.document.say(f"{name} came with the loaded model, and is not in this set.")
+            self.document.say(f"{name or 'This blend of labels'} came with the loaded model, and is not in this set.")
             return
         self.document.go_to(*key)
         self.document.select(points)

@@ -193,7 +193,8 @@ def test_a_proposal_that_is_out_of_view_is_not_accepted(labeller):
 def test_only_a_doubtful_point_of_a_shape_that_was_found_has_a_ring(labeller, origin, ringed):
     uncertainty = np.where(np.arange(9) == 4, 12.0, 4.0)
     labeller.press("End").wait()
-    labeller.document.apply(Edit(proposals={2: Proposal(Shape(truth(2), SCHEME, origin=origin), uncertainty)}), "")
+    shape = Shape(truth(2), SCHEME, origin=origin, scores=3 / uncertainty)
+    labeller.document.apply(Edit(proposals={2: Proposal(shape, uncertainty)}), "")
     before = screen(labeller.window.canvas)
     ring = (before != screen(run(labeller, "show_uncertainty").window.canvas)).any(axis=2)
     places = np.argwhere(ring)[:, None, ::-1]

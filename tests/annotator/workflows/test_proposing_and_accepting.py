@@ -62,7 +62,7 @@ def test_f_on_a_label_makes_a_draft_that_enter_accepts(bench, folder):
     edits.set_state(bench.document, [4], PointState.OCCLUDED)
     bench.wait()
     before = files_in(folder, "*.asf")
-    bench.workflows.proposals.fit()
+    bench.workflows.fitting.fit()
     draft = bench.wait().document.shown
     assert (draft.status, draft.shape.states[4], files_in(folder, "*.asf")) == (
         Status.DRAFT,

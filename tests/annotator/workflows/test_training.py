@@ -52,7 +52,7 @@ def test_proposals_and_frames_accepted_in_bulk_do_not_change_the_model(bench):
     model = bench.document.model
     bench.look_at(3)
     edits.move_points(bench.document, {0: (5000, 5000)})
-    bench.wait().workflows.ranges.accept(range(6))
+    bench.wait().workflows.ranges.accept(range(6), with_doubtful=True)
     assert bench.look_at(3).status is Status.ACCEPTED
     assert bench.document.model is model
 
