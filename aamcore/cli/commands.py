@@ -20,6 +20,11 @@ COMMANDS = (
     Subcommand("propagate", ".propagate", "carry the labels beside a video to its other frames"),
     Subcommand("import", ".import_", "bring in landmarks from PTS, TPS, dlib, COCO, DeepLabCut, LJSON or CSV"),
     Subcommand("export", ".export", "write the labels in another tool's format, as masks, or as an overlay"),
+    Subcommand("measure", ".measure", "print distances, angles, areas and sizes as CSV"),
+    Subcommand("scale", ".scale", "say how many mm a pixel spans"),
+    Subcommand("attributes", ".attributes", "give images a species, a person or any other attribute"),
+    Subcommand("analyse", ".analyse", "write Procrustes coordinates, scores, deformation grids and mean images"),
+    Subcommand("repeat", ".repeat", "start a blind repeat, or compare two labellings"),
     # The AAM-API's modes
     Subcommand("build", ".build", "build a model from labelled images", "b"),
     Subcommand("info", ".info", "describe a model and the variance of its modes"),

@@ -27,6 +27,7 @@ from .measures import point_to_curve as point_to_curve
 from .measures import point_to_point as point_to_point
 from .plots import Plot as Plot
 from .plots import Series as Series
+from .plots import SeriesStyle as SeriesStyle
 from .quality import Quality as Quality
 from .quality import model_quality as model_quality
 from .reports import describe_model as describe_model

@@ -47,4 +47,5 @@ from .matlab import write_matlab as write_matlab
 from .result_file import write_result as write_result
 from .result_file import write_results as write_results
 from .table import cell as cell
+from .table import table_line as table_line
 from .table import write_table as write_table

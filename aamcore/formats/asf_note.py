@@ -26,7 +26,7 @@ NOTE_VERSION = current_version(_MIGRATIONS)
 
 _NOTE = re.compile(r"written:\s+AAM\sWorkbench\s(\d{1,9})\b([^\n]*)", re.IGNORECASE)
 _FIELD = re.compile(r"\b(\w+)=([^;\s]+)")
-_SWITCHES = "first_track", "excluded", "half_done", "unusual"
+_SWITCHES = "first_track", "excluded", "half_done", "no_training", "unusual"
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class LabelNote:
     text: str = ""
     first_track: bool = False
     """The file's name, such as `a.old.asf`, only looks like another track's."""
+    no_training: bool = False
 
 
 NO_NOTE = LabelNote()

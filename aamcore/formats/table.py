@@ -27,9 +27,11 @@ _SPELLINGS = str.maketrans({"−": "-", " ": "", "\u00a0": "", "\u202f": "", "'"
 def write_table(path: str | os.PathLike[str], rows: Iterable[Iterable[object]]) -> None:
     """CSV, with the mark by which Excel knows UTF-8."""
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        for row in rows:
-            fields = (cell(value) if isinstance(value, str) else "" if value is None else str(value) for value in row)
-            file.write(",".join(fields) + "\n")
+        file.writelines(table_line(row) + "\n" for row in rows)
+
+
+def table_line(row: Iterable[object]) -> str:
+    return ",".join(cell(value) if isinstance(value, str) else "" if value is None else str(value) for value in row)
 
 
 def cell(text: str) -> str:

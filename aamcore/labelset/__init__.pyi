@@ -37,6 +37,7 @@ from .project import BASE_MODEL as BASE_MODEL
 from .project import GROUP_BY as GROUP_BY
 from .project import MODEL_SETTINGS as MODEL_SETTINGS
 from .project import PERSON as PERSON
+from .project import REPEAT as REPEAT
 from .project import Project as Project
 from .project import Track as Track
 from .renumbered import Misnumbered as Misnumbered
@@ -46,6 +47,7 @@ from .snapshot import HasSnapshot as HasSnapshot
 from .snapshot import Snapshot as Snapshot
 from .snapshot import UnreadableFrame as UnreadableFrame
 from .store.access import Access as Access
+from .store.location import start_label_folder as start_label_folder
 from .summary import Flag as Flag
 from .surveying import Problems as Problems
 from .surveying import survey as survey

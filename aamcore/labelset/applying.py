@@ -141,8 +141,8 @@ def _marks(snapshot: Snapshot, index: int, tracks: list[str]) -> Marks:
         marks = image_rows.marks_in(snapshot.rows.get(name, {}), snapshot.rows.get(host, {}) if host != name else {})
     for track in tracks:
         file = snapshot.files.by_key.get(Key(index, track))
-        if file and ((note := file.header.note).text or note.excluded or note.half_done):
-            marks = Marks(marks.note or note.text, marks.excluded or note.excluded, marks.half_done or note.half_done)
+        if file and ((note := file.header.note).text or note.excluded or note.half_done or note.no_training):
+            marks |= Marks.in_note(note)
     return marks
 
 

@@ -6,16 +6,16 @@ import math
 import re
 from collections.abc import Mapping
 
-from aamcore.labelset.instance import Marks
+from aamcore.labelset.instance import SWITCHES, Marks
 
 Cells = Mapping[str, Mapping[str, str]]
 """Text by row and column. A row is named as a frame is, or as the file for all of a video's frames."""
 
 SCALE = "scale"
 """The column of mm per pixel."""
-RESERVED_COLUMNS = ("image", "frame", SCALE, "excluded", "half_done", "note")
+RESERVED_COLUMNS = ("image", "frame", SCALE, *SWITCHES, "note")
 """Every other column is an attribute."""
-MARK_COLUMNS = frozenset({"excluded", "half_done", "note"})
+MARK_COLUMNS = frozenset({*SWITCHES, "note"})
 
 _NO = frozenset({"", "0", "no", "n", "false", "f", "-", "nein", "falsch", "non", "faux", "falso", "nee", "onwaar"})
 """As people and spreadsheets write it. Anything else holds the frame back, which is the safe way to be wrong."""
@@ -42,16 +42,14 @@ def joined(*changes: Cells) -> dict[str, Mapping[str, str]]:
 
 def marks_in(own: Mapping[str, str], of_video: Mapping[str, str]) -> Marks:
     """A frame's own row overrules its video's, whose note is not the frame's."""
-    excluded, half_done = (
-        {**of_video, **own}.get(name, "").strip().lower() not in _NO for name in ("excluded", "half_done")
-    )
-    return Marks(own.get("note", ""), excluded, half_done)
+    cells = {**of_video, **own}
+    return Marks(own.get("note", ""), *(cells.get(name, "").strip().lower() not in _NO for name in SWITCHES))
 
 
 def cells_for(marks: Marks, of_video: Mapping[str, str], *, in_label: bool) -> dict[str, str]:
     """What a frame's row is to hold. Where its labels carry the marks, it only overrules its video's row."""
     inherited, cells = marks_in({}, of_video), {"note": "" if in_label else marks.note}
-    for name in "excluded", "half_done":
+    for name in SWITCHES:
         wanted, given = getattr(marks, name), getattr(inherited, name)
         cells[name] = "no" if given and not wanted else "yes" if wanted and not (given or in_label) else ""
     return cells

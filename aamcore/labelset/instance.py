@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aamcore.formats import LabelNote
 from aamcore.shapes import Origin, Scheme, Shape
 from aamcore.support.arrays import Floats, Points
 
@@ -125,6 +126,10 @@ class Instance:
         return max(layers, key=lambda layer: layer[0])
 
 
+SWITCHES = "excluded", "half_done", "no_training"
+"""The marks that are on or off."""
+
+
 @dataclass(frozen=True)
 class Marks:
     """What a person has said of a frame, and so of all its instances."""
@@ -132,9 +137,21 @@ class Marks:
     note: str = ""
     excluded: bool = False
     half_done: bool = False
+    no_training: bool = False
+    """The frame's labels are exported and measured, but neither train a model nor anchor propagation."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "note", "\n".join(self.note.strip().splitlines()))  # as a spreadsheet's cell keeps it
+
+    @classmethod
+    def in_note(cls, note: LabelNote) -> Marks:
+        return cls(note.text, note.excluded, note.half_done, note.no_training)
+
+    def written_into(self, note: LabelNote) -> LabelNote:
+        return replace(note, text=self.note, **{name: getattr(self, name) for name in SWITCHES})
+
+    def __or__(self, other: Marks) -> Marks:
+        return Marks(self.note or other.note, *(getattr(self, name) or getattr(other, name) for name in SWITCHES))
 
     @property
     def held_back(self) -> bool:

@@ -15,7 +15,7 @@ from aamcore.labelset.edit import Edit
 from aamcore.labelset.history import Version, in_todays_scheme
 from aamcore.labelset.instance import FIRST, Instance, Key, LabeledFrame, Marks, Proposal, as_key
 from aamcore.labelset.preparing import prepare
-from aamcore.labelset.project import Track
+from aamcore.labelset.project import REPEAT, Track
 from aamcore.labelset.snapshot import Snapshot, Where
 from aamcore.labelset.store import outside_changes
 from aamcore.labelset.store.access import Access
@@ -46,18 +46,28 @@ class LabelSet:
         self._changed_outside: set[int] = set()
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], read_only: bool = False) -> LabelSet:
-        """`read_only` creates and changes nothing. Otherwise `access` says whether the set turned out writable."""
-        location = Location.find(path)
+    def open(
+        cls, path: str | os.PathLike[str], read_only: bool = False, labels: str | os.PathLike[str] | None = None
+    ) -> LabelSet:
+        """`read_only` creates and changes nothing. Otherwise `access` says whether the set turned out writable.
+
+        `labels` is the folder of the label files, if they are not beside the images.
+        """
+        location = Location.find(path, labels)
         with ExitStack() as resources:
             resources.callback(location.frames.close)
-            labels = cls(*open_store(location, resources, read_only=read_only), resources.pop_all())
+            opened = cls(*open_store(location, resources, read_only=read_only), resources.pop_all())
         with suppress(StorageError):  # an interrupted edit stays in the journal, and the next save reports it
-            labels.write_files()
-        return labels
+            opened.write_files()
+        return opened
 
     def __len__(self) -> int:
         return len(self.frames)
+
+    @property
+    def path(self) -> Path:
+        """What to open to get this set again."""
+        return self.store.location.folder if REPEAT in self.snapshot.project.settings else self.frames.path
 
     @property
     def access(self) -> Access:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from aamcore.formats import NOTE_VERSION, LabelNote
+from aamcore.formats import NOTE_VERSION
 from aamcore.labelset import image_rows
 from aamcore.labelset.applying import project_after
 from aamcore.labelset.edit import BY_INSTANCE, Edit, Replacement
@@ -121,9 +121,7 @@ def _noted(after: Snapshot, file: LabelFile, marks: Marks, review: Review, *, is
     An old header is renewed when marks are taken off too, so that an old workspace's marks do not come back.
     """
     header = file.header
-    note = LabelNote(
-        header.note.point_ids, marks.excluded, marks.half_done, review.unusual, marks.note, header.note.first_track
-    )
+    note = marks.written_into(replace(header.note, unusual=review.unusual))
     if note == header.note and not (is_news and header.version < NOTE_VERSION):
         return file
     if file.misnumbering(after.frames):  # a new header would say that it has been checked

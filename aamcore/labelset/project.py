@@ -18,6 +18,8 @@ GROUP_BY, PERSON = "group_by", "person"
 """The setting that names the attribute whose groups stay together in held-out folds, and its default."""
 MODEL_SETTINGS, BASE_MODEL = "model_settings", "base_model"
 """The settings that say how the model is trained, and which file beside the project it extends."""
+REPEAT = "repeat"
+"""The setting of a blind second labelling: where the images are, and which frames are to be labelled again."""
 
 MOST_TRACKS = 1000
 _LONGEST_KEY = 40

@@ -21,7 +21,7 @@ from aamcore.labelset.stored_proposals import StoredProposals
 from aamcore.labelset.summary import Flag, Summary
 from aamcore.media import Frames
 from aamcore.shapes import Example, Origin, Scheme, Shape
-from aamcore.support.arrays import Array, Image, Mask
+from aamcore.support.arrays import Array, Image, Mask, Points
 from aamcore.support.errors import FileError, MediaError, ShapeError
 from aamcore.support.wording import counted
 
@@ -166,10 +166,15 @@ class Snapshot:
     def attributes(self, index: int) -> dict[str, str]:
         return {name: text for name, text in self.cells(index).items() if name not in image_rows.RESERVED_COLUMNS}
 
-    def scale(self, index: int) -> tuple[float, float] | None:
-        """A pixel's width and height in mm: as a person set it, or else as the image's file says."""
+    @cached_property
+    def attribute_names(self) -> list[str]:
+        names = dict.fromkeys(name for row in self.rows.values() for name in row)
+        return [name for name in names if name not in image_rows.RESERVED_COLUMNS]
+
+    def scale(self, index: int, points: Points | None = None) -> tuple[float, float] | None:
+        """A pixel's width and height in mm: as a person set it, or else as its file says of where the points lie."""
         scale = image_rows.parse_scale(self.cells(index).get(image_rows.SCALE, ""))
-        return (scale, scale) if scale else self.frames.spacing(index)
+        return (scale, scale) if scale else self.frames.spacing(index, points)
 
     def label_path(self, where: Where) -> Path:
         """Where the instance's label is, or would be."""
@@ -177,8 +182,9 @@ class Snapshot:
 
     def note(self, key: Key, shape: Shape | None) -> LabelNote:
         """What the header of the instance's file is to say, with this shape in it."""
-        marks, point_ids = self.marks(key.frame), self.project.point_ids if shape and self.conforms(shape) else ()
-        return LabelNote(point_ids, marks.excluded, marks.half_done, self.review(key).unusual, marks.note)
+        point_ids, marks = self.project.point_ids if shape and self.conforms(shape) else (), self.marks(key.frame)
+        note = LabelNote(point_ids, unusual=self.review(key).unusual)
+        return note if marks is NO_MARKS else marks.written_into(note)
 
     def problem(self, where: Where) -> str | None:
         """A sentence on why the frame's image, or the instance's label, cannot be used."""
@@ -229,7 +235,7 @@ class Snapshot:
     @cached_property
     def keyframe_keys(self) -> list[Key]:
         """The keys of `usable_labels`, as far as is known without reading any file."""
-        spared = Flag.EXCLUDED | Flag.HALF_DONE | Flag.PROBLEM
+        spared = Flag.EXCLUDED | Flag.HALF_DONE | Flag.NO_TRAINING | Flag.PROBLEM
         summaries = self.track_summaries.items()
         return self.keys_where({t: (s.label_status == Status.LABELLED) & (s.flags & spared == 0) for t, s in summaries})
 

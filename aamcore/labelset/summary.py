@@ -26,10 +26,12 @@ class Flag(IntFlag):
     PINNED = auto()
     STALE = auto()
     IDENTITY_IN_DOUBT = auto()
+    NO_TRAINING = auto()
 
 
 def flags_of(marks: Marks) -> int:
-    return Flag.EXCLUDED * marks.excluded | Flag.HALF_DONE * marks.half_done | Flag.NOTE * bool(marks.note)
+    switches = Flag.EXCLUDED * marks.excluded | Flag.HALF_DONE * marks.half_done | Flag.NO_TRAINING * marks.no_training
+    return switches | Flag.NOTE * bool(marks.note)
 
 
 class Held(NamedTuple):

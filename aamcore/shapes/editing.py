@@ -227,6 +227,7 @@ def _change(title: str, shape: Shape, runs: list[_Run], drawn: tuple[tuple[float
         tuple(Landmark() if source == NEW else old.landmarks[source] for source in sources),
         _renumbered(old.mirror_pairs, targets),
         _renumbered(old.edges, targets),
+        old.first_number,
     )
     return SchemeChange(title, shape, scheme, sources, drawn)
 

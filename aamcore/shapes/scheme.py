@@ -50,6 +50,8 @@ class Scheme:
     """Points that change places in a mirror. Where there are any, the other points lie on the midline."""
     edges: tuple[tuple[int, int], ...] = ()
     """A skeleton: lines between any pairs of points, beside the paths. Each keeps its direction, as other tools do."""
+    first_number: int = 0
+    """What people call the first point: 0, or 1 as in tpsDig and geomorph. Indices always count from 0."""
 
     def __post_init__(self) -> None:
         if any(path.size < 1 for path in self.paths):
@@ -128,8 +130,19 @@ class Scheme:
         order[pairs] = pairs[:, ::-1]
         return order
 
+    @cached_property
+    def sliders(self) -> Indices:
+        """(k, 3): each semilandmark between its two neighbours.
+
+        They are the evenly spaced points or, in a scheme that has none, the unnamed points within paths.
+        """
+        spaced = np.array([landmark.spaced for landmark in self.landmarks], bool)
+        chosen = spaced if spaced.any() else np.array([not landmark.name for landmark in self.landmarks], bool)
+        indices = np.flatnonzero(chosen & (self.neighbours != np.arange(self.size)[:, None]).all(axis=1))
+        return np.column_stack([self.neighbours[indices, 0], indices, self.neighbours[indices, 1]])
+
     def point_name(self, index: int) -> str:
-        return self.landmarks[index].name or str(index)
+        return self.landmarks[index].name or str(index + self.first_number)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -143,6 +156,7 @@ class Scheme:
                 tuple(_record(Landmark(), landmark) for landmark in fields.get("landmarks", ())),
                 tuple((int(left), int(right)) for left, right in fields.get("mirror_pairs", ())),
                 tuple((int(first), int(second)) for first, second in fields.get("edges", ())),
+                int(bool(fields.get("first_number"))),
             )
         except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
             raise ShapeError(f"This is not a scheme of points: {error}") from error

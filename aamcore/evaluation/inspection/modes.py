@@ -103,7 +103,7 @@ class Modes:
             yield draw_shape(flat, outline if self.kind == "shape" else None)
 
     def write_scores(self, path: str | os.PathLike[str]) -> None:
-        """CSV with a row for each exemplar."""
+        """CSV with a row for each exemplar, in standard deviations."""
         header = ["image", *(f"{self.kind}_{mode + 1}" for mode in range(len(self)))]
         rows = zip(self.appearance.names, self.scores.round(4).tolist(), strict=True)
         write_table(path, [header, *([name, *scores] for name, scores in rows)])

@@ -13,6 +13,10 @@ from pathlib import Path
 import platformdirs
 
 from aamcore.formats import find_host, read_asf
+from aamcore.formats.asf_files import make_folder
+from aamcore.labelset.project import REPEAT, Project
+from aamcore.labelset.store.journal import PROJECT_FILE, read_content
+from aamcore.labelset.store.project_json import ProjectFile, format_project, parse_project
 from aamcore.media import IGNORE_MARK, Frames, open_frames
 from aamcore.support import atomic
 from aamcore.support.errors import FileError, MediaError
@@ -32,7 +36,11 @@ class Location:
     """Set where the labels may not be the ones that the user expects."""
 
     @classmethod
-    def find(cls, path: str | os.PathLike[str]) -> Location:
+    def find(cls, path: str | os.PathLike[str], labels: str | os.PathLike[str] | None = None) -> Location:
+        if labels is not None:
+            return cls(open_frames(path), Path(labels).absolute())
+        if images := _images_of_repeat(Path(path).absolute()):
+            return cls(open_frames(images), Path(path).absolute())
         try:
             frames = open_frames(path)
         except MediaError:
@@ -88,6 +96,21 @@ class Location:
             with atomic.replacing(record) as scratch:
                 scratch.parent.mkdir(parents=True, exist_ok=True)
                 scratch.write_text(json.dumps(fields))
+
+
+def start_label_folder(folder: Path, project: Project) -> None:
+    """A new folder of labels that the set around it passes over."""
+    make_folder(folder)
+    atomic.write_bytes(folder / IGNORE_MARK, b"")
+    atomic.write_bytes(folder / PROJECT_FILE, format_project(ProjectFile(project, covers_subfolders=True)))
+
+
+def _images_of_repeat(folder: Path) -> Path | None:
+    with suppress(FileError, LookupError, TypeError):
+        if os.path.lexists(folder / IGNORE_MARK):
+            project = parse_project(read_content(folder / PROJECT_FILE) or b"", folder).project
+            return Path(os.path.normpath(folder / project.settings[REPEAT]["of"]))
+    return None
 
 
 def _record(source: Path) -> Path:

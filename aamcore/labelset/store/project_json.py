@@ -69,6 +69,7 @@ def _scheme_to_json(scheme: Scheme, point_ids: tuple[int, ...]) -> dict[str, Any
         "paths": [{"size": path.size, **_unlike(LandmarkPath(path.size), path)} for path in scheme.paths],
         "mirror_pairs": scheme.mirror_pairs,
         "edges": scheme.edges,
+        "first_number": scheme.first_number,
     }
 
 
