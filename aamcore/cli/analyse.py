@@ -58,15 +58,14 @@ def run(args: Namespace, console: Console) -> None:
         for name, plots in figures.items():
             evaluation.write_plots(claim(out / f"{name}.{args.figures}"), plots)
         if args.mean_images:
-            examples = analysis.examples(labels)
-            mean = morphometry.mean_image(examples, console.progress)
+            mean = morphometry.mean_image(analysis.examples(labels), console.progress)
             shapes = {
                 f"mode{mode + 1}{sigmas:+}sd": analysis.mode_shape(mode, sigmas) for mode in modes for sigmas in (-3, 3)
             }
             for name, shape in {"mean": None, **shapes}.items():
                 media.write_image(claim(out / f"{name}.png"), mean.picture(shape, transparent=args.transparent))
             for number, (group, members) in enumerate(by.groups.items() if by else (), 1):
-                own = morphometry.mean_image([examples[member] for member in members], console.progress)
+                own = morphometry.mean_image(analysis.examples(labels, members), console.progress)
                 name = f"mean-{number}-{key_for(group).removeprefix('track_')}.png"
                 media.write_image(claim(out / name), own.picture(transparent=args.transparent))
     percent = analysis.pca.percent

@@ -12,6 +12,7 @@ from .exchange.options import ImportOptions as ImportOptions
 from .exchange.options import NameLists as NameLists
 from .exchange.placing import NOT_PIXELS as NOT_PIXELS
 from .history import Version as Version
+from .image_rows import parse_scale as parse_scale
 from .instance import FIRST as FIRST
 from .instance import Instance as Instance
 from .instance import Key as Key

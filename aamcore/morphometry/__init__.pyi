@@ -1,6 +1,7 @@
 from .analysis import ShapeAnalysis as ShapeAnalysis
 from .analysis import analyse as analyse
 from .analysis import analyse_shapes as analyse_shapes
+from .attributes import Described as Described
 from .attributes import attributes_from_names as attributes_from_names
 from .attributes import attributes_from_subfolders as attributes_from_subfolders
 from .attributes import attributes_from_table as attributes_from_table
@@ -15,9 +16,11 @@ from .measurements import centroid_size as centroid_size
 from .measurements import point_index as point_index
 from .measurements import save_measurements as save_measurements
 from .measurements import saved_measurements as saved_measurements
+from .measuring import Measured as Measured
 from .measuring import MeasurementTable as MeasurementTable
 from .measuring import measure as measure
 from .measuring import measure_instances as measure_instances
+from .measuring import scaled_points as scaled_points
 from .repeatability import Repeatability as Repeatability
 from .repeatability import compare_labels as compare_labels
 from .repeatability import open_second_labels as open_second_labels

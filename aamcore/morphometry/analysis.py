@@ -55,10 +55,10 @@ class ShapeAnalysis:
     def mode_title(self, mode: int) -> str:
         return f"PC{mode + 1} ({self.pca.percent[mode]:.1f}%)"
 
-    def examples(self, labels: HasSnapshot) -> list[Example]:
-        """Each specimen's image and label, from the set that was analysed."""
-        snapshot = labels.snapshot
-        return [snapshot.example(key, label) for key in self.keys if (label := snapshot.label(key))]
+    def examples(self, labels: HasSnapshot, members: Indices | None = None) -> list[Example]:
+        """The image and label of each specimen, or of these, from the set that was analysed."""
+        snapshot, keys = labels.snapshot, self.keys if members is None else [self.keys[row] for row in members]
+        return [snapshot.example(key, label) for key in keys if (label := snapshot.label(key))]
 
     def variable(self, name: str) -> Variable:
         if name not in self.variables:

@@ -144,12 +144,11 @@ def _table(path: Path, names_an_image: Callable[[list[str]], bool]) -> list[Row]
         found: Iterable[Row] = _sheet(path)
     else:
         found = rows_from(
-            read_text(path, _MOST_MEGABYTES), path, lambda fields: sum(map(bool, fields)) > 1, "two columns or more"
+            read_text(path, _MOST_MEGABYTES), path, lambda fields: any(fields[1:]), "two columns or more"
         )
     rows = [(line, list(map(text_of, fields))) for line, fields in found]
     first = next((place for place, (_, fields) in enumerate(rows) if names_an_image(fields)), 0)
-    filled = [sum(map(bool, fields)) for _, fields in rows[: first + 1]]
-    # R leaves the header of its row names empty.
+    filled = [1 + sum(map(bool, fields[1:])) for _, fields in rows[: first + 1]]  # R gives its row names no header
     header = next((place for place in range(first) if filled[place] >= max(2, filled[first] - 1)), None)
     if header is None:
         raise FormatError(path, "needs a header row, a column that names this set's images, and a column of values.")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aamcore.labelset import HasSnapshot, Key, Snapshot, Status
-from aamcore.morphometry.measurements import FIXED_COLUMNS, Measurement, centroid_size, saved_measurements
+from aamcore.morphometry.measurements import FIXED_COLUMNS, Measure, Measurement, centroid_size, saved_measurements
 from aamcore.shapes import Origin, PointState, Shape
 from aamcore.support.arrays import Floats, Mask, Points
 from aamcore.support.errors import FileError, ShapeError
@@ -28,6 +28,11 @@ class Measured(NamedTuple):
     """(m, 1 + k): the centroid size, and then each measurement."""
     in_mm: Mask
     """(m,): False where they are in pixels."""
+
+    def in_one_unit(self, column: int, kind: Measure) -> tuple[Floats, str]:
+        """Where only some have a scale, the lengths of the others are NaN, so that pixels are never set against mm."""
+        values, unit = self.values[:, column], kind.unit("mm" if self.in_mm.any() else "px")
+        return (values if unit == kind.unit("px") else np.where(self.in_mm, values, np.nan)), unit
 
 
 @dataclass(frozen=True, eq=False)

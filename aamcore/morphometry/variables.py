@@ -57,20 +57,16 @@ class Variable:
 
 
 def variables_of(labels: HasSnapshot, keys: Sequence[Key]) -> dict[str, Variable]:
-    """The attributes, track, centroid size and saved measurements of these instances.
-
-    Where only some have a scale, the lengths of the others are unknown, so that pixels are never set against mm.
-    """
+    """The attributes, track, centroid size and saved measurements of these instances."""
     snapshot, rows = labels.snapshot, [labels.snapshot.attributes(key.frame) for key in keys]
     variables = [Variable.of_texts(name, [row.get(name, "") for row in rows]) for name in snapshot.attribute_names]
     if len(snapshot.tracks) > 1:
         variables.append(Variable("track", [snapshot.track(key.track).title for key in keys], None))
     measurements = saved_measurements(snapshot)
-    values, in_mm = measure_instances(snapshot, keys, measurements)
+    measured = measure_instances(snapshot, keys, measurements)
     kinds = {"centroid_size": Measure.CENTROID_SIZE, **{each.name: each.kind for each in measurements}}
-    for (name, kind), numbers in zip(kinds.items(), values.T, strict=True):
-        if in_mm.any() and kind.unit("mm") != kind.unit("px"):
-            numbers = np.where(in_mm, numbers, np.nan)
+    for column, (name, kind) in enumerate(kinds.items()):
+        numbers, unit = measured.in_one_unit(column, kind)
         texts = ["" if np.isnan(number) else f"{number:.7g}" for number in numbers]
-        variables.append(Variable(name, texts, numbers, kind.unit("mm" if in_mm.any() else "px")))
+        variables.append(Variable(name, texts, numbers, unit))
     return {variable.name: variable for variable in variables if any(variable.texts)}

@@ -141,8 +141,12 @@ class Scheme:
         indices = np.flatnonzero(chosen & (self.neighbours != np.arange(self.size)[:, None]).all(axis=1))
         return np.column_stack([self.neighbours[indices, 0], indices, self.neighbours[indices, 1]])
 
+    def number(self, index: int) -> int:
+        """What people call the point at this index."""
+        return index + self.first_number
+
     def point_name(self, index: int) -> str:
-        return self.landmarks[index].name or str(index + self.first_number)
+        return self.landmarks[index].name or str(self.number(index))
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

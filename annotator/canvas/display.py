@@ -24,6 +24,7 @@ class Layer(Enum):
     UNCERTAINTY = Setting("canvas/uncertainty", True)
     MESH = Setting("canvas/mesh", False)
     GHOSTS = Setting("canvas/ghosts", False)
+    MEASUREMENTS = Setting("canvas/measurements", True)
     LOUPE = Setting("canvas/loupe", True)
 
 

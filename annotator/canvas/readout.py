@@ -28,7 +28,7 @@ def describe_pixel(at: Floats, value: Array | None) -> str:
 
 def describe_point(scheme: Scheme, index: int, mark: Marker | None = None) -> str:
     name = scheme.landmarks[index].name or scheme.paths[scheme.path_of[index]].name
-    text = f"{index}  {name}" if name else f"point {index}"
+    text = f"{scheme.number(index)}  {name}" if name else f"point {scheme.number(index)}"
     return f"{text} ({mark.value})" if mark in (Marker.PINNED, Marker.OCCLUDED, Marker.ESTIMATED) else text
 
 
@@ -52,9 +52,11 @@ def measure(shape: Shape, selection: Sequence[int], spacing: Spacing) -> str:
 def next_point_prompt(editor: Editor) -> str:
     """Names the point that the next click will place, if there is one."""
     shape, selection = editor.scheme_commands.shape, editor.document.selection
-    if len(selection) != 1 or not shape.scheme.size:
+    scheme = shape.scheme if shape.scheme.size else editor.document.scheme
+    if len(selection) != 1 or scheme is None:
         return ""
-    if editor.mode is ToolMode.PLACE or (editor.mode is ToolMode.SELECT and not shape.present[selection[0]]):
-        name = shape.scheme.landmarks[selection[0]].name
-        return f"Click where “{name}” belongs" if name else f"Click where point {selection[0]} belongs"
+    is_missing = editor.mode is ToolMode.SELECT and shape.scheme.size and not shape.present[selection[0]]
+    if editor.asks_for_a_point or is_missing:
+        name = scheme.landmarks[selection[0]].name
+        return f"Click where “{name}” belongs" if name else f"Click where point {scheme.number(selection[0])} belongs"
     return ""

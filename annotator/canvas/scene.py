@@ -17,6 +17,7 @@ from annotator.canvas import decorations, overlay
 from annotator.canvas.display import DisplayOptions, Layer
 from annotator.canvas.doubts import paint_doubts
 from annotator.canvas.markers import INK, WHITE, pen, point_colour
+from annotator.canvas.measurements import paint_measurements
 from annotator.canvas.readout import Spacing
 from annotator.canvas.screen_image import ScreenImage
 from annotator.canvas.texts import paint_texts
@@ -130,6 +131,8 @@ class CanvasScene:
                 overlay.paint_shape(painter, preview, self._viewport.view)
             elif self.shown:
                 self._paint_shown(painter, self.shown)
+            if self.shown and Layer.MEASUREMENTS in self._display.layers:
+                paint_measurements(painter, self._document.snapshot, self._index, self.shown.shape, self._viewport.view)
             self._paint_track_names(painter)
 
     def paint_loupe(self, painter: QtGui.QPainter, focus: Floats, area: QtCore.QRectF) -> None:
@@ -159,7 +162,9 @@ class CanvasScene:
         document, tracks = self._document, self._document.snapshot.tracks
         self._taken_from, self.spacing = (document.snapshot, document.key), None
         with suppress(AamError):
-            self.spacing = document.snapshot.scale(document.index)
+            self.spacing = document.snapshot.scale(
+                document.index, document.shown.shape.points if document.shown else None
+            )
         looks = {track.key: (track.title, theme.track_colour(tracks, track.key)) for track in tracks}
         self._track = looks[document.key.track] if len(tracks) > 1 else None
         self.others = [(each, *looks[each.track]) for each in document.instances if each.track != document.key.track]
@@ -219,7 +224,8 @@ class CanvasScene:
         numbers, names = Layer.NUMBERS in layers, Layer.NAMES in layers
         if numbers or names:
             texts = [
-                f"{index if numbers else ''} {each.name * names}".strip() for index, each in enumerate(scheme.landmarks)
+                f"{scheme.number(index) if numbers else ''} {each.name * names}".strip()
+                for index, each in enumerate(scheme.landmarks)
             ]
             others = np.vstack([np.empty((0, 2)), *(instance.shape.points for instance, _, _ in self.others)])
             paint_texts(painter, places, texts, view(others))

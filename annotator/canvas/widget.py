@@ -222,7 +222,7 @@ class Canvas(QtWidgets.QWidget):
 
     def _hovered_point(self) -> int | None:
         shape = self.editor.path_tool.preview or self.editor.scheme_commands.shape
-        if self._hover is None or self._drag or self.editor.mode is ToolMode.PLACE:
+        if self._hover is None or self._drag or self.editor.asks_for_a_point:
             return None
         return point_at(shape, self._pointer(self._hover), self.document.selection)
 
@@ -250,8 +250,8 @@ class Canvas(QtWidgets.QWidget):
             decorations.paint_band(painter, view(drag.box))
         elif editor.mode is ToolMode.SELECT and (box := editor.select_tool.box(view.scale)):
             decorations.paint_selection_box(painter, box, view)
-        if self._hover is not None and drag is None and (tip := editor.tip) is not None:
-            line = np.array([view(shape.points[tip]), self._hover])
+        if self._hover is not None and drag is None and (start := editor.line_start) is not None:
+            line = np.array([view(start), self._hover])
             overlay.stroke(painter, line, theme.tint(WHITE, 0.7), Qt.PenStyle.DashLine, shadow=True)
         if (point := self._hovered_point()) is not None:
             place, shown = view(shape.points[point]), self.scene.shown

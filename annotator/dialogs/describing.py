@@ -18,7 +18,7 @@ def ask_for_name(parent: QtWidgets.QWidget, editor: Editor) -> None:
     what, name = (
         (f"path {path + 1}", scheme.paths[path].name)
         if point is None
-        else (f"point {point}", scheme.landmarks[point].name)
+        else (f"point {scheme.number(point)}", scheme.landmarks[point].name)
     )
     ask_for_text(parent, f"Name of {what}", name, lambda name: structure.rename(name, point=point, path=path))
 

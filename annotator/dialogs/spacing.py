@@ -66,7 +66,7 @@ class SpacingDialog(QtWidgets.QDialog):
         self.every_gap.setValue(gaps[anchors[0]])
         for row, index in enumerate(span, 1):
             name = scheme.landmarks[index].name
-            text = self.fontMetrics().elidedText(f"{index}  {name}", Qt.TextElideMode.ElideRight, 150)
+            text = self.fontMetrics().elidedText(f"{scheme.number(index)}  {name}", Qt.TextElideMode.ElideRight, 150)
             anchor = self.anchors[index] = QtWidgets.QCheckBox(theme.menu_text(text))
             anchor.setChecked(index in anchors)
             anchor.setEnabled(self._closed or index not in (span[0], span[-1]))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from aamcore.labelset import (
     FIRST,
+    REPEAT,
     ChangedOutside,
     Edit,
     Flag,
@@ -79,7 +80,8 @@ class Document(QtCore.QObject):
         self.image: Image | None = None
         """The pixels of the current frame. None while they load, and if they cannot be read."""
         self.selection: tuple[int, ...] = ()
-        self.frame_range: range | None = None
+        self.selected_frames: Sequence[int] = ()
+        """Ascending: the range, or those that were picked one by one."""
         self.gesture: ActiveGesture | None = None
         self.model: Model | None = None
         """It always has the points and paths of `scheme`, as do the next two."""
@@ -102,7 +104,7 @@ class Document(QtCore.QObject):
 
     @property
     def title(self) -> str:
-        return self.frames.path.name
+        return self.label_set.path.name if self.is_blind else self.frames.path.name
 
     @property
     def scheme(self) -> Scheme | None:
@@ -112,6 +114,15 @@ class Document(QtCore.QObject):
     def key(self) -> Key:
         """The selected instance, which may have no shape yet."""
         return Key(self.index, self.labels.track.key)
+
+    @property
+    def frame_range(self) -> range | None:
+        return self.selected_frames if isinstance(self.selected_frames, range) else None
+
+    @property
+    def is_blind(self) -> bool:
+        """The set is a repeat of another, to find how well a person's labels agree."""
+        return REPEAT in self.snapshot.project.settings
 
     @property
     def writable(self) -> bool:
@@ -191,8 +202,14 @@ class Document(QtCore.QObject):
             self.selection_changed.emit()
 
     def select_range(self, frames: range | None) -> None:
-        if (frames or None) != self.frame_range:
-            self.frame_range = frames or None
+        self.select_frames(frames or ())
+
+    def select_frames(self, frames: Sequence[int]) -> None:
+        """Ascending. Frames that follow one another are a range."""
+        is_range = frames and frames[-1] - frames[0] == len(frames) - 1
+        selected = range(frames[0], frames[-1] + 1) if is_range else tuple(frames)
+        if selected != self.selected_frames:
+            self.selected_frames = selected
             self.range_changed.emit()
 
     def set_models(self, model: Model | None, previous: Model | None, base: Model | None) -> None:

@@ -24,6 +24,7 @@ _STATE_TEXTS = {
 _MARK_TEXTS = {
     "note": ("Remove note", "Write note"),
     "excluded": ("Include frame", "Exclude frame"),
+    "no_training": ("Train on frame", "Keep frame out of training"),
     "half_done": ("Clear half done", "Mark as half done"),
 }
 

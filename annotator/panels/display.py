@@ -16,7 +16,7 @@ _STEPS = 400
 _LAYERS = {
     Layer.LINES: ("Lines", "The lines between the points"),
     Layer.MESH: ("Mesh", "The triangles that the model's texture is warped by"),
-    Layer.NUMBERS: ("Numbers", "Each point's number, from 0"),
+    Layer.NUMBERS: ("Numbers", "Each point's number"),
     Layer.NAMES: ("Names", "Each point's name"),
     Layer.UNCERTAINTY: (
         "Doubts",

@@ -42,6 +42,7 @@ class FrameList(QtWidgets.QAbstractScrollArea):
         self._attention.changed.connect(self._viewport.update)
         self._document.frame_changed.connect(self._follow)
         self._document.track_changed.connect(self._viewport.update)
+        self._document.range_changed.connect(self._viewport.update)
         self._document.frames_edited.connect(self._repaint_edited)
 
     def set_rows(self, rows: Indices) -> None:
@@ -49,6 +50,9 @@ class FrameList(QtWidgets.QAbstractScrollArea):
             self.rows = rows
             self._fit_bar()
             self._viewport.update()
+
+    def select_all(self) -> None:
+        self._document.select_frames(self.rows.tolist())
 
     def reveal_current(self) -> None:
         top = int(np.searchsorted(self.rows, self._document.index)) * ROW
@@ -100,8 +104,9 @@ class FrameList(QtWidgets.QAbstractScrollArea):
 
     def _paint_row(self, painter: QtGui.QPainter, box: QtCore.QRect, frame: int) -> None:
         colours, labels = theme.colours(), self._document.labels
-        if frame == self._document.index:
+        if frame in (self._document.selected_frames or [self._document.index]):
             painter.fillRect(box, QtGui.QColor(colours.selection))
+        if frame == self._document.index:
             painter.fillRect(0, box.top(), 3, ROW, QtGui.QColor(colours.accent))
         well = QtCore.QRect(QtCore.QPoint(theme.GAP, box.top() + PADDING), PICTURE)
         painter.fillRect(well, QtGui.QColor(colours.stage))
@@ -142,10 +147,17 @@ class FrameList(QtWidgets.QAbstractScrollArea):
         frame = self._frame_at(event.y())
         if frame is None or event.button() != Qt.MouseButton.LeftButton:
             return
+        document = self._document
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._document.select_range(frames_between(self._document.index, frame))
+            span = frames_between(document.index, frame)
+            document.select_frames(self.rows[(self.rows >= span.start) & (self.rows < span.stop)].tolist())
+        elif event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            listed = [document.index] if document.index in self.rows else []
+            document.select_frames(sorted({*(document.selected_frames or listed)} ^ {frame}))
         else:
-            self._document.go_to(frame)
+            if frame not in document.selected_frames:
+                document.select_frames(())
+            document.go_to(frame)
 
     def keyPressEvent(self, event: QtGui.QKeyEvent | None) -> None:
         """Up and Down walk the rows that the filter leaves."""

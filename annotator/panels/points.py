@@ -125,8 +125,12 @@ class PointsPanel(QtWidgets.QStackedWidget):
 
     def _describe_point(self, index: int) -> None:
         item, mark, name = self._points[index], self._marks[index], self._scheme.landmarks[index].name
-        _fill(item, name, f"Point {index}")
-        _detail(item, f"{mark.value * (mark in _NOTED)}   {index if name else ''}".strip(), mark is Marker.ESTIMATED)
+        _fill(item, name, f"Point {self._scheme.number(index)}")
+        _detail(
+            item,
+            f"{mark.value * (mark in _NOTED)}   {self._scheme.number(index) if name else ''}".strip(),
+            mark is Marker.ESTIMATED,
+        )
 
     def _describe_path(self, number: int) -> None:
         path, span, item = self._scheme.paths[number], self._scheme.spans[number], self._paths[number]

@@ -8,6 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from aamcore.labelset import Flag, Status
+from aamcore.labelset.image_rows import RESERVED_COLUMNS
+from aamcore.media import natural_key
 from aamcore.support.arrays import Mask
 from annotator import theme
 from annotator.panels.frame_list import FrameList
@@ -16,6 +18,8 @@ from annotator.workflows import Workflows
 
 Filter = Callable[[Workflows], Mask]
 REFILTER_MS = 150
+_MOST_VALUES = 60
+"""An attribute with more, such as a catalogue number, is found by the search box instead."""
 
 
 def _with_status(*statuses: Status) -> Filter:
@@ -24,6 +28,17 @@ def _with_status(*statuses: Status) -> Filter:
 
 def _with_flag(flag: Flag) -> Filter:
     return lambda w: w.document.labels.flags & flag.value != 0
+
+
+def _with_attribute(name: str, value: str) -> Filter:
+    def having(w: Workflows) -> Mask:
+        snapshot, kept = w.document.snapshot, np.zeros(len(w.document.frames), bool)
+        rows = ((snapshot.names.frames_of(row), cells[name]) for row, cells in snapshot.rows.items() if name in cells)
+        for frames, text in sorted(rows, key=lambda row: -len(row[0])):  # a frame's own value goes before its clip's
+            kept[frames] = text == value
+        return kept
+
+    return having
 
 
 FILTERS: dict[str, Filter] = {
@@ -38,6 +53,7 @@ FILTERS: dict[str, Filter] = {
     "Half done": _with_flag(Flag.HALF_DONE),
     "Unconfirmed points": _with_flag(Flag.ESTIMATED),
     "Excluded": _with_flag(Flag.EXCLUDED),
+    "Not for training": _with_flag(Flag.NO_TRAINING),
     "With a note": _with_flag(Flag.NOTE),
     "With a problem": _with_flag(Flag.PROBLEM),
 }
@@ -49,8 +65,10 @@ class ThumbnailsPanel(QtWidgets.QWidget):
         self._workflows = workflows
         self.list = FrameList(workflows)
         self.filter = QtWidgets.QComboBox()
-        self.filter.addItems(FILTERS)
-        self.filter.setMaxVisibleItems(len(FILTERS))
+        self._filters: dict[str, Filter] = {}
+        self._rows: object = None
+        self._list_filters()
+        self.filter.setMaxVisibleItems(2 * len(FILTERS))
         self.filter.setSizePolicy(QtWidgets.QSizePolicy.Policy.Ignored, QtWidgets.QSizePolicy.Policy.Fixed)
         self.filter.setAccessibleName("Which frames to list")
         self.search = QtWidgets.QLineEdit()
@@ -75,6 +93,7 @@ class ThumbnailsPanel(QtWidgets.QWidget):
         self.filter.activated.connect(lambda: self.list.setFocus())
         self.search.textChanged.connect(self._choose)
         workflows.document.frames_edited.connect(self._refilter_soon)
+        workflows.document.examples_changed.connect(self._list_filters)
         workflows.document.track_changed.connect(self._refilter_soon)
         workflows.frame_suggestions.changed.connect(self._refilter_soon)
         self._refilter()
@@ -82,6 +101,24 @@ class ThumbnailsPanel(QtWidgets.QWidget):
     def show_all(self) -> None:
         self.search.clear()
         self.filter.setCurrentIndex(0)
+
+    def _list_filters(self) -> None:
+        snapshot, filters = self._workflows.document.snapshot, dict(FILTERS)
+        if snapshot.rows is self._rows:
+            return
+        self._rows = snapshot.rows
+        for name in snapshot.attribute_names:
+            values = {cells[name] for cells in snapshot.rows.values() if name in cells}
+            for value in sorted(values, key=natural_key) if len(values) <= _MOST_VALUES else ():
+                filters[f"{name}: {value}"] = _with_attribute(name, value)
+        if list(filters) != list(self._filters):
+            self._filters, chosen = filters, self.filter.currentText()
+            with QtCore.QSignalBlocker(self.filter):
+                self.filter.clear()
+                self.filter.addItems(filters)
+                self.filter.setCurrentText(chosen)
+            if chosen and chosen not in filters:
+                self._choose()
 
     def _choose(self) -> None:
         self._refilter()
@@ -92,7 +129,7 @@ class ThumbnailsPanel(QtWidgets.QWidget):
             self._stale.start()
 
     def _refilter(self) -> None:
-        kept = FILTERS[self.filter.currentText()](self._workflows)
+        kept = self._filters[self.filter.currentText()](self._workflows)
         if words := self.search.text().strip().casefold():
             kept &= self._mentioning(words)
         self.list.set_rows(np.flatnonzero(kept))
@@ -104,6 +141,9 @@ class ThumbnailsPanel(QtWidgets.QWidget):
         found = np.array([words in name for name in self._names])
         for frame in np.flatnonzero(labels.flags & Flag.NOTE.value).tolist():
             found[frame] |= words in labels.marks(frame).note.casefold()
+        for row, cells in labels.snapshot.rows.items():
+            if any(words in text.casefold() for name, text in cells.items() if name not in RESERVED_COLUMNS):
+                found[labels.snapshot.names.frames_of(row)] = True
         return found
 
     @cached_property

@@ -9,6 +9,7 @@ from annotator.shell import choosers
 from annotator.shell.command import Needs, Tab
 from annotator.shell.keys_dialog import KeysDialog
 from annotator.shell.proposal_actions import FITS, INFORMATIVE_FIRST, WEIGHTS
+from annotator.shell.measure_actions import MEASURE
 from annotator.shell.shape_actions import CONTEXT, DISPLAY, SHAPE
 from annotator.shell.video_actions import CLIPS, LEARN_FROM_FOLDER, RANGES
 from annotator.shell.window import MainWindow
@@ -33,10 +34,10 @@ def _step(name: str, text: str, by: int, keys: tuple[str, ...], icon: str = "") 
 
 def _mark(name: str, field: str, text: str, key: str, icon: str) -> Command:
     def marked(w: MainWindow) -> bool:
-        return bool(getattr(w.document.labels.marks(w.document.index), field))
+        return bool(getattr(w.document.labels.marks((w.document.selected_frames or [w.document.index])[0]), field))
 
     def toggle(w: MainWindow) -> None:
-        edits.set_marks(w.document, w.document.frame_range, **{field: not marked(w)})
+        edits.set_marks(w.document, w.document.selected_frames or None, **{field: not marked(w)})
 
     return Command(name, text, toggle, (key,), icon, enabled=_writable, checked=marked)
 
@@ -112,14 +113,16 @@ EDIT = Menu("&Edit", [
     Command("note", "Write a &note on this frame", lambda w: w.label.frame_bar.edit_note(), ("Ctrl+T",),
             "note-text-outline", enabled=_writable),
     _mark("half_done", "half_done", "&Half done: come back to this frame", "Ctrl+B", "circle-half-full"),
-    _mark("exclude", "excluded", "E&xclude this frame from training", "Ctrl+Shift+X", "cancel"),
+    _mark("exclude", "excluded", "E&xclude this frame from training and export", "Ctrl+Shift+X", "cancel"),
+    _mark("no_training", "no_training", "&Keep this frame out of training only", "Shift+R", "school-outline"),
+    MEASURE,
     None,
     Command("range_start", "Start a range here", lambda w: w.label.timeline.start_range_here(), ("I",)),
     Command("range_end", "End a range here", lambda w: w.label.timeline.end_range_here(), ("O",)),
-    Command("range_all", "Select all frames", lambda w: w.document.select_range(range(len(w.document.frames))),
+    Command("range_all", "Select all the listed frames", lambda w: w.label.thumbnails.list.select_all(),
             ("Ctrl+Shift+A",)),
     Command("deselect_range", "Deselect the range", lambda w: w.document.select_range(None), icon="close",
-            enabled=lambda w: w.document.frame_range),
+            enabled=lambda w: w.document.selected_frames),
     *RANGES,
 ])
 

@@ -30,10 +30,16 @@ def next_step(workflows: Workflows, editor: Editor, playing: bool) -> str:
         return "Propagating. {stop} stops, and keeps what is done."
     if document.frame_range:
         return "{play} plays the range. {accept_range} accepts it. {stop} deselects it."
+    if document.selected_frames:
+        return (
+            f"{len(document.selected_frames):,} frames are selected, and commands act on them all. {{stop}} deselects."
+        )
+    if document.is_blind and document.shown is None:
+        return "{tool_in_order} takes the points in order. {next_attention} goes to the next image of the sample."
     if document.shown is None:
         return _with_nothing(workflows)
     if document.labels.flags[document.index] & Flag.EXCLUDED.value:
-        return "This frame is excluded from training. {exclude} includes it again."
+        return "This frame is excluded. {exclude} includes it again."
     if workflows.accepting.reviewed_point is not None:
         return "Put the selected point right. {accept} confirms it. {stop} ends the review."
     return _with_shape(workflows, document.shown)
@@ -42,6 +48,12 @@ def next_step(workflows: Workflows, editor: Editor, playing: bool) -> str:
 def _with_tool(editor: Editor) -> str:
     if editor.mode is ToolMode.PLACE:
         return "Click where the selected point belongs. {tool_place} skips it. {stop} stops."
+    if editor.mode is ToolMode.IN_ORDER:
+        if editor.asks_for_a_point:
+            return "Click the points in order. {next_point} skips one. {accept} accepts when the rest are right."
+        return "Drag any point. {accept} accepts, and goes on in order. {stop} stops."
+    if editor.mode is ToolMode.SCALE:
+        return "Click both ends of something whose length you know. {stop} stops."
     if editor.mode is ToolMode.EDGE:
         return "Click points to join them. Shift+click starts a branch. A click on an edge deletes it. {stop} stops."
     if editor.mode is ToolMode.POINT:

@@ -6,12 +6,14 @@ from annotator import theme
 from annotator.canvas import Canvas
 from annotator.panels import DisplayPanel, ModelPanel, PointsPanel, ReferenceInset, ThumbnailsPanel, TracksPanel
 from annotator.panels.clips import ClipsPanel
+from annotator.panels.measurements import MeasurementsPanel
 from annotator.qt import Qt, QtCore, QtWidgets
 from annotator.settings import Setting
 from annotator.shell.frame_bar import FrameBar
 from annotator.shell.hints import next_step
 from annotator.shell.keymap import Keymap
 from annotator.timeline import Timeline
+from annotator.timeline.measurement_plot import MeasurementPlot
 from annotator.workflows import Workflows
 
 PANEL_WIDTHS = Setting("panel_widths", [204, 290])
@@ -36,6 +38,11 @@ class LabelView(QtWidgets.QWidget):
         self.panels.addTab(_padded(self.tracks_panel, self.points_panel, ReferenceInset(workflows)), "Points")
         self.panels.addTab(self.model_panel, "Model")
         self.panels.addTab(_padded(DisplayPanel(self.canvas)), "Display")
+        self.measurements = MeasurementsPanel(workflows)
+        self.panels.addTab(self.measurements, "Measure")
+        self.measurement_plot = MeasurementPlot(workflows, self.timeline.scrubber)
+        workflows.measuring.redefined.connect(self._offer_measurements)
+        self._offer_measurements()
 
         self.clips = ClipsPanel(workflows) if workflows.clips.several else None
         self._inner = _splitter(
@@ -43,7 +50,7 @@ class LabelView(QtWidgets.QWidget):
             _stacked(self.frame_bar, self.canvas),
             stretched=1,
         )
-        work = _stacked(self._inner, theme.rule(), self.timeline)
+        work = _stacked(self._inner, theme.rule(), self.timeline, self.measurement_plot)
         self._outer = _splitter(work, self.panels, stretched=0)
         left, right = PANEL_WIDTHS.get()
         self._inner.setSizes([left, 1])
@@ -54,6 +61,9 @@ class LabelView(QtWidgets.QWidget):
 
     def show_hint(self) -> None:
         self.frame_bar.hint.say(next_step(self._workflows, self.canvas.editor, self.timeline.player.playing))
+
+    def _offer_measurements(self) -> None:
+        self.panels.setTabVisible(self.panels.indexOf(self.measurements), bool(self._workflows.measuring.measurements))
 
     def _remember_widths(self) -> None:
         PANEL_WIDTHS.set([self.thumbnails.width(), self.panels.width()])

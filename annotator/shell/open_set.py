@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from aamcore.labelset import Access, LabelSet
 from aamcore.support.arrays import Floats
 from annotator import theme
-from annotator.dialogs import WaitingDialog, make_offers
+from annotator.dialogs import ScaleDialog, WaitingDialog, make_offers
 from annotator.document import Document, edits
 from annotator.jobs import JobRunner
 from annotator.qt import QtCore, QtWidgets, Signal
@@ -65,13 +65,18 @@ class OpenSet(QtWidgets.QWidget):
         ):
             signal.connect(self._announce)
         document.waiting.connect(lambda edit: WaitingDialog(edit, self).open())
+        self.label.canvas.editor.length_clicked.connect(lambda pixels: ScaleDialog(self, workflows, pixels).open())
         document.save_state_changed.connect(self._show_storage)
         workflows.order.offer_due.connect(self._offer_order)
         document.undone.connect(lambda step: document.say(f"Undone: {step.text}."))
         self._show_storage()
 
     def make_offers(self) -> None:
-        make_offers(self, self.workflows, self.offer_banner.say, self.offer_banner.hide)
+        if self.document.is_blind:
+            text = "This is a blind repeat. Label the starred images, and then compare them with your first labels."
+            self.offer_banner.say(text, "Compare", self._keymap["compare"].trigger)
+        else:
+            make_offers(self, self.workflows, self.offer_banner.say, self.offer_banner.hide)
 
     def show_view(self, view: Tab) -> None:
         if view is not Tab.LABEL and view not in self.viewers:
@@ -110,7 +115,7 @@ class OpenSet(QtWidgets.QWidget):
         document = self.document
         if self.label.timeline.player.pause() or self.workflows.stop() or self.label.canvas.cancel():
             return
-        if document.frame_range:
+        if document.selected_frames:
             document.select_range(None)
         elif document.shown and document.shown.draft and document.shown.label:
             edits.set_draft(document, None, "Drop draft")

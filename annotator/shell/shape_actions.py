@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from aamcore.shapes import LandmarkPath, PointState
 from annotator import dialogs
 from annotator.canvas import Layer
 from annotator.document import edits
+from annotator.shell.measure_actions import ADD_MEASUREMENT
 from annotator.shell.object_actions import OBJECTS
 from annotator.shell.window import MainWindow
 from annotator.shell.window import WindowCommand as Command
@@ -125,6 +127,11 @@ def _layer(layer: Layer, text: str, *keys: str) -> Command:
     )
 
 
+def _toggle_first_number(e: Editor) -> None:
+    if scheme := e.document.scheme:
+        edits.set_scheme(e.document, replace(scheme, first_number=1 - scheme.first_number), "Change the numbering")
+
+
 def _toggle_review(w: MainWindow) -> None:
     accepting = w.workflows.accepting
     accepting.review_point(w.document.selection[0] if accepting.reviewed_point is None else None)
@@ -200,6 +207,7 @@ SHAPE = Menu("&Shape", [
     _tool("tool_edge", "Draw a s&keleton", ToolMode.EDGE, "K", "graph-outline"),
     _tool("tool_place", "Place the shape point &by point", ToolMode.PLACE, "L", "map-marker-outline",
           lambda e: _shape(e) or e.document.scheme),
+    _tool("tool_in_order", "Click the points in order", ToolMode.IN_ORDER, "C", "numeric", lambda e: e.document.scheme),
     None,
     Menu("&Select", [
         Command("select_all", "Select &all points", lambda w: w.canvas.editor.select_all(), ("Ctrl+A",)),
@@ -227,6 +235,8 @@ SHAPE = Menu("&Shape", [
     None,
     _NAME,
     _COLOUR,
+    _edit("number_from_one", "Number the points from &1", _toggle_first_number, lambda e: e.document.scheme,
+          checked=lambda e: e.document.scheme and e.document.scheme.first_number),
     _dialog("mirror_pairs", "&Mirror pairs…",
             lambda w: dialogs.MirrorPairsDialog(w, w.workflows, w.canvas.editor).open(), _shape),
     _dialog("use_scheme", "&Use a scheme…", lambda w: dialogs.SchemeChooser(w, w.canvas.editor).open(), _always),
@@ -234,7 +244,8 @@ SHAPE = Menu("&Shape", [
             enabled=lambda w: w.document.shown),
 ])
 
-CONTEXT = Menu("", [*_POINTS, None, _NAME, _COLOUR, _PATH, _MEND, OBJECTS, None, _COPY, _PASTE, _DELETE])
+CONTEXT = Menu("", [*_POINTS, None, _NAME, _COLOUR, _PATH, _MEND, OBJECTS, ADD_MEASUREMENT, None,
+                    _COPY, _PASTE, _DELETE])
 
 DISPLAY = Menu("&Display", [
     Command("zoom_fit", "&Fit the image", lambda w: w.canvas.fit(), ("Ctrl+0",), "fit-to-screen-outline"),
@@ -259,6 +270,7 @@ DISPLAY = Menu("&Display", [
     _layer(Layer.UNCERTAINTY, "Show the model's do&ubts"),
     _layer(Layer.MESH, "Show the &mesh", "M"),
     _layer(Layer.GHOSTS, "Show &ghosts of the neighbouring frames", "G"),
+    _layer(Layer.MEASUREMENTS, "Show mea&surements"),
     _layer(Layer.LOUPE, "Show a lou&pe while dragging"),
 ])
 # fmt: on

@@ -15,12 +15,12 @@ from annotator.shell.window import WindowCommand as Command
 
 
 def _has_range(w: MainWindow) -> bool:
-    return bool(w.document.frame_range) and w.document.writable
+    return bool(w.document.selected_frames) and w.document.writable
 
 
 def _accept_range(w: MainWindow) -> None:
     """Asks first, if some of the frames are doubtful."""
-    ranges, span = w.workflows.ranges, w.document.frame_range
+    ranges, span = w.workflows.ranges, w.document.selected_frames
     if not (span and (count := ranges.count_doubtful())):
         ranges.accept()
         return

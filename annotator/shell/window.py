@@ -99,7 +99,7 @@ class MainWindow(QtWidgets.QMainWindow):
         self._open("the sample set", lambda: sample_sets.copy(name))
 
     def reopen(self) -> None:
-        path = self.document.frames.path
+        path = self.document.label_set.path
         if self.close_set():
             self.open(path)
 
@@ -189,7 +189,7 @@ class MainWindow(QtWidgets.QMainWindow):
         self.document.failed.connect(self.banner.say)
         self.document.save_state_changed.connect(self._show_saving)
         self.canvas.context_menu_requested.connect(self.context_menu.popup)
-        add_recent(labels.frames.path)
+        add_recent(labels.path)
         self.show_view(Tab.LABEL)
         current_set.make_offers()
 

@@ -73,16 +73,40 @@ class Chart(QtWidgets.QWidget):
             self._item.setLabel(side, html.escape(text), color=colours().muted)
             self._item.showLabel(side, bool(text))
 
+    def set_equal_axes(self, equal: bool) -> None:
+        """A unit is then as long across as up. Without labels, such a chart is a drawing, and has no axes."""
+        self._item.setAspectLocked(equal)
+        for side in "bottom", "left":
+            self._item.showAxis(side, any(self._labels) or not equal)
+
     def set_range(self, x: tuple[float, float] | None = None, y: tuple[float, float] | None = None) -> None:
         self._item.setRange(xRange=x, yRange=y, padding=0.01)
 
-    def line(self, x: ArrayLike, y: ArrayLike, colour: Colour = 0, name: str = "", *, dashed: bool = False) -> None:
+    def line(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        colour: Colour = 0,
+        name: str = "",
+        *,
+        dashed: bool = False,
+        thin: bool = False,
+    ) -> None:
         def make() -> Any:
             style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-            pen = pg.mkPen(_resolve(colour), width=(1 if dashed else 2) * self.devicePixelRatioF(), style=style)
+            pen = pg.mkPen(_resolve(colour), width=(1 if dashed or thin else 2) * self.devicePixelRatioF(), style=style)
             return pg.PlotDataItem(_floats(x), _floats(y), pen=pen, antialias=True, connect="finite")
 
         self._add(make, colour, name)
+
+    def polygon(self, x: ArrayLike, y: ArrayLike, colour: Colour = 0) -> None:
+        def make() -> Any:
+            item = QtWidgets.QGraphicsPolygonItem(QtGui.QPolygonF(map(QtCore.QPointF, _floats(x), _floats(y))))
+            item.setPen(pg.mkPen(tint(_resolve(colour), 0.6)))
+            item.setBrush(tint(_resolve(colour), 0.12))
+            return item
+
+        self._add(make, colour)
 
     def band(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: Colour = 0) -> None:
         def make() -> Any:
@@ -98,7 +122,7 @@ class Chart(QtWidgets.QWidget):
             return pg.BarGraphItem(x=_floats(x), height=heights, width=0.75, brush=_resolve(colour), pen=no_pen)
 
         self._add(make, colour, name)
-        self._aim(x, heights, tips, by_column=True)
+        self.aim(x, heights, tips, by_column=True)
 
     def dots(
         self, x: ArrayLike, y: ArrayLike, colour: Colour = 0, name: str = "", tips: Sequence[str] = (), size: int = 7
@@ -108,7 +132,7 @@ class Chart(QtWidgets.QWidget):
             return pg.ScatterPlotItem(_floats(x), _floats(y), size=size, brush=brush, pen=None)
 
         self._add(make, colour, name)
-        self._aim(x, y, tips, by_column=False)
+        self.aim(x, y, tips)
 
     def set_cursor(self, x: float) -> None:
         """A vertical line, cheap to move."""
@@ -137,30 +161,42 @@ class Chart(QtWidgets.QWidget):
         return True
 
     def paintEvent(self, event: QtGui.QPaintEvent | None) -> None:
-        """The legend has a line to itself above the plot, where it hides nothing."""
+        """The legend lies above the plot, where it hides nothing."""
         with QtGui.QPainter(self) as painter:
             painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
             painter.fillRect(self.rect(), QtGui.QColor(colours().surface))
             painter.setFont(scaled_font(self.font(), _SMALL))
-            height, right = self.contentsMargins().top(), self.width()
-            for name, colour in reversed(self._legend.items()):
-                left = right - painter.fontMetrics().horizontalAdvance(name) - _SWATCH
+            for (name, colour), box in zip(self._legend.items(), self._legend_boxes(), strict=True):
                 painter.setPen(QtGui.QColor(colours().muted))
-                painter.drawText(QtCore.QRect(left, 0, right - left, height), Qt.AlignmentFlag.AlignVCenter, name)
-                right = left - _SWATCH - 4
+                painter.drawText(box.adjusted(_SWATCH + 4, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QtGui.QColor(_resolve(colour)))
-                painter.drawRoundedRect(QtCore.QRectF(right, height / 2 - 2, _SWATCH, 4), 2, 2)
+                painter.drawRoundedRect(QtCore.QRectF(box.left(), box.center().y() - 1, _SWATCH, 4), 2, 2)
+
+    def resizeEvent(self, event: QtGui.QResizeEvent | None) -> None:
+        self.setContentsMargins(0, max((box.bottom() + 1 for box in self._legend_boxes()), default=0), 0, 0)
+
+    def _legend_boxes(self) -> list[QtCore.QRect]:
+        """From the left, on as many lines as they need."""
+        metrics, boxes, left, top = QtGui.QFontMetrics(scaled_font(self.font(), _SMALL)), [], 0, 0
+        for name in self._legend:
+            width, height = metrics.horizontalAdvance(name) + 2 * _SWATCH + 4, metrics.height() + 2
+            if left and left + width > self.width():
+                left, top = 0, top + height
+            boxes.append(QtCore.QRect(left, top, width, height))
+            left += width
+        return boxes
 
     def _add(self, make: Callable[[], Any], colour: Colour, name: str = "") -> None:
         if name:
             self._legend[name] = colour
-            self.setContentsMargins(0, self.fontMetrics().height() + 2, 0, 0)
+            self.resizeEvent(None)
             self.update()
         self._marks.append(make)
         self._item.addItem(make())
 
-    def _aim(self, x: ArrayLike, y: ArrayLike, tips: Sequence[str], *, by_column: bool) -> None:
+    def aim(self, x: ArrayLike, y: ArrayLike, tips: Sequence[str], *, by_column: bool = False) -> None:
+        """These places answer the pointer, in place of any before."""
         if tips:
             self._targets, self._tips, self._by_column = (
                 np.column_stack([_floats(x), _floats(y)]),

@@ -45,7 +45,8 @@ STATUS_GLYPHS = {
 
 FLAG_GLYPHS = {
     Flag.PROBLEM: Glyph("Problem", "lost", "alert", "The image or its label cannot be read."),
-    Flag.EXCLUDED: Glyph("Excluded", "muted", "cancel", "Left out of training."),
+    Flag.EXCLUDED: Glyph("Excluded", "muted", "cancel", "Left out of training and export."),
+    Flag.NO_TRAINING: Glyph("Not for training", "muted", "school-outline", "Exported, but not learnt from."),
     Flag.HALF_DONE: Glyph("Half done", "draft", "circle-half-full", "To be finished later."),
     Flag.ESTIMATED: Glyph("Unconfirmed", "proposed", "help", "It has a point that nobody has confirmed."),
     Flag.IDENTITY_IN_DOUBT: Glyph("Identity in doubt", "lost", "swap-horizontal", "It may be on another's object."),
@@ -73,7 +74,7 @@ def _weakest_point(labels: TrackLabels, frame: int) -> str:
     if proposal is None or (scores := proposal.shape.scores) is None:
         return ""
     point = int(np.where(proposal.shape.present, scores, 1).argmin())
-    return f"Weakest point: {proposal.shape.scheme.landmarks[point].name or point}, {scores[point]:.0%}"
+    return f"Weakest point: {proposal.shape.scheme.point_name(point)}, {scores[point]:.0%}"
 
 
 def describe_frame(labels: TrackLabels, frame: int, offered: bool) -> str:
@@ -83,6 +84,7 @@ def describe_frame(labels: TrackLabels, frame: int, offered: bool) -> str:
         labels.frames.name(frame),
         " · ".join(words),
         _weakest_point(labels, frame),
+        *(f"{name}: {value}" for name, value in labels.snapshot.attributes(frame).items()),
         labels.problem(frame),
         labels.marks(frame).note,
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from aamcore.labelset import Status, TrackLabels
 from annotator import theme
-from annotator.qt import Qt, QtCore, QtGui, QtWidgets
+from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
 from annotator.timeline.frame_axis import FrameAxis, frames_between
 from annotator.timeline.glyphs import describe_frame
 from annotator.timeline.lanes import CURVE_TOP, Curve, Lanes, paint_lanes
@@ -21,6 +21,8 @@ REPAINT_MS = 120
 
 
 class Scrubber(QtWidgets.QWidget):
+    scale_changed = Signal()
+
     def __init__(self, workflows: Workflows) -> None:
         super().__init__()
         self._document, self._attention = workflows.document, workflows.frame_suggestions
@@ -70,6 +72,7 @@ class Scrubber(QtWidgets.QWidget):
         if scale != self.scale:
             self.scale = scale
             self._redraw()
+            self.scale_changed.emit()
 
     def _follow(self, frame: int) -> None:
         is_same_clip = self.scale.start == self._clips.current.start

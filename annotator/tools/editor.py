@@ -5,15 +5,18 @@ from __future__ import annotations
 from enum import Enum, auto
 
 from aamcore.shapes import Shape, editing
+from aamcore.support.arrays import Floats
 from annotator.document import Document, edits
 from annotator.qt import QtCore, QtWidgets, Signal
 from annotator.tools.doubtful_points import DoubtCommands
 from annotator.tools.draw import PathTool, PointTool
 from annotator.tools.edges import EdgeTool
+from annotator.tools.in_order import InOrderTool
 from annotator.tools.instance_commands import InstanceCommands
 from annotator.tools.place import PlaceTool
 from annotator.tools.point_commands import PointCommands
 from annotator.tools.pointer import Pointer, Tool
+from annotator.tools.scale import ScaleTool
 from annotator.tools.scheme_commands import SchemeCommands
 from annotator.tools.select import SelectTool
 
@@ -24,11 +27,15 @@ class ToolMode(Enum):
     POINT = auto()
     EDGE = auto()
     PLACE = auto()
+    IN_ORDER = auto()
+    SCALE = auto()
 
 
 class Editor(QtCore.QObject):
     changed = Signal()
     """The tool, or the path that it is drawing, has changed."""
+    length_clicked = Signal(float)
+    """The scale tool's two clicks were so many pixels apart."""
 
     def __init__(self, document: Document, window: QtWidgets.QWidget) -> None:
         """Questions open over `window`."""
@@ -41,6 +48,7 @@ class Editor(QtCore.QObject):
         self.path_tool = PathTool(document, self.scheme_commands)
         self.place_tool = PlaceTool(document)
         self.edge_tool = EdgeTool(document, self.scheme_commands)
+        self.in_order_tool, self.scale_tool = InOrderTool(document), ScaleTool(self._take_length)
         self.instance_commands = InstanceCommands(document)
         self._tools: dict[ToolMode, Tool] = {
             ToolMode.SELECT: self.select_tool,
@@ -48,19 +56,30 @@ class Editor(QtCore.QObject):
             ToolMode.POINT: PointTool(document, self.scheme_commands),
             ToolMode.EDGE: self.edge_tool,
             ToolMode.PLACE: self.place_tool,
+            ToolMode.IN_ORDER: self.in_order_tool,
+            ToolMode.SCALE: self.scale_tool,
         }
         self.mode = ToolMode.SELECT
         document.frame_changed.connect(self._leave_instance)
         document.track_changed.connect(self._leave_instance)
+        document.undone.connect(self._ask_in_order)
 
     @property
     def tool(self) -> Tool:
-        return self._tools[self.mode]
+        """Once every point has been clicked in order, they can be dragged."""
+        is_done = self.mode is ToolMode.IN_ORDER and self.in_order_tool.wanted is None
+        return self.select_tool if is_done else self._tools[self.mode]
 
     @property
-    def tip(self) -> int | None:
-        """The point that the next line would start from."""
-        return self.edge_tool.tip if self.mode is ToolMode.EDGE else self.path_tool.tip
+    def asks_for_a_point(self) -> bool:
+        return self.tool in (self.place_tool, self.in_order_tool)
+
+    @property
+    def line_start(self) -> Floats | None:
+        """Where in the image the next line would start from."""
+        tip = self.edge_tool.tip if self.mode is ToolMode.EDGE else self.path_tool.tip
+        shape = self.path_tool.preview or self.scheme_commands.shape
+        return self.scale_tool.start if tip is None else shape.points[tip]
 
     def add_instance(self) -> None:
         """Its points are then asked for in turn."""
@@ -74,7 +93,10 @@ class Editor(QtCore.QObject):
 
     def use(self, mode: ToolMode) -> None:
         self.path_tool.finish()
-        if mode is self.mode is ToolMode.PLACE:
+        self.scale_tool.start = None
+        if mode is ToolMode.IN_ORDER:
+            self.in_order_tool.begin()
+        elif mode is self.mode is ToolMode.PLACE:
             self.place_tool.skip()
         elif mode is ToolMode.PLACE:
             self.place_tool.begin()
@@ -148,8 +170,17 @@ class Editor(QtCore.QObject):
         """
         if 1 < len(self.document.selection) == self.scheme_commands.shape.scheme.size:
             self.document.select([])
-        if self.mode is not ToolMode.SELECT:
+        if self.mode not in (ToolMode.SELECT, ToolMode.IN_ORDER):
             self.use(ToolMode.SELECT)
+        self._ask_in_order()
+
+    def _ask_in_order(self) -> None:
+        if self.mode is ToolMode.IN_ORDER:
+            self.in_order_tool.ask()
+
+    def _take_length(self, pixels: float) -> None:
+        self.use(ToolMode.SELECT)
+        self.length_clicked.emit(pixels)
 
     def _announce(self, happened: bool) -> bool:
         if happened:

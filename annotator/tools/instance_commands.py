@@ -80,7 +80,7 @@ class InstanceCommands:
         document, here = self._document, self._document.key
         clip = document.snapshot.names.frames_of(document.frames.host_name(here.frame))
         end = clip.stop if len(clip) > 1 else len(document.frames)
-        frames = document.frame_range or range(here.frame, end if onwards else here.frame + 1)
+        frames = document.selected_frames or range(here.frame, end if onwards else here.frame + 1)
 
         def follow() -> None:
             document.go_to(document.index, other)

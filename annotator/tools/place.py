@@ -37,12 +37,8 @@ class PlaceTool(Tool):
 
     def click(self, pointer: Pointer) -> None:
         document, point = self._document, self.wanted
-        gesture = None if point is None else Gesture.begin(document)
-        if point is None or gesture is None:
+        if point is None or not place_point(document, point, pointer):
             return
-        moves, start = as_moves([point], pointer.at[None]), gesture.start
-        gesture.drag(moves, rest=warped_to_pins(start, moves) if start.status.is_proposal else None)
-        gesture.finish("Place point")
         if document.shown and not self._ask(document.shown, point):
             document.select([])
 
@@ -60,6 +56,16 @@ class PlaceTool(Tool):
         if wanted:
             self._document.select(wanted)
         return bool(wanted)
+
+
+def place_point(document: Document, point: int, pointer: Pointer) -> bool:
+    """On a proposal it becomes a pin, and the other points go along. False if the shape cannot be changed."""
+    if (gesture := Gesture.begin(document)) is None:
+        return False
+    moves, start = as_moves([point], pointer.at[None]), gesture.start
+    gesture.drag(moves, rest=warped_to_pins(start, moves) if start.status.is_proposal else None)
+    gesture.finish("Place point")
+    return True
 
 
 def farthest_from_pins(shown: Instance) -> list[int]:

@@ -13,6 +13,7 @@ from annotator.workflows.clips import Clips
 from annotator.workflows.fitting import FitWorkflow
 from annotator.workflows.frame_suggestions import FrameSuggestions
 from annotator.workflows.labelling_order import LabellingOrder
+from annotator.workflows.measuring import Measuring
 from annotator.workflows.propagation import Propagation
 from annotator.workflows.proposals import ProposalWorkflow
 from annotator.workflows.ranges import RangeWorkflow
@@ -43,6 +44,8 @@ class Workflows(Workflow):
         self.propagation = Propagation(document, jobs, self.training, self.proposals, self.clips)
         self.stale_proposals = StaleProposals(document, jobs, self.propagation, self.clips)
         self.stale_proposals.changed.connect(self.proposals.renew_stale)
+        self.proposals.set_enabled(self.proposals.enabled and not document.is_blind)
+        self.measuring = Measuring(document, jobs)
         self.footage = StudyFrames(document.frames)
         self.views = ViewStudy(document, jobs, self.propagation, self.footage)
         self.accepting = AcceptWorkflow(document, jobs, self.order)
@@ -74,6 +77,7 @@ class Workflows(Workflow):
             self.document.frame_changed.disconnect(self.images.request)
             parts: list[Workflow] = [
                 self.accepting,
+                self.measuring,
                 self.ranges,
                 self.retracking,
                 self.frame_suggestions,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from aamcore.labelset import Flag, Status, TrackLabels
+from aamcore.labelset import REPEAT, Flag, Status, TrackLabels
 from aamcore.support.progress import Progress
 from aamcore.support.wording import counted
 from annotator.document import Document
@@ -23,8 +23,11 @@ class FrameSuggestions(Workflow):
     def __init__(self, document: Document, jobs: JobRunner, clips: Clips) -> None:
         super().__init__(document, jobs)
         self._clips = clips
-        offered = map(document.snapshot.names.index_of, map(str, self.document.label_set.recall("offered frames", [])))
+        sample = document.snapshot.project.settings.get(REPEAT, {}).get("frames", [])
+        offered = map(document.snapshot.names.index_of, map(str, document.label_set.recall("offered frames", sample)))
         self._offered = sorted(index for index in offered if index is not None)
+        if document.is_blind and document.index not in self._offered and self.suggested:
+            document.go_to(self.suggested[0])
         is_new = not self._offered and not any(each.status.any() for each in document.snapshot.summaries.values())
         if is_new and self.labels.frames.is_sequence and self.document.writable and len(self.labels) > 2 * OFFERED:
             self._offer(OFFERED, asked=False)

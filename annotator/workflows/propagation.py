@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -102,7 +102,9 @@ class Propagation(Workflow):
             document.say("There is nothing to propagate yet. Label a frame first, or load a model.")
             return
         self.stop()
-        self._queue(_Run(span or document.frame_range or range(len(self.labels)), Step("Propagate", None, [])))
+        self._queue(
+            _Run(span or _spanning(document.selected_frames or range(len(self.labels))), Step("Propagate", None, []))
+        )
 
     def go_on_from(self, index: int) -> bool:
         """If a run stopped at a failure on this frame, go on with it."""
@@ -288,3 +290,7 @@ def _tracked_points(snapshot: Snapshot, index: int) -> dict[str, Points]:
         if is_settled and snapshot.conforms(instance.shape) and np.isfinite(points).all():
             found[instance.track] = points
     return found
+
+
+def _spanning(frames: Sequence[int]) -> range:
+    return range(frames[0], frames[-1] + 1)

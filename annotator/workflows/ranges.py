@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from aamcore import labelset
@@ -12,14 +14,14 @@ from annotator.workflows.workflow import Workflow
 
 
 class RangeWorkflow(Workflow):
-    def count_doubtful(self, span: range | None = None) -> int:
+    def count_doubtful(self, span: Sequence[int] | None = None) -> int:
         """The frames of the range that could be accepted, but should be looked at first."""
-        return self._count(span or self.document.frame_range or range(0), Status.PROPOSED)
+        return self._count(span or self.document.selected_frames, Status.PROPOSED)
 
-    def accept(self, span: range | None = None, *, with_doubtful: bool = False) -> None:
+    def accept(self, span: Sequence[int] | None = None, *, with_doubtful: bool = False) -> None:
         """The frames are stored and exported, but neither train the model nor anchor propagation."""
         document = self.document
-        span = span or document.frame_range
+        span = span or document.selected_frames
         document.finish_gesture()
         if not span or not document.check_writable():
             return
@@ -43,18 +45,18 @@ class RangeWorkflow(Workflow):
 
         self.run("accept", "Accepting", lambda progress: labelset.accept_range(snapshot, keys, progress), store)
 
-    def clear(self, span: range | None = None) -> None:
+    def clear(self, span: Sequence[int] | None = None) -> None:
         """Remove the proposals, and the frames that were accepted in bulk. Labels stay."""
         document = self.document
         document.finish_gesture()
-        edit = labelset.clear_range(document.snapshot, document.snapshot.keys_on(span or document.frame_range or ()))
+        edit = labelset.clear_range(document.snapshot, document.snapshot.keys_on(span or document.selected_frames))
         frames = counted(len(edit.frames), "frame")
         if edit.is_empty:
             document.say("The range has no proposals to clear.")
         elif document.apply(edit, f"Clear {frames}"):
             document.say(f"Cleared {frames}. Labels were left as they are.")
 
-    def _count(self, span: range, status: Status) -> int:
+    def _count(self, span: Sequence[int], status: Status) -> int:
         """Frames on which some track is doubtful, or lost, and has this status."""
         snapshot = self.document.snapshot
         rows = [

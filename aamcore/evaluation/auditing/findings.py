@@ -78,7 +78,7 @@ def outlier_threshold(measures: Floats) -> float:
 
 def name_points(scheme: Scheme, points: tuple[int, ...]) -> str:
     """To begin a sentence: "Point 3", or "Points 3, 4 and 6 (chin)"."""
-    known = [(index + scheme.first_number, scheme.landmarks[index].name) for index in points[:_NAMED_POINTS]]
+    known = [(scheme.number(index), scheme.landmarks[index].name) for index in points[:_NAMED_POINTS]]
     names = [f"{index} ({name})" if name else str(index) for index, name in known]
     if len(points) > _NAMED_POINTS:
         names.append(f"{len(points) - _NAMED_POINTS} more")
@@ -90,5 +90,5 @@ def name_path(scheme: Scheme, path: int) -> str:
     return (
         f"path “{scheme.paths[path].name}”"
         if scheme.paths[path].name
-        else f"path of points {span[0] + scheme.first_number}–{span[-1] + scheme.first_number}"
+        else f"path of points {scheme.number(span[0])}–{scheme.number(span[-1])}"
     )

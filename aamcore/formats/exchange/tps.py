@@ -64,6 +64,8 @@ def write(export: Export, missing: str = "NA NA") -> None:
         export.remark(f"Missing points are written as {missing}. {other}.")
     lines = (line for entry in export for line in (*_points(export, entry, missing), *_fields(export, entry)))
     export.write("landmarks.tps", lines)
+    if export.entries and len(sliders := export.entries[0].shape.scheme.sliders):  # for gpagen's `curves`
+        export.write("sliders.csv", ["before,slide,after", *(",".join(map(str, row)) for row in sliders + 1)])
 
 
 def _specimens(source: Source) -> list[_Specimen]:

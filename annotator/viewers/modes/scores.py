@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from aamcore.evaluation import MOST_SIGMAS, Modes
 from aamcore.model import Exemplar
+from aamcore.morphometry import Variable, scatter_plot, variables_of
 from annotator import theme
 from annotator.qt import Qt, QtWidgets
 from annotator.theme.chart import Chart
 from annotator.viewers.modes.sliders import signed
 from annotator.viewers.modes.source import ModeSource, ModesPage
-from annotator.viewers.parts.cards import Card, export_button
+from annotator.viewers.parts.cards import Card, draw_plot, export_button
+from annotator.viewers.parts.choosers import chooser, refill
 from annotator.viewers.parts.figure import Figure, FigureView
 from annotator.viewers.parts.saving import offer_figure
 from annotator.workflows import Workflows
@@ -76,6 +79,8 @@ class ScoresPage(ModesPage):
     def __init__(self, workflows: Workflows, source: ModeSource) -> None:
         super().__init__(workflows, source, "chart-scatter-plot")
         self.chart, self.across, self.up = Chart(), QtWidgets.QComboBox(), QtWidgets.QComboBox()
+        self.by = chooser("Colour by")
+        self._variables: dict[str, Variable] = {}
         self.ends = _ModeExtremes(self.open_image), _ModeExtremes(self.open_image)
         self.warning = theme.Label(role="warning", wrap=True)
         self.open_maker = theme.button("Open it", lambda: self.open_image(self._maker))
@@ -96,13 +101,15 @@ class ScoresPage(ModesPage):
         )
         self.controls.setLayout(theme.row(None, self.kinds, self.export, gap=2 * theme.GAP))
         hint = theme.Label("Click a dot to open its image.", "muted")
-        axes = theme.row(theme.Label("Across"), self.across, theme.Label("Up"), self.up, None, hint)
+        axes = theme.row(theme.Label("Across"), self.across, theme.Label("Up"), self.up, self.by, None, hint)
         self.chart.setSizePolicy(QtWidgets.QSizePolicy.Policy.Expanding, QtWidgets.QSizePolicy.Policy.Expanding)
         layout = theme.row(Card("Where each label lies", axes, self.chart, self._alarm), theme.column(*self.ends))
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
         self.content.setLayout(layout)
         self.chart.picked.connect(self._open_row)
+        self.by.activated.connect(self._draw)
+        self.document.examples_changed.connect(self.invalidate)
         for box, name in (self.across, "Mode across"), (self.up, "Mode up"):
             box.setAccessibleName(name)
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -119,6 +126,18 @@ class ScoresPage(ModesPage):
                 box.setItemIcon(mode, theme.icon("alert-outline", "proposed"))
             box.setCurrentIndex(min(chosen, len(modes) - 1))
             box.blockSignals(False)
+        snapshot = self.document.snapshot
+        keys = [key for key in map(snapshot.key_of, modes.appearance.names) if key]
+        is_described = snapshot.attribute_names or self.workflows.measuring.measurements
+        self._take_variables({})
+        if is_described and len(keys) == len(modes.scores):
+            self.compute("Measuring", lambda _: variables_of(snapshot, keys), self._take_variables)
+
+    def _take_variables(self, variables: dict[str, Variable]) -> None:
+        self._variables = {f"By {name}": variable for name, variable in variables.items()}
+        self.by.setVisible(bool(variables))
+        if variables:
+            refill(self.by, ["One colour", *self._variables], usual=int(bool(self.document.snapshot.attribute_names)))
         self._draw()
 
     def _open_row(self, row: int) -> None:
@@ -132,10 +151,11 @@ class ScoresPage(ModesPage):
         x, y = modes.scores[:, shown].T
         inherited = np.array([exemplar.inherited for exemplar in modes.model.exemplars])
         ring = MOST_SIGMAS * np.exp(2j * np.pi * np.linspace(0, 1, 120))
-        self.chart.clear()
-        self.chart.set_labels(*(f"mode {mode + 1} (σ)" for mode in shown))
+        across, up = (f"mode {mode + 1} (σ)" for mode in shown)
+        by = self._variables.get(self.by.currentText())
+        draw_plot(self.chart, replace(scatter_plot(modes.scores[:, shown], across, up, by), equal_axes=False))
         self.chart.line(ring.real, ring.imag, "faint", "3σ", dashed=True)
-        self.chart.dots(x, y, tips=modes.appearance.names, size=9)
+        self.chart.aim(x, y, modes.appearance.names)
         if inherited.any():
             self.chart.dots(x[inherited], y[inherited], "faint", "from the loaded model", size=9)
         if makers := [modes.makers[mode][0] for mode in shown if mode in modes.makers]:

@@ -42,19 +42,27 @@ class ChartCard(Card):
         save = theme.icon_button("tray-arrow-down", "Save as PNG or SVG", lambda: offer_figure(chart, plot.title))
         super().__init__(plot.title, chart, controls=[save])
         self.chart = chart
-        for number, series in enumerate(plot.series):
-            name = series.name if len(plot.series) > 1 else ""
-            if series.spread is not None:
-                chart.band(series.x, series.y - series.spread, series.y + series.spread, number)
-            if series.style == "guide":
-                chart.line(series.x, series.y, "muted", name, dashed=True)
-            elif series.style == "line":
-                chart.line(series.x, series.y, number, name)
-            else:
-                draw = chart.bars if series.style == "bars" else chart.dots
-                draw(
-                    series.x, series.y, number, name, tips or [f"{x:g}: {y:.3g}" for x, y in np.c_[series.x, series.y]]
-                )
+        draw_plot(chart, plot, tips)
+
+
+def draw_plot(chart: Chart, plot: Plot, tips: Sequence[str] = ()) -> None:
+    """In place of what the chart showed."""
+    chart.clear()
+    chart.set_labels(plot.x_label, plot.y_label)
+    chart.set_equal_axes(plot.equal_axes)
+    for number, series in enumerate(plot.series):
+        name, x, y = series.name if len(plot.series) > 1 else "", series.x, series.y
+        colour = series.colour if series.colour is not None else "muted" if series.style == "guide" else number
+        if series.spread is not None:
+            chart.band(x, y - series.spread, y + series.spread, colour)
+        if series.style == "hull":
+            chart.polygon(x, y, colour)
+        elif series.style in ("bars", "points"):
+            draw = chart.bars if series.style == "bars" else chart.dots
+            values = [] if plot.equal_axes else [f"{across:g}: {up:.3g}" for across, up in np.c_[x, y]]
+            draw(x, y, colour, name, tips or values)
+        else:
+            chart.line(x, y, colour, name, dashed=series.style == "guide", thin=series.style == "grid")
 
 
 class Choice(QtWidgets.QWidget):

@@ -110,7 +110,7 @@ class PatchesPage(Page):
         scheme = self.document.scheme or model.scheme
         self.point = point = min(self.point, scheme.size - 1)
         names = [
-            f"{index}: {landmark.name}" if landmark.name else f"Point {index}"
+            f"{scheme.number(index)}: {landmark.name}" if landmark.name else f"Point {scheme.number(index)}"
             for index, landmark in enumerate(scheme.landmarks)
         ]
         with QtCore.QSignalBlocker(self.points):

@@ -233,8 +233,8 @@ def _scenes(
         return Figure(image), None
     points = tuple(point for point in points if point < label.scheme.size and label.present[point])
     numbers = _new_numbers(label, suggestion)
-    name, ghost = label.scheme.point_name, None if numbers else suggestion
-    tags = {point: f"{point} → {numbers[point]}" if numbers else name(point) for point in points}
+    name, number, ghost = label.scheme.point_name, label.scheme.number, None if numbers else suggestion
+    tags = {point: f"{number(point)} → {number(numbers[point])}" if numbers else name(point) for point in points}
     shapes = np.array([shape.points for shape in (label, ghost) if shape])
     whole = Figure(image, label, ghost, points, tags, focus=shapes.reshape(-1, 2))
     near, size = shapes[:, list(points)].reshape(-1, 2), diagonal(label.points)
