@@ -143,9 +143,7 @@ def _table(path: Path, names_an_image: Callable[[list[str]], bool]) -> list[Row]
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         found: Iterable[Row] = _sheet(path)
     else:
-        found = rows_from(
-            read_text(path, _MOST_MEGABYTES), path, lambda fields: any(fields[1:]), "two columns or more"
-        )
+        found = rows_from(read_text(path, _MOST_MEGABYTES), path, lambda fields: any(fields[1:]), "two columns or more")
     rows = [(line, list(map(text_of, fields))) for line, fields in found]
     first = next((place for place, (_, fields) in enumerate(rows) if names_an_image(fields)), 0)
     filled = [1 + sum(map(bool, fields[1:])) for _, fields in rows[: first + 1]]  # R gives its row names no header

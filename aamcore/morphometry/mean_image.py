@@ -18,7 +18,7 @@ from aamcore.support.parallel import in_parallel
 from aamcore.support.progress import Progress
 
 LONGEST_SIDE = 8192
-_MARGIN = 0.2
+_MARGIN = 0.35
 """The surroundings, on each side, as a share of the shape's longer side."""
 _NODES = 160
 """The spline is worked out on a grid of so many nodes along the longer side, and is smooth enough to interpolate."""

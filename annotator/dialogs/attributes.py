@@ -26,7 +26,7 @@ class AttributesDialog(FormDialog):
     """It says what would happen before anything does."""
 
     def __init__(self, parent: QtWidgets.QWidget, workflows: Workflows) -> None:
-        self.source, self.name, self.part = QtWidgets.QComboBox(), QtWidgets.QComboBox(), QtWidgets.QComboBox()
+        self.source, self.name, self.part = QtWidgets.QComboBox(), QtWidgets.QLineEdit(), QtWidgets.QComboBox()
         self.value, self.file = QtWidgets.QLineEdit(), theme.button("Choose…", self._ask_for_table)
         self.groups = QtWidgets.QCheckBox("Keep each group together when the model is tested")
         fields = {"From": self.source, "Attribute": self.name, "Value": self.value, "Part": self.part}
@@ -36,10 +36,9 @@ class AttributesDialog(FormDialog):
         clips, self._host = workflows.clips, self._document.frames.host_name(self._document.index)
         self._frames = self._document.selected_frames or (clips.current if clips.are_videos else [self._document.index])
         self.source.addItems([TYPED, TABLE, NAME_PART, *[SUBFOLDER] * ("/" in self._host)])
-        self.name.setEditable(True)
-        self.name.addItems(self._document.snapshot.attribute_names)
+        self.name.setCompleter(QtWidgets.QCompleter(self._document.snapshot.attribute_names, self))
         self.source.currentIndexChanged.connect(self._choose_source)
-        for signal in self.name.editTextChanged, self.value.textChanged, self.part.currentIndexChanged:
+        for signal in self.name.textChanged, self.value.textChanged, self.part.currentIndexChanged:
             signal.connect(self._preview)
         self.finished.connect(lambda: self._jobs.cancel(_PREVIEW))
         self._choose_source()
@@ -53,7 +52,7 @@ class AttributesDialog(FormDialog):
     def accept(self) -> None:
         if describe := self._describer():
             is_grouped = self.groups.isVisible() and self.groups.isChecked()
-            settings = {GROUP_BY: self.name.currentText().strip()} if is_grouped else {}
+            settings = {GROUP_BY: self.name.text().strip()} if is_grouped else {}
             super().accept()
             self._document.apply_long(
                 lambda labels, _: replace(describe(labels).edit, settings=settings), "Set attributes"
@@ -75,7 +74,7 @@ class AttributesDialog(FormDialog):
         self._preview()
 
     def _describer(self) -> Callable[[Snapshot], Described] | None:
-        source, name, place = self.source.currentText(), self.name.currentText().strip(), self.part.currentIndex() + 1
+        source, name, place = self.source.currentText(), self.name.text().strip(), self.part.currentIndex() + 1
         if source == TABLE:
             return partial(morphometry.attributes_from_table, path=self._table) if self._table else None
         if not name:

@@ -82,4 +82,4 @@ class ComparisonDialog(QtWidgets.QDialog):
         )
         ending = theme.row(export, None, theme.button("Close", self.accept, primary=True))
         self.setLayout(theme.column(self.summary, self.table, ending, margin=theme.MARGIN))
-        self.resize(660, 460)
+        self.resize(760, 460)

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from aamcore import formats, morphometry
-from aamcore.labelset import Key
 from aamcore.support.progress import Progress
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
@@ -26,7 +25,7 @@ class MeasurementsPanel(QtWidgets.QWidget):
         self.table.setSelectionBehavior(QtWidgets.QAbstractItemView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(QtWidgets.QAbstractItemView.SelectionMode.SingleSelection)
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.table.setWordWrap(False)
         self.table.setShowGrid(False)
         self.table.setAccessibleName("Measurements")
@@ -138,7 +137,7 @@ class _Rows(QtCore.QAbstractTableModel):
             return None
         frame, column = int(self.frames[index.row()]), index.column()
         if not column:
-            return self._document.snapshot.name_of(Key(frame))
+            return self._document.frames.stem(frame)
         values, in_mm = self._measuring.measured[self._track]
         unit = self._measurements[column - 1].kind.unit("mm" if in_mm[frame] else "px")
         return f"{values[frame, column]:.4g} {unit}" if np.isfinite(values[frame, column]) else ""

@@ -102,7 +102,7 @@ class Chart(QtWidgets.QWidget):
     def polygon(self, x: ArrayLike, y: ArrayLike, colour: Colour = 0) -> None:
         def make() -> Any:
             item = QtWidgets.QGraphicsPolygonItem(QtGui.QPolygonF(map(QtCore.QPointF, _floats(x), _floats(y))))
-            item.setPen(pg.mkPen(tint(_resolve(colour), 0.6)))
+            item.setPen(pg.mkPen(tint(_resolve(colour), 0.6), width=0))  # a width would count as data
             item.setBrush(tint(_resolve(colour), 0.12))
             return item
 

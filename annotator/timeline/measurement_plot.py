@@ -10,7 +10,7 @@ from annotator.qt import Qt, QtCore, QtGui, QtWidgets, pg
 from annotator.timeline.scrubber import INSET, Scrubber
 from annotator.workflows import Workflows
 
-_HEIGHT, _PADDING = 84, 7
+_HEIGHT, _TOP, _BOTTOM = 92, 20, 84
 _REACH = 5
 """How far to either side of a click, in pixels, a spike is taken as meant."""
 
@@ -48,7 +48,7 @@ class MeasurementPlot(QtWidgets.QWidget):
 
     def _y(self, values: Floats) -> Floats:
         low, high = self._limits
-        return _HEIGHT - _PADDING - (values - low) / (high - low) * (_HEIGHT - 2 * _PADDING)
+        return _BOTTOM - (values - low) / (high - low) * (_BOTTOM - _TOP)
 
     def _painted_curve(self) -> QtGui.QPixmap:
         ratio, scale, colours = self.devicePixelRatioF(), self._scrubber.scale, theme.colours()

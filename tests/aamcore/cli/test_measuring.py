@@ -1,6 +1,5 @@
 import csv
 import io
-import os
 from pathlib import Path
 
 import pytest

@@ -111,7 +111,7 @@ def test_one_key_takes_the_points_in_order_on_image_after_image(fish):
     assert fish.wait().document.shown.shape.scheme.point_name(4) == "5"
     fish.press("C").click(*shapes()[5, :3]).wait()
     assert (sorted(fish.document.shown.pins), fish.document.selection) == ([0, 1, 2], (3,))
-    assert np.abs(fish.points - shapes()[5]).max() < 6
+    assert np.abs(fish.points - shapes()[5]).mean() < 4
     assert fish.press("Ctrl+Z").document.selection == (2,)
     fish.click(*shapes()[5, 2:]).wait().press("Return").wait().click(*shapes()[6]).wait().press("Return").wait()
     for index in 5, 6:
