@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 import sys
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
@@ -13,6 +14,8 @@ from aamcore.support.errors import AamError
 from aamcore.support.progress import Progress
 
 Outcome = TypeVar("Outcome")
+
+_STEERING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class UsageError(AamError):
@@ -96,7 +99,7 @@ def table(rows: Iterable[Sequence[object]]) -> str:
 
 def _printable(text: str) -> str:
     """A file's name must not steer the terminal."""
-    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
+    return _STEERING.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def _plain(value: Any) -> Any:

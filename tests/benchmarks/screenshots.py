@@ -1,6 +1,7 @@
-"""Makes the manual's pictures of the window, from the sample sets: `python -m tests.benchmarks.screenshots`."""
+"""Makes the manual's pictures of the window, from the sample sets: `python -m tests.benchmarks.screenshots [SCENE]`."""
 
 import os
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -10,6 +11,7 @@ from PIL import Image
 
 import aamcore
 import sample_sets
+from aamcore.labelset import set_attributes
 from annotator import app, theme
 from annotator.qt import QtGui, pg
 from tests.annotator import events
@@ -58,6 +60,22 @@ def video(person, scratch):
     person.select_frames(1, 95).press("Shift+Return").wait().press("Esc").go_to(112)
     save(person, "workbench")
     save(person.press("N").select_frames(140, 190), "label-video")
+
+
+def animals(person, scratch):
+    person.open(sample_sets.copy("beetles", scratch / "beetles")).press("Ctrl+P").wait().go_to(30)
+    save(person, "label-animals")
+
+
+def groups(person, scratch):
+    document = person.open(sample_sets.copy("heart", scratch / "groups")).document
+    for site, frames in ("north", range(0, 20, 2)), ("south", range(1, 20, 2)):
+        document.apply(set_attributes(document.snapshot, frames, {"site": site}), "Set attributes")
+    page = visit(person.wait(), "Modes", "Groups")
+    page.shown.setCurrentText("From north to south")
+    page.shown.activated.emit(0)
+    page.slider.setValue(page.slider.maximum())
+    save(person, "groups")
 
 
 def audit(person, scratch):
@@ -168,8 +186,10 @@ def main():
         os.environ.update({f"XDG_{kind}_HOME": f"{scratch}/.{kind}" for kind in ("DATA", "CONFIG", "CACHE")})
         os.environ.update(QT_QPA_PLATFORM="offscreen", QT_FONT_DPI="96")
         application = app.create_application()
-        for scene in images, video, audit, views, behaviour, wavelets, film:
-            theme.choose("light" if scene in (video, audit, behaviour, wavelets) else "dark")
+        for scene in images, video, animals, groups, audit, views, behaviour, wavelets, film:
+            if sys.argv[1:] and scene.__name__ not in sys.argv:
+                continue
+            theme.choose("light" if scene in (video, groups, audit, behaviour, wavelets) else "dark")
             person = Person(SIZE)
             scene(person, Path(scratch))
             person.leave()
