@@ -8,8 +8,8 @@ from annotator.document import edits
 from annotator.shell import choosers
 from annotator.shell.command import Needs, Tab
 from annotator.shell.keys_dialog import KeysDialog
-from annotator.shell.proposal_actions import FITS, INFORMATIVE_FIRST, WEIGHTS
 from annotator.shell.measure_actions import MEASURE
+from annotator.shell.proposal_actions import FITS, INFORMATIVE_FIRST, WEIGHTS
 from annotator.shell.shape_actions import CONTEXT, DISPLAY, SHAPE
 from annotator.shell.video_actions import CLIPS, LEARN_FROM_FOLDER, RANGES
 from annotator.shell.window import MainWindow
