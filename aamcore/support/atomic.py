@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import stat
 import sys
 import uuid
 from collections.abc import Callable, Iterator
@@ -34,19 +35,44 @@ def replacing(path: str | os.PathLike[str], *, durable: bool = True) -> Iterator
             shutil.copymode(target, scratch)
         for observer in list(observers):
             observer(scratch, target)
-        scratch.replace(target)
+        replace(scratch, target)
         if durable:
             flush_folder(target.parent)
     except OSError as error:
         raise StorageError(path, f"could not be written: {error.strerror or error}") from error
     finally:
         with suppress(OSError):
-            scratch.unlink()
+            remove(scratch)
 
 
 def write_bytes(path: str | os.PathLike[str], content: bytes, *, durable: bool = True) -> None:
     with replacing(path, durable=durable) as scratch:
         scratch.write_bytes(content)
+
+
+def replace(source: Path, target: Path) -> None:
+    """Rename over `target`, even if that is read-only."""
+    _despite_read_only(target, lambda: source.replace(target))
+
+
+def remove(path: Path) -> None:
+    """Delete the file if it is there, even if it is read-only."""
+    _despite_read_only(path, lambda: path.unlink(missing_ok=True))
+
+
+def _despite_read_only(path: Path, change: Callable[[], object]) -> None:
+    """Windows neither replaces nor deletes a read-only file, where other systems ask only the folder."""
+    try:
+        change()
+    except PermissionError:
+        if not path.is_file() or (mode := path.stat().st_mode) & stat.S_IWUSR:
+            raise
+        path.chmod(mode | stat.S_IWUSR)
+        try:
+            change()
+        except OSError:
+            path.chmod(mode)
+            raise
 
 
 def flush_file(path: Path) -> None:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from aamcore.formats.asf_files import make_folder
 from aamcore.media import list_files
-from aamcore.support.atomic import SCRATCH_PREFIX, write_bytes
+from aamcore.support.atomic import SCRATCH_PREFIX, remove, replace, write_bytes
 from aamcore.support.errors import StorageError
 from aamcore.support.migrations import Migrations, current_version, migrated
 
@@ -75,7 +75,7 @@ def publish(scratch: Path, out: Path, files: dict[str, ExportedFile], is_stale: 
     _write_record(out, record)
     stale = [name for name, file in earlier.items() if name not in files and is_stale(file)]
     for name in stale:
-        (out / name).unlink()
+        remove(out / name)
         del record[name]
     for folder in sorted({parent for name in stale for parent in Path(name).parents[:-1]}, reverse=True):
         with suppress(OSError):  # a folder may be named after a patient, too
@@ -83,7 +83,7 @@ def publish(scratch: Path, out: Path, files: dict[str, ExportedFile], is_stale: 
     for folder_name in {name.rpartition("/")[0] for name in files}:
         make_folder(out / folder_name)
     for name in files:
-        (scratch / name).replace(out / name)
+        replace(scratch / name, out / name)
     if stale:
         _write_record(out, record)
 

@@ -67,7 +67,7 @@ def write_files(folder: Path, contents: Mapping[str, bytes | None]) -> None:
     try:
         for name, content in contents.items():
             if content is None:
-                (folder / name).unlink(missing_ok=True)
+                atomic.remove(folder / name)
         for parent in _folders(folder, contents):
             atomic.flush_folder(parent)
     except OSError as error:
@@ -79,7 +79,7 @@ def remove_scratch_files(folder: Path, names: Iterable[str]) -> None:
     for parent in _folders(folder, names):
         for scratch in (path for end in (".asf", ".json") for path in parent.glob(f"{atomic.SCRATCH_PREFIX}*{end}")):
             with suppress(OSError):
-                scratch.unlink()
+                atomic.remove(scratch)
 
 
 def may_write(folder: Path, entry: Entry) -> bool:
