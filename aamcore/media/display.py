@@ -12,6 +12,8 @@ from aamcore.shapes import Origin, PointState, Shape
 from aamcore.support.arrays import Array, Image, Points
 
 _SAMPLES = 250_000
+_NO_DATA = 1e25
+"""A value so many times the usual, such as -3.4e38, marks a pixel that has no data."""
 _FRACTION_BITS = 4
 _LABEL_COLOUR, _PROPOSAL_COLOUR, _LOST_COLOUR = (70, 220, 120), (255, 190, 50), (255, 80, 80)
 
@@ -23,6 +25,8 @@ def display_window(image: Image) -> tuple[float, float]:
     step = max(1, round((image.size / _SAMPLES) ** 0.5))
     sample = image[::step, ::step]
     sample = sample[np.isfinite(sample)].astype(np.float64)
+    if sample.size and image.dtype.kind == "f":
+        sample = sample[np.abs(sample) / _NO_DATA <= max(np.percentile(np.abs(sample), 25, method="lower"), 1)]
     low, high = np.percentile(sample, [0.1, 99.9]) if sample.size else (0, 0)
     if low == high and sample.size:
         low, high = np.nanmin(image), np.nanmax(image)
@@ -34,7 +38,9 @@ def to_display(image: Image, window: tuple[float, float] | None = None) -> Image
     if window is None and image.dtype == np.uint8:
         return image
     low, high = window or display_window(image)
-    scaled = np.subtract(image, low, dtype=np.float32)
+    if image.dtype.kind == "f":  # or huge values would overflow
+        image = image.clip(min(low, high), max(low, high))
+    scaled = np.subtract(image, low, dtype=np.float32 if max(abs(low), abs(high)) < 1e37 else np.float64)
     scaled *= 255 / ((high - low) or 1)
     return cv2.convertScaleAbs(np.fmin(np.fmax(scaled, 0, out=scaled), 255, out=scaled))
 

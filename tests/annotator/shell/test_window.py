@@ -4,16 +4,20 @@ import sys
 import time
 import weakref
 
+import cv2
+import numpy as np
 import pytest
 
 import aamcore
 import sample_sets
 from aamcore.labelset import LabelSet
+from aamcore.media import to_display
 from aamcore.support.errors import ModelError, StorageError
 from annotator import theme
 from annotator.app import exception_hook
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 from annotator.shell.command import Tab
+from tests.aamcore.labelset.sets import make_folder, picture, truth
 from tests.annotator import events
 from tests.annotator.workbench import Person, wait_until
 
@@ -192,3 +196,14 @@ def test_every_view_fits_a_small_screen_and_survives_a_change_of_theme(person, b
         assert person.window.size() == QtCore.QSize(1280, 720)
     person.window.keymap["theme_dark"].trigger()
     assert person.look().window.grab().toImage().pixelColor(640, 5).name() == theme.colours().window == "#1f2228"
+
+
+@pytest.mark.parametrize("spoil", [lambda image: image * 1e35, lambda image: np.where(image < 35, -3.4e38, image)])
+def test_float_images_with_huge_values_are_shown_learnt_and_fitted(person, tmp_path, spoil):
+    folder = make_folder(tmp_path / "set", count=4)
+    for index in range(4):
+        (folder / f"{index}.png").unlink()
+        cv2.imwrite(str(folder / f"{index}.tif"), spoil(picture(index).astype(float)).astype(np.float32))
+    person.open(folder).press("End").wait()
+    assert np.abs(person.points - truth(3).points).max() < 3
+    assert np.corrcoef(to_display(person.document.image).ravel(), picture(3).ravel())[0, 1] > 0.98
