@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import gc
+import os
 import signal
 import sys
 import traceback
@@ -42,6 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             "where that has no wheel, as on Linux for Arm, use the system's python3-pyqt5. `aamc` needs neither."
         )
 
+    from annotator.jobs.threads import end_threads
     from annotator.shell.actions import main_window
 
     window = main_window()
@@ -53,7 +55,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         window.open(options.path)
     window.show()
     gc.freeze()
-    return app.exec()
+    status = app.exec()
+    if not end_threads(0):  # The set is saved and closed, so a long computation is not worth waiting for.
+        os._exit(status)
+    return status
 
 
 def create_application() -> QtWidgets.QApplication:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from aamcore.support.arrays import Image
 from aamcore.support.errors import AamError
 from annotator.jobs.priority import LOADER_NICENESS, lower_thread_priority
+from annotator.jobs.threads import start_thread
 from annotator.qt import Qt, QtCore, Signal
 
 if TYPE_CHECKING:
@@ -38,8 +39,7 @@ class FrameLoader(QtCore.QObject):
         self._last = 0
         self._awaited: int | None = None
         self._decoded.connect(self._announce, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
-        self._thread = threading.Thread(target=self._work, name="frame loader", daemon=True)
-        self._thread.start()
+        self._thread = start_thread("frame loader", self._work, self._interrupt)
 
     @property
     def waiting(self) -> bool:
@@ -73,12 +73,15 @@ class FrameLoader(QtCore.QObject):
         return image
 
     def close(self) -> None:
+        self._interrupt()
+        self._thread.join()
+        self._cache.clear()
+
+    def _interrupt(self) -> None:
         self._awaited = None
         with self._lock:
             self._closed = True
             self._lock.notify()
-        self._thread.join()
-        self._cache.clear()
 
     def _likely_after(self, index: int) -> list[int]:
         frame_bytes = self.cached_bytes // len(self._cache) if self._cache else 0

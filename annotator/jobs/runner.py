@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from aamcore.support.errors import AamError, Cancelled
 from aamcore.support.progress import Progress
 from annotator.jobs.priority import JOB_NICENESS, lower_thread_priority
+from annotator.jobs.threads import start_thread
 from annotator.qt import Qt, QtCore, Signal
 
 Result = TypeVar("Result")
@@ -45,14 +46,17 @@ class Job:
     def cancel(self) -> None:
         """Stop the job. Its `on_end` is called now, and nothing else of it arrives afterwards."""
         if self.running:
-            self.progress.cancel()
-            self._may_start.set()
+            self._interrupt()
             self._runner._end(self)
 
     def stop(self) -> None:
         """Cancel, but first deliver the items that were already made, so that what is done is kept."""
         self._deliver()
         self.cancel()
+
+    def _interrupt(self) -> None:
+        self.progress.cancel()
+        self._may_start.set()
 
     def _report(self, done: int, total: int, activity: str) -> None:
         self.done, self.total, self.activity = done, total, activity
@@ -189,10 +193,8 @@ class JobRunner(QtCore.QObject):
             if not job.cancelled:
                 self._returned.emit(job, outcome)
 
-        thread = threading.Thread(target=body, name=f"job: {job.title}", daemon=True)
-        self._threads.append((job.key, thread))
         self.running.append(job)
-        thread.start()
+        self._threads.append((job.key, start_thread(f"job: {job.title}", body, job._interrupt)))
         if delay_ms:
             QtCore.QTimer.singleShot(delay_ms, job._may_start.set)
         if not self._timer.isActive():

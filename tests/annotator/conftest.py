@@ -1,4 +1,7 @@
+import sys
 import threading
+import traceback
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -36,7 +39,11 @@ def person(qapp):
     someone = Person()
     yield someone
     someone.leave()
-    wait_until(lambda: set(threading.enumerate()) <= before, timeout=10)
+    with suppress(AssertionError):
+        wait_until(lambda: set(threading.enumerate()) <= before, timeout=10)
+    frames = sys._current_frames()
+    left = {each.name: traceback.format_stack(frames.get(each.ident)) for each in set(threading.enumerate()) - before}
+    assert not left, "".join(f"{name} is still running:\n{''.join(stack[-8:])}" for name, stack in left.items())
 
 
 @pytest.fixture

@@ -68,3 +68,36 @@ def test_the_desktop_entry_starts_this_python_wherever_it_lies(own_home, monkeyp
     entry.read(own_home / "data/applications/aam-workbench.desktop")
     assert shlex.split(entry["Desktop Entry"]["Exec"]) == ["/opt/my tools/100%%/python", "-m", "annotator", "%f"]
     assert list((own_home / "data/icons").rglob(entry["Desktop Entry"]["Icon"] + ".svg"))
+
+
+BUSY_AT_EXIT = """
+import cv2, numpy, threading
+from annotator import app
+from annotator.jobs import JobRunner
+from annotator.qt import QtCore, QtWidgets
+
+def work(progress):
+    began.set()
+    while not (heeds_cancel and progress.cancelled):
+        cv2.GaussianBlur(numpy.zeros((600, 600), "f4"), (0, 0), 1)
+
+def quit_while_busy(qt):
+    jobs.append(JobRunner())
+    jobs[0].run("Blurring", work)
+    began.wait()
+    return 0
+
+began, jobs = threading.Event(), []
+QtWidgets.QApplication.exec = quit_while_busy
+"""
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "heeds_cancel = False; raise SystemExit(app.main([]))",
+        "heeds_cancel = True; qt = app.create_application(); quit_while_busy(qt)",
+    ],
+)
+def test_a_job_that_is_inside_opencv_at_exit_does_not_crash_the_process(ending):
+    assert subprocess.run([sys.executable, "-c", BUSY_AT_EXIT + ending], timeout=120).returncode == 0
