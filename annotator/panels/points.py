@@ -91,6 +91,7 @@ class PointsPanel(QtWidgets.QStackedWidget):
         self.setCurrentIndex(int(scheme.size > 0))
         if not self.isVisible():
             return
+        self._enable_buttons()
         marks = markers_of(shown.shape, shown.pins) if shown else [Marker.PROPOSED] * scheme.size
         if scheme.spans != self._scheme.spans:
             self._rebuild(scheme)
@@ -151,12 +152,16 @@ class PointsPanel(QtWidgets.QStackedWidget):
             self._document.select(dict.fromkeys(indices))
             self._updating = False
 
-    def _show_selection(self) -> None:
-        structure, model = self._canvas.editor.scheme_commands, self.tree.selectionModel()
+    def _enable_buttons(self) -> None:
+        structure = self._canvas.editor.scheme_commands
         one_path = len(structure.paths) == 1
         usable = one_path, one_path, bool(self._document.selection), one_path and bool(structure.lines)
         for button, enabled in zip(self._path_buttons, usable, strict=True):
             button.setEnabled(enabled and self._document.shown is not None and self._document.writable)
+
+    def _show_selection(self) -> None:
+        self._enable_buttons()
+        model = self.tree.selectionModel()
         if self._updating or model is None or not self.isVisible():
             return
         chosen, items = set(self._document.selection), []

@@ -98,7 +98,7 @@ class Keymap(QtCore.QObject):
         window, met = self._window, self._needs_met()
         for command in self.commands.values():
             action, possible = self._actions[command.id], met[command.needs]
-            action.setEnabled(possible and (not command.enabled or bool(command.enabled(window))))
+            action.setEnabled(self._is_enabled(command, met))
             if command.checked:
                 action.setChecked(possible and bool(command.checked(window)))
 
@@ -107,11 +107,21 @@ class Keymap(QtCore.QObject):
         text = self.commands[command_id].text
         self._actions[command_id].setText(f"{text}: {theme.menu_text(what)}" if what else text)
 
+    def run_typed_with_altgr(self, event: QtGui.QKeyEvent) -> None:
+        """For a key that nothing took. Qt can miss a shortcut such as `]` where the keyboard types it with AltGr."""
+        altgr, modifiers = int(Qt.KeyboardModifier.GroupSwitchModifier), int(event.modifiers())
+        command = modifiers & altgr and self.owner(QtGui.QKeySequence(event.key() | modifiers & ~altgr).toString())
+        if command and (command.repeats or not event.isAutoRepeat()):
+            self._actions[command.id].trigger()
+
     def release_held(self) -> None:
         while self._held:
             command = self._held.pop()
             if command.release and self._needs_met()[Needs.SET]:
                 command.release(self._window)
+
+    def _is_enabled(self, command: Command[Any], met: Mapping[Needs, bool]) -> bool:
+        return met[command.needs] and (not command.enabled or bool(command.enabled(self._window)))
 
     def _make_action(self, command: Command[Any]) -> QtWidgets.QAction:
         action = QtWidgets.QAction(command.text, self)
@@ -125,6 +135,9 @@ class Keymap(QtCore.QObject):
         return action
 
     def _run(self, command: Command[Any]) -> None:
+        if not self._is_enabled(command, self._needs_met()):  # Qt 5 lets a panel's button trigger a disabled action.
+            self.refresh()
+            return
         if command.release:
             self._held.append(command)
         self.running = True

@@ -235,6 +235,10 @@ class MainWindow(QtWidgets.QMainWindow):
             event.accept()
             self.open(Path(os.path.commonpath(paths)))
 
+    def keyPressEvent(self, event: QtGui.QKeyEvent | None) -> None:
+        if event:
+            self.keymap.run_typed_with_altgr(event)
+
     def keyReleaseEvent(self, event: QtGui.QKeyEvent | None) -> None:
         if event and not event.isAutoRepeat():
             self.keymap.release_held()

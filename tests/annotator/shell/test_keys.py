@@ -2,7 +2,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from annotator.qt import QtGui
+from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 from annotator.shell import hints
 from annotator.shell.actions import MENUS
 from annotator.shell.keymap import spell
@@ -79,3 +79,14 @@ def test_a_key_is_rebound_from_the_list_taken_from_its_owner_and_remembered(pers
     later.window.keymap.restore_defaults()
     assert later.press("D").document.index == 2
     later.leave()
+
+
+def test_a_bracket_that_is_typed_with_altgr_runs_its_command_once(person, blank_set, monkeypatch):
+    runs = []
+    person.open(blank_set).press("P").draw([(10, 10), (50, 10), (30, 40)]).press("Return").wait()
+    for name in "forwards", "backwards":
+        monkeypatch.setattr(person.window.workflows.propagation, name, lambda name=name: runs.append(name))
+    for text, repeated_by_holding in ("]", False), ("]", True), ("[", False):
+        event = QtGui.QKeyEvent(QtCore.QEvent.KeyPress, ord(text), Qt.GroupSwitchModifier, text, repeated_by_holding)
+        QtWidgets.QApplication.sendEvent(person.window.canvas, event)
+    assert runs == ["forwards", "backwards"]
