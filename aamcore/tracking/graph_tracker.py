@@ -243,7 +243,9 @@ class GraphTracker:
             return self.inputs.keyframe_fit(step.index)
         run = self.inputs.run
         strange = 1 - step.familiarity
-        error = np.hypot(error * (_FAMILIAR + strange), _STRANGE_ERROR * extent(points) * strange**2) / step.health
+        # A part that alone looks new, as in a blink, has moved in a way too small and quick for the flow.
+        stranger = np.maximum(strange**2, 1.3 * (strange - np.median(strange)))
+        error = np.hypot(error * (_FAMILIAR + strange), _STRANGE_ERROR * extent(points) * stranger) / step.health
         error = np.where(step.covered, np.maximum(error, _STRANGE_ERROR * extent(points)), error)
         shown = run.taught & step.visible & ~np.asarray(step.covered)
         fit = TrackedFit.rated(points, error, run.tolerance, shown, step.in_doubt)
