@@ -44,6 +44,9 @@ class HeatmapSettings:
     """The σ of a right peak about the true place."""
     flow_odds: float = 1
     """That the flow's place is right, against the keyframes' layout, before the picture is seen."""
+    exclusion: float = 2.5
+    claim_width: float = 5
+    """What it costs a point, in log odds, to lie within about this σ of a peak that is another point's."""
     stride: float = 14
     """The σ of a point's step where flow cannot follow it."""
     least_slip: float = 1e-4
@@ -51,7 +54,7 @@ class HeatmapSettings:
 
     usual_miss: float = 22
     """Of a point that is on the wrong peak."""
-    dispute: float = 0.4
+    dispute: float = 0.45
     """The share of a weak peak's distance from the flow's place that is added to its expected error."""
 
     change: float = 0.06

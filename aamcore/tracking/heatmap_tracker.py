@@ -159,6 +159,7 @@ class HeatmapTracker:
         variance = (errors * crop.into.scale)[:, None] ** 2 + HEATMAPS.peak_error**2
         by_flow = np.exp(-0.5 * np.abs(places - at_flow[:, None]) ** 2 / variance) / (2 * np.pi * variance)
         odds = log_likelihood(heat) + np.log(heatmaps.prior(places) + HEATMAPS.flow_odds * by_flow)
+        odds -= HEATMAPS.exclusion * heatmaps.claimed(crop, places, peaks[:, :1])
         held = self._held(index)
         odds[held, _FLOW + 1 :], places[held, _FLOW + 1 :] = _NEVER, at_flow[held, None]
         upright = heatmaps.pose_change(crop, peaks[:, 0]) @ crop.into

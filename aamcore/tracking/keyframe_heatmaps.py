@@ -171,6 +171,13 @@ class KeyframeHeatmaps:
         change, centre = self.pose_of(as_points(places), heat**2), self.mean.mean(axis=0)
         return Similarity.about(centre, 1 / change.scale) @ change
 
+    def claimed(self, crop: Crop, places: Array, best: Array) -> Floats:
+        """(n, k), 0 to 1: how far each of these places is the (n, 1) `best` of another point, which it suits better."""
+        own, theirs = (log_likelihood(crop.read(crop.maps.heat, p)) + np.log(self.prior(p)) for p in (places, best))
+        on = np.exp(-0.5 * (np.abs(places[..., None] - best[:, 0]) / HEATMAPS.claim_width) ** 2)
+        others = ~np.eye(len(best), dtype=bool)[:, None]
+        return np.asarray((on * others * (theirs[:, 0] > own[..., None])).max(axis=2))
+
     def match(self, crop: Crop, places: Array, counted: Mask | bool = True) -> tuple[float, float]:
         """The correlation with the keyframes at (n,) places: of all `counted`, and of the worst neighbourhood."""
         ncc, weights = crop.read(crop.maps.ncc, places[:, None])[:, 0].clip(0, 1), self.learnt * counted + 1e-6
@@ -192,12 +199,10 @@ class KeyframeHeatmaps:
 
     def _features(self, picture: Array) -> list[FeatureMap]:
         """The finest map also gets its four neighbours' features, which places a point far more exactly."""
-        finest, *others = describe(self._backbone, picture, keep=False)
+        maps = describe(self._backbone, picture, keep=False)
         if self._backbone == BUILT_IN:  # its cells have them already
-            return [finest, *others]
-        padded = np.pad(finest.cells, ((1, 1), (1, 1), (0, 0)), mode="edge")
-        around = [finest.cells, padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]]
-        return [FeatureMap(np.concatenate(around, axis=2), finest.stride, finest.origin), *others]
+            return maps
+        return [_with_neighbours(maps[0]), *maps[1:]]
 
     def _sums(self, keyframes: Sequence[Keyframe], mirror: Indices | None, progress: Progress) -> HeatmapSums:
         random, pictures, centre = np.random.default_rng(0), [], np.full(2, self.side / 2)
@@ -249,6 +254,12 @@ class KeyframeHeatmaps:
                 if np.corrcoef(picture[middle].ravel(), reflection[middle].ravel())[0, 1] > HEATMAPS.symmetric:
                     return found
         return None
+
+
+def _with_neighbours(features: FeatureMap) -> FeatureMap:
+    padded = np.pad(features.cells, ((1, 1), (1, 1), (0, 0)), mode="edge")
+    around = [features.cells, padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]]
+    return FeatureMap(np.concatenate(around, axis=2), features.stride, features.origin)
 
 
 def log_likelihood(heat: Array) -> Array:

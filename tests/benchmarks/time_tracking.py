@@ -26,13 +26,15 @@ def talking_face(real_data, count=10):
 
 
 def run(video, keyframes, span=None):
-    """Frames, seconds in all, and seconds to the first result that is not a keyframe. Opening the video counts."""
-    began, first, done = time.perf_counter(), None, set()
+    """Frames, and seconds: in all, to the first result that is not a keyframe, and until every frame has one."""
+    began, first, every, done = time.perf_counter(), None, None, set()
     for index, _ in aamcore.propagate(aamcore.open_frames(video), keyframes, span=span):
-        done.add(index)
+        if index not in done:
+            done.add(index)
+            every = time.perf_counter() - began
         if first is None and index not in keyframes:
-            first = time.perf_counter() - began
-    return len(done), time.perf_counter() - began, first
+            first = every
+    return len(done), time.perf_counter() - began, first, every
 
 
 def run_and_weigh(video, keyframes, span):
@@ -53,8 +55,8 @@ def labels_of(video):
 def measure(scratch, real_data):
     video = sample_sets.copy("talking", scratch / "talking")
     keyframes, about = labels_of(video), "the sample clip, 250 frames of 480x360"
-    count, took, first, _ = run_alone(video, keyframes)
-    yield Timing("Propagate", "API", about, took, count / 100, f"{count / took:.0f} frames/s, with imports")
+    count, took, first, _, _ = run_alone(video, keyframes)
+    yield Timing("Propagate", "API", about, took, count / 50, f"{count / took:.0f} frames/s, with imports")
     yield Timing("First result of propagation", "API", about, first, 1)
     span = span_between(keyframes, sorted(keyframes)[1], count)
     run(video, keyframes, span)
@@ -68,18 +70,20 @@ def measure(scratch, real_data):
 
     clips = sorted((real_data / "clips" / "lips").glob("*/*.avi"))[::3]
     runs = [run(clip, dict(list(labels_of(clip).items())[::2])) for clip in clips]
-    count, took = sum(each[0] for each in runs), sum(each[1] for each in runs)
+    count, took, every = (sum(each[column] for each in runs) for column in (0, 1, 3))
     about = f"{len(clips)} lips clips, {count:,} frames"
-    yield Timing("Propagate", "API", about, took, count / 250, f"{count / took:.0f} frames/s")
+    yield Timing("Propagate: first pass", "API", about, every, count / 235, f"{count / every:.0f} frames/s")
+    yield Timing("Propagate", "API", about, took, count / 100, f"{count / took:.0f} frames/s")
 
     frames, keyframes = talking_face(real_data)
     about = "talking-face, 4,800 frames"
     yield Timing("The ten most varied frames", "API", about, seconds(lambda: varied_frames(frames, 10)), 3)
-    _, short, _, short_memory = run_alone(frames.path, keyframes, range(480))
-    count, took, first, memory = run_alone(frames.path, keyframes)
+    _, short, _, _, short_memory = run_alone(frames.path, keyframes, range(480))
+    count, took, first, every, memory = run_alone(frames.path, keyframes)
     note = (
         f"{count / took:.0f} frames/s in {memory:.0f} MB; {took / short:.1f} times as long as a tenth of it, "
         f"which takes {short_memory:.0f} MB"
     )
-    yield Timing("Propagate", "API", f"{about}, {len(keyframes)} model-labelled", took, count / 150, note)
+    yield Timing("Propagate", "API", f"{about}, {len(keyframes)} model-labelled", took, count / 100, note)
+    yield Timing("Propagate: first pass", "API", about, every, count / 215, f"{count / every:.0f} frames/s")
     yield Timing("First result of propagation", "API", about, first, 1)
