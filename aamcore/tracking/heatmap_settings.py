@@ -52,6 +52,8 @@ class HeatmapSettings:
     least_slip: float = 1e-4
     """The chance that a point leaves a place where the picture has not changed."""
 
+    agreement: tuple[float, float] = (0.6, 0.9)
+    """As the heat at the flow's place rises between these shares of its peak's, that place is kept as it is."""
     usual_miss: float = 22
     """Of a point that is on the wrong peak."""
     dispute: float = 0.45

@@ -114,14 +114,16 @@ class HeatmapTracker:
         weights = near * (chances + 1e-3) * np.exp(log_likelihood(look.heat))
         place, heat = (weights * look.places).sum(axis=1) / weights.sum(axis=1), (near * look.heat).max(axis=1)
         variance = (HEATMAPS.peak_error / look.upright.scale / heat.clip(0.25, 1)) ** 2
-        share = near[:, _FLOW] * variance / (variance + flow.error**2)
-        share = np.where(self._loose, share, 1)
+        # Squared, since the peaks of one scene share their bias, and so must not dilute flow that is exact.
+        share = near[:, _FLOW] / (1 + (flow.error**2 / variance) ** 2)
+        agreement = np.interp(look.heat[:, _FLOW] / heat.clip(0.1), HEATMAPS.agreement, (0, 1))
+        share = np.where(self._loose, np.maximum(share, near[:, _FLOW] * agreement), 1)
         place += share * (look.places[:, _FLOW] - place)
         is_faint = self._loose & (heat < HEATMAPS.faint)
         rival = (~near * chances).max(axis=1)
         astray = np.clip(rival / (1 + rival) + (1 - share) * np.interp(heat, (0.15, 0.7), (0.6, 0)), 0, 1)
         disputed = HEATMAPS.dispute * np.abs(place - look.places[:, _FLOW]) * (1 - heat.clip(0, 1))
-        error = share * flow.error + (1 - share) * np.sqrt(variance)
+        error = share * np.minimum(flow.error, np.sqrt(variance)) + (1 - share) * np.sqrt(variance)
         error += astray * HEATMAPS.usual_miss / look.upright.scale + disputed
         return as_points(place), np.where(self._loose, error, flow.error), share > 0.5, is_faint
 

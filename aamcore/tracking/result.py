@@ -15,8 +15,8 @@ from aamcore.tracking.roi import extent
 TOLERANCE = 0.03
 """Of the diagonal: a point this near its place needs no correction, unless the model's settings say otherwise."""
 _MEDIAN_OVER_MEAN = 0.8
-_LOST_ERROR, _GUESS_ERROR = 0.08, 0.2
-"""Of the diagonal: the mean error from which a fit is lost, and that of a guess."""
+_LOST_ERROR, _GUESS_ERROR = 0.068, 0.2
+"""Of the diagonal: the expected mean error at which a true one of over 8% is too likely, and that of a guess."""
 
 
 @dataclass(frozen=True, eq=False)

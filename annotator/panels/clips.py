@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from aamcore.support.wording import counted
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 from annotator.workflows import Workflows
@@ -34,12 +35,12 @@ class ClipsPanel(QtWidgets.QListWidget):
         self._follow()
 
     def summary(self, row: int) -> str:
-        """Such as "2 labelled · 14 doubtful"."""
+        """Such as "14 doubtful · 2 labels"."""
         done, size = self.progress[row], len(self._clips.all[row])
         if done.accepted == size:
             return "All accepted"
         state = f"{done.doubtful:,} doubtful" if done.doubtful else f"{100 * done.tracked // size}% tracked"
-        return f"{done.labelled:,} labelled · {state}"
+        return f"{state} · {counted(done.labelled, 'label')}" if done.labelled else state
 
     def size_of(self, row: int) -> int:
         return len(self._clips.all[row])
@@ -77,7 +78,7 @@ class _Row(QtWidgets.QStyledItemDelegate):
             [(index.data(), colours.text), (self._panel.summary(row), colours.muted)]
         ):
             painter.setPen(QtGui.QColor(colour))
-            shown = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
+            shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
             painter.drawText(box.left(), box.top() + line * metrics.height() + metrics.ascent(), shown)
         done, size = self._panel.progress[row], self._panel.size_of(row)
         for count, colour in (size, colours.faint), (done.tracked, colours.proposed), (done.accepted, colours.accepted):

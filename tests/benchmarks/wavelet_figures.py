@@ -73,10 +73,10 @@ def with_first_guess(images, shape, steps):
     """The default tracker, with `steps[i]` for the shift that it expects into frame i. NaN leaves it its own guess."""
     visit = FlowTracker.visit
 
-    def guided(flow_tracker, trace, index, image):
+    def guided(flow_tracker, trace, index, image, taken):
         if np.isfinite(steps[index]).all():
             trace.velocity = steps[index]
-        return visit(flow_tracker, trace, index, image)
+        return visit(flow_tracker, trace, index, image, taken)
 
     with mock.patch.object(FlowTracker, "visit", guided):
         return in_order(aamcore.propagate(images, {0: shape}))
