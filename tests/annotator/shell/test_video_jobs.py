@@ -10,6 +10,7 @@ import sample_sets
 from aamcore.labelset import Edit, Flag, Key, Status
 from aamcore.media import write_video
 from annotator.qt import QtWidgets
+from annotator.workflows.doubts import doubtful
 from tests.aamcore.tracking.puppet import performance
 from tests.annotator import events
 
@@ -57,13 +58,16 @@ def test_two_look_alike_animals(person, beetles, tmp_path):
     person.press("Ctrl+Z").wait()
     assert document.snapshot.proposal(Key(9, track)).shape == before.proposal(Key(9, track)).shape
 
+    doubts = doubtful(document.snapshot)[document.key.track][1:]
+    assert doubts[27]
+    assert doubts.mean() < 0.8
     person.select_frames(1, 47).press("Shift+Return")
     box = person.dialog(QtWidgets.QMessageBox)
     assert f"{person.window.workflows.ranges.count_doubtful()} are doubtful" in box.text()
     box.defaultButton().click()
     person.come_back()
     person.wait()
-    assert person.labels.status[[5, 28]].tolist() in ([Status.ACCEPTED, s] for s in (Status.PROPOSED, Status.LOST))
+    assert np.array_equal(person.labels.status[1:] == Status.ACCEPTED, ~doubts)
 
     aamcore.export_labels(document.snapshot, tmp_path / "out", "csv", proposals=True)
     with (tmp_path / "out" / "landmarks.csv").open(newline="") as file:
