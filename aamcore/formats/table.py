@@ -18,6 +18,7 @@ Row = tuple[int, list[str]]
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 
 _TITLE_ROWS = 30
+_SEPARATORS = ",;\t|"
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _PERHAPS_THOUSANDS = re.compile(r"-?[1-9]\d?,\d{3}")
@@ -47,12 +48,20 @@ def text_of(field: str) -> str:
 
 def rows_from(text: str, path: Path, is_header: Callable[[list[str]], bool], header: str) -> Iterator[Row]:
     """(line, fields) of each row that is not empty, from the header on. The separator is the one that reveals it."""
-    for separator in ",;\t|":
+    for separator in _SEPARATORS:
         rows = _rows(text, path, separator)
         for row in islice(rows, _TITLE_ROWS):
             if is_header([field.strip().lower() for field in row[1]]):
                 return chain([row], rows)
     raise FormatError(path, f"has no header row with {header}.")
+
+
+def rows_with(text: str, path: Path, is_known: Callable[[list[str]], bool]) -> Iterator[Row]:
+    """Each row that is not empty. The separator is the first that reveals a known row; with none, there are no rows."""
+    for separator in _SEPARATORS:
+        if any(len(fields) > 1 and is_known(fields) for _, fields in _rows(text, path, separator)):
+            return _rows(text, path, separator)
+    return iter(())
 
 
 class Numbers:

@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from aamcore.formats.table import Row, rows_from, text_of
+from aamcore.formats.table import Row, rows_with, text_of
 from aamcore.formats.text_file import read_text
 from aamcore.labelset import Edit, HasSnapshot, Snapshot, set_attributes, set_scale
 from aamcore.labelset.image_rows import RESERVED_COLUMNS, SCALE, parse_scale
@@ -143,7 +143,7 @@ def _table(path: Path, names_an_image: Callable[[list[str]], bool]) -> list[Row]
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         found: Iterable[Row] = _sheet(path)
     else:
-        found = rows_from(read_text(path, _MOST_MEGABYTES), path, lambda fields: any(fields[1:]), "two columns or more")
+        found = rows_with(read_text(path, _MOST_MEGABYTES), path, names_an_image)
     rows = [(line, list(map(text_of, fields))) for line, fields in found]
     first = next((place for place, (_, fields) in enumerate(rows) if names_an_image(fields)), 0)
     filled = [1 + sum(map(bool, fields[1:])) for _, fields in rows[: first + 1]]  # R gives its row names no header

@@ -8,6 +8,7 @@ TABLES = {
     "plain": b"image,species\n000_slim.png,cod\n001_wide.png,h\xc3\xa5\n",
     "excel": "\ufeffspecies;Bild\r\ncod;000_SLIM\r\n hå ;001_wide\r\n;\r\n".encode(),
     "title": "Survey\n\nfile\tspecies\n./000_slim.png\tcod\n001_wide.png\thå\nother.png\tling\n".encode("utf-16"),
+    "commas in cells": "image;species;seen\n000_slim;cod;north, deep\n001_wide;hå;1,5\n".encode(),
     "from R": '"","species"\n"000_slim","cod"\n"001_wide","hå"\n'.encode(),
 }
 

@@ -39,10 +39,10 @@ def test_a_click_selects_and_moves_nothing(labeller):
     assert not labeller.document.undo_stack.canUndo()
 
 
-def test_a_proposals_point_is_pinned_and_the_rest_follow(labeller):
+def test_a_proposals_point_is_pinned_and_a_long_drag_spares_the_points_that_were_right(labeller):
     before = labeller.press("End").wait().points
     canvas = hold(labeller, 0, before[0] + (12, 0))
-    assert labeller.points[1, 0] > before[1, 0] + 1
+    assert_allclose(labeller.points[1:], before[1:], atol=0.5)
     events.release(canvas, labeller.on_canvas(before[0] + (12, 0)))
     shown = labeller.wait().document.shown
     assert (shown.status, list(shown.pins)) == (Status.PROPOSED, [0])
