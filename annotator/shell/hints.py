@@ -110,7 +110,7 @@ def _doubts(workflows: Workflows, shown: Instance) -> str:
     sentences = [
         f"{{find_objects}} adds {counted(spare, 'more object')}. " if spare else "",
         f"{{bring_back}} brings back {counted(absent, 'absent point')}. " if absent else "",
-        "{next_doubtful} goes through the doubts. " if doubtful_points(shown) else "",
+        "{next_doubtful} goes through the doubts. " if any(map(doubtful_points, workflows.document.instances)) else "",
     ]
     return "".join(sentences)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -46,24 +47,30 @@ class DoubtCommands:
         self._visited: tuple[Key, tuple[int, ...]] | None = None
 
     def next_doubtful(self) -> None:
-        """Select the worst point, then the next worst, then the absent ones. With no doubts, go through all."""
-        document, shown = self._document, self._document.shown
-        doubtful, absent = (doubtful_points(shown), absent_points(shown)) if shown else ([], [])
-        order = doubtful + absent or (least_sure_first(shown) if shown else [])
-        if not (shown and order):
+        """Select the frame's worst point, then the next, then the absent ones. With no doubts, go through all."""
+        document = self._document
+
+        def ranked(points_of: Callable[[Instance], list[int]]) -> list[tuple[float, str, int]]:
+            scored = ((each, point) for each in document.instances for point in points_of(each))
+            return sorted((0 if e.shape.scores is None else e.shape.scores[p], e.track, p) for e, p in scored)
+
+        doubtful, absent = ranked(doubtful_points), ranked(absent_points)
+        if not (order := doubtful + absent or ranked(least_sure_first)):
             document.say("No point here has a score: only the model's proposals do.")
             return
-        goes_on = self._visited == (document.key, document.selection) and document.selection[0] in order
-        place = (order.index(document.selection[0]) + 1) % len(order) if goes_on else 0
-        point, scores = order[place], shown.shape.scores
+        places = [(Key(document.index, track), (point,)) for _, track, point in order]
+        goes_on = self._visited == (document.key, document.selection) and self._visited in places
+        place = (places.index((document.key, document.selection)) + 1) % len(order) if goes_on else 0
+        score, track, point = order[place]
+        document.go_to(document.index, track)
         document.select([point])
-        self._visited = document.key, document.selection
-        name = f"Point {shown.shape.scheme.point_name(point)}"
-        if point in absent or scores is None:
+        self._visited = places[place]
+        name = f"Point {document.snapshot.instance(document.key).shape.scheme.point_name(point)}"
+        if order[place] in absent:
             document.say(f"{name} is proposed as absent.")
         else:
             rank = f"Doubt {place + 1} of {len(doubtful)}" if doubtful else "No point is in doubt"
-            document.say(f"{rank}. {name}: {scores[point]:.0%} likely to be right.")
+            document.say(f"{rank}. {name}: {score:.0%} likely to be right.")
 
     def bring_back(self) -> None:
         """Put the selected missing points, or else all of them, where the model would have them."""

@@ -11,8 +11,8 @@ import numpy as np
 import aamcore
 from aamcore.geometry import diagonal
 from aamcore.labelset import Instance, Key, Pins, Proposal, Snapshot
-from aamcore.shapes import PointState, Scheme, Shape
-from aamcore.support.arrays import Image, Points
+from aamcore.shapes import PointState, Scheme, Shape, completed
+from aamcore.support.arrays import Floats, Image, Points
 from aamcore.support.progress import Progress
 
 if TYPE_CHECKING:
@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 
 _SAME_OBJECT = 0.25
 """Shapes whose points are this near on average, as a share of the diagonal, lie on one object."""
+_PLACE_SPREAD, _BUILD_SPREAD = 0.5, 0.03
+"""The least that a track's place, and its points' distances from their centre, vary by; in diagonals."""
+_UNKNOWN_TRACK = 1e9
+"""The cost of a track that has no shapes yet, which so takes what the others leave."""
 
 
 class Expectation(NamedTuple):
@@ -28,8 +32,8 @@ class Expectation(NamedTuple):
 
     start: Points | None = None
     """Near enough to start from, as the shape on the frame before is."""
-    usual: Points | None = None
-    """Where it is elsewhere. This only decides which of the objects that are found is whose."""
+    examples: Sequence[Points] = ()
+    """Its shapes so far. They only decide which of the objects that are found is whose."""
 
 
 class FoundObjects(NamedTuple):
@@ -83,8 +87,8 @@ def find_objects(
     free = list(filter(is_free, aamcore.detect(model, image)))
     best = free[: len(left)]
     if best:
-        gaps = np.array([[_gap(fit, wanted[track].usual) for track in left] for fit in best])
-        for row, column in zip(*linear_sum_assignment(gaps), strict=True):
+        costs = _unlikeness(best, [wanted[track].examples for track in left])
+        for row, column in zip(*linear_sum_assignment(costs), strict=True):
             fit = best[row]
             found[left[column]] = aamcore.fit(model, image, fit.points, search=search) if search else fit
     return FoundObjects(found, free[len(left) :])
@@ -132,8 +136,30 @@ def is_untouched(snapshot: Snapshot, key: Key) -> bool:
     return is_own and not (instance.pins or instance.review.corrections)
 
 
-def _gap(fit: Fit, points: Points | None) -> float:
+def _unlikeness(fits: list[Fit], tracks: list[Sequence[Points]]) -> Floats:
+    """(fits, tracks): naive Bayes on where an object lies and how it is built, with the variances within tracks.
+
+    So a left and a right hand are told apart by their places, and a male and a female that roam by their sizes.
+    """
+
+    def described(shapes: Sequence[Points]) -> Floats:
+        filled = np.array([completed(Shape(points, scheme), fits[0].points) for points in shapes])
+        centres = np.median(filled, axis=1)
+        return np.hstack([centres, np.linalg.norm(filled - centres[:, None], axis=2)]) / diagonal(fits[0].points)
+
+    count = len(fits[0].points)
+    scheme, costs = Scheme.isolated(count), np.full((len(fits), len(tracks)), _UNKNOWN_TRACK)
+    if known := {column: described(shapes) for column, shapes in enumerate(tracks) if shapes}:
+        variances = np.mean([rows.var(axis=0) for rows in known.values()], axis=0)
+        variances += np.repeat([_PLACE_SPREAD, _BUILD_SPREAD], [2, count]) ** 2
+        found = described([fit.points for fit in fits])
+        for column, rows in known.items():
+            costs[:, column] = np.log1p((found - rows.mean(axis=0)) ** 2 / variances).sum(axis=1)  # heavy tails
+    return costs
+
+
+def _gap(fit: Fit, points: Points) -> float:
     """The mean distance between like points, in diagonals; far, where there is nothing to compare."""
-    distances = np.empty(0) if points is None else np.linalg.norm(fit.points - points, axis=1)
+    distances = np.linalg.norm(fit.points - points, axis=1)
     known = distances[np.isfinite(distances)]
-    return float(known.mean()) / max(diagonal(fit.points), 1) if len(known) else 1e3
+    return float(known.mean()) / max(diagonal(fit.points), 1) if len(known) else np.inf

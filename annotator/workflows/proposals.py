@@ -30,6 +30,9 @@ from annotator.workflows.workflow import Workflow
 if TYPE_CHECKING:
     from aamcore.fitting import Search
 
+_MOST_EXAMPLES = 8
+"""Of a track's labels, the nearest so many say which object is its own."""
+
 
 class ProposalWorkflow(Workflow):
     search_changed = Signal()
@@ -74,14 +77,11 @@ class ProposalWorkflow(Workflow):
     def expectation(self, key: Key) -> Expectation:
         start, snapshot = self._neighbour(key), self.document.snapshot
         if start is not None or len(snapshot.tracks) == 1:
-            return Expectation(start, start)
-        summary = snapshot.summaries[key.track]
-        frames = [key.frame] if summary.status[key.frame] else np.flatnonzero(summary.label_status)
-        if not len(frames):
-            return Expectation()
-        nearest = int(frames[np.abs(np.subtract(frames, key.frame)).argmin()])
-        shape = snapshot.instance(Key(nearest, key.track)).shape
-        return Expectation(None, shape.points if snapshot.conforms(shape) else None)
+            return Expectation(start, () if start is None else [start])
+        labelled = np.flatnonzero(snapshot.summaries[key.track].label_status)
+        nearest = labelled[np.argsort(np.abs(labelled - key.frame))[:_MOST_EXAMPLES]].tolist()
+        labels = filter(None, (snapshot.label(Key(frame, key.track)) for frame in nearest))
+        return Expectation(None, [each.points for each in labels if snapshot.conforms(each) and each.present.sum() > 1])
 
     def taken(self, index: int, besides: list[Key]) -> list[Points]:
         """Where the frame's other objects are."""
