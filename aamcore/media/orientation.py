@@ -30,9 +30,9 @@ class Orientation(NamedTuple):
         return (height, width) if self.transpose else (width, height)
 
     def upright(self, image: Image) -> Image:
-        """Always a new array."""
+        """An array that can be written to, and that is no view of a decoder's memory."""
         if not any(self):
-            return np.array(image, order="C")
+            return np.require(image, requirements=["C", "O", "W"])
         import cv2  # many times quicker at this than numpy
 
         image = cv2.transpose(image) if self.transpose else image

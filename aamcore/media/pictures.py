@@ -24,6 +24,7 @@ from aamcore.support.errors import LimitError, MediaError, StorageError
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "WEBP")
 _BACKDROP = "grey"
 """Behind transparent pixels, so that both black and white drawings show, and what was erased does not."""
+_BAND_PIXELS = 2**18
 _HARMLESS_TAGS = ("jfif", "adobe", "progress", "dpi", "aspect", "gamma", "srgb", "chromaticity", "icc_", "compression")
 
 PLAIN_SUFFIXES = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".bmp": "BMP"}
@@ -118,7 +119,17 @@ def _pixels(picture: PIL.Image.Image) -> Image:
     if picture.has_transparency_data and picture.format in ("PNG", "WEBP", "GIF"):  # elsewhere it may not be opacity
         picture = PIL.Image.alpha_composite(PIL.Image.new("RGBA", picture.size, _BACKDROP), picture.convert("RGBA"))
     mode = "L" if is_grey else "RGB"
-    return np.asarray(picture if picture.mode == mode else picture.convert(mode))
+    return _in_bands(picture, mode)
+
+
+def _in_bands(picture: PIL.Image.Image, mode: str) -> Image:
+    """Converting a whole picture to an array would hold two more copies of it."""
+    width, height = picture.size
+    pixels, rows = np.empty((height, width, 3)[: 2 + (mode == "RGB")], np.uint8), max(_BAND_PIXELS // width, 1)
+    for top in range(0, height, rows):
+        band = picture.crop((0, top, width, min(top + rows, height)))
+        pixels[top : top + rows] = np.asarray(band if band.mode == mode else band.convert(mode))
+    return pixels
 
 
 def _has_grey_palette(picture: PIL.Image.Image) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from aamcore.support.arrays import Image
 from aamcore.support.errors import AamError
+from aamcore.support.once import KeyLocks
 from annotator.jobs.priority import LOADER_NICENESS, lower_thread_priority
 from annotator.jobs.threads import start_thread
 from annotator.qt import Qt, QtCore, Signal
@@ -34,6 +35,7 @@ class FrameLoader(QtCore.QObject):
         self._capacity = capacity
         self._cache: OrderedDict[int, Image] = OrderedDict()
         self._lock = threading.Condition()
+        self._decoding = KeyLocks()
         self._queue: list[int] = []
         self._closed = False
         self._last = 0
@@ -52,8 +54,8 @@ class FrameLoader(QtCore.QObject):
         self._awaited = index
         with self._lock:
             self._queue = ([index] if image is None else []) + self._likely_after(index)
+            self._last = index
             self._lock.notify()
-        self._last = index
         if image is not None:
             self._announce(index, image)
 
@@ -65,11 +67,12 @@ class FrameLoader(QtCore.QObject):
 
     def read(self, index: int) -> Image:
         """The frame, decoded on the caller's thread if it is not cached. For jobs."""
-        image = self.cached(index)
-        if image is None:
-            image = self.frames[index]
-            image.flags.writeable = False
-            self._keep(index, image)
+        with self._decoding.held(index):  # the window and a job often ask for the same frame at once
+            image = self.cached(index)
+            if image is None:
+                image = self.frames[index]
+                image.flags.writeable = False
+                self._keep(index, image)
         return image
 
     def close(self) -> None:
@@ -84,11 +87,14 @@ class FrameLoader(QtCore.QObject):
             self._lock.notify()
 
     def _likely_after(self, index: int) -> list[int]:
-        frame_bytes = self.cached_bytes // len(self._cache) if self._cache else 0
-        room = self._capacity // (2 * frame_bytes) if frame_bytes else AHEAD
         step = -1 if index == self._last - 1 else 1
-        likely = range(index + step, index + step * (1 + min(AHEAD, room)), step)
+        likely = range(index + step, index + step * (1 + self._reach()), step)
         return [near for near in likely if 0 <= near < len(self.frames) and near not in self._cache]
+
+    def _reach(self) -> int:
+        """How many frames to read ahead. They fill half the cache at most."""
+        frame_bytes = self.cached_bytes // len(self._cache) if self._cache else 0
+        return min(AHEAD, self._capacity // (2 * frame_bytes)) if frame_bytes else AHEAD
 
     def _keep(self, index: int, image: Image) -> None:
         with self._lock:
@@ -106,6 +112,8 @@ class FrameLoader(QtCore.QObject):
                 if self._closed:
                     return
                 index = self._queue.pop(0)
+                if abs(index - self._last) > self._reach():  # the first request is made before any size is known
+                    continue
             outcome: Image | Exception
             try:
                 outcome = self.read(index)

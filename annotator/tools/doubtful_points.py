@@ -58,7 +58,9 @@ class DoubtCommands:
         if not (order := doubtful + absent or ranked(least_sure_first)):
             document.say("No point here has a score: only the model's proposals do.")
             return
-        places = [(Key(document.index, track), (point,)) for _, track, point in order]
+        places: list[tuple[Key, tuple[int, ...]]] = [
+            (Key(document.index, track), (point,)) for _, track, point in order
+        ]
         goes_on = self._visited == (document.key, document.selection) and self._visited in places
         place = (places.index((document.key, document.selection)) + 1) % len(order) if goes_on else 0
         score, track, point = order[place]

@@ -79,3 +79,18 @@ def test_memory_levels_off_over_two_passes_through_5000_frames(loader):
         assert loader.read(index)[0, 0] == index
     loader.frames.gate.clear()
     assert sum(loader.cached(index) is not None for index in range(5000)) == pytest.approx(20, abs=1)
+
+
+def test_large_frames_are_decoded_once_and_not_read_further_ahead_than_they_fit(qtbot):
+    loader = FrameLoader(Numbered(), capacity=3 * FRAME_BYTES)
+    loader.frames.gate.clear()
+    loader.request(0)
+    qtbot.waitUntil(lambda: loader.frames.reads == [0])
+    job = threading.Thread(target=loader.read, args=[0])
+    job.start()
+    loader.frames.gate.set()
+    job.join()
+    qtbot.waitUntil(lambda: loader.cached(1) is not None)
+    qtbot.wait(30)
+    loader.close()
+    assert loader.frames.reads == [0, 1]
