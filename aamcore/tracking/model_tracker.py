@@ -70,19 +70,23 @@ class ModelTracker:
         """From the flow's points; or, where those prove a poor start, the best object that no other track has."""
         image, pins = self._inputs.run.frames[index], self._inputs.pins.get(index)
         found = fit(self._model, image, flow.points, pins)
-        if (found.confidence < _SURE or not same_object(found.points, flow.points) or flow.lost) and not pins:
+        if (found.confidence < _SURE or separation(found.points, flow.points) > _MOVE or flow.lost) and not pins:
             others = (own.get(index) for track, own in self._everyone.items() if track != self._inputs.track)
             taken = [other.points for other in others if other and not other.lost]
             free = [each for each in detect(self._model, image) if not is_taken(each.points, taken)]
             if self._inputs.keyframes:
                 free = [each for each in free if same_object(each.points, flow.points)]
             found = min(free, key=lambda each: separation(each.points, flow.points), default=found)
+            if found.lost and not (self._inputs.keyframes or taken):
+                found = fit(self._model, image)
         return TrackedFit.of(found)
 
     def results(self, frames: range, fits: Mapping[int, TrackedFit]) -> Iterator[tuple[int, TrackedFit]]:
         reach = range(frames.start - 2 * _LONGEST_GAP, frames.stop + 2 * _LONGEST_GAP)
         for index, found in self._fitted.items():
-            if index in frames and fits[index].lost and not found.lost:
+            if index in frames and fits[index].lost and found.lost:
+                yield index, self._inputs.pinned(index, TrackedFit.guessed(found.points))
+            elif index in frames and fits[index].lost:
                 yield index, self._rated(index, found.points, found.error, found.shown, len(self._everyone) > 1)
         for stretch in stretches(index for index in reach if index in fits and not fits[index].lost):
             yield from (result for result in self._corrected(stretch, fits) if result[0] in frames)
@@ -113,8 +117,8 @@ class ModelTracker:
             if index in inputs.keyframes:
                 continue
             flow, nearest = fits[index], fitted[min(fitted, key=lambda other: abs(other - index))]
-            if nearest.confidence < _ABSENT and not inputs.keyframes:
-                yield index, inputs.pinned(index, TrackedFit.guessed(flow.points))
+            if nearest.lost and not inputs.keyframes and (index in fitted or nearest.confidence < _ABSENT):
+                yield index, inputs.pinned(index, TrackedFit.guessed(nearest.points))
                 continue
             # The fits share their errors, so many are no surer than one.
             error = np.minimum(nearest.error, flow.error) if inputs.keyframes else nearest.error
