@@ -111,7 +111,6 @@ def dragged(
 def _errors(model: Model) -> tuple[Floats, Floats]:
     """The variances and directions of the gap between a fit and the label that a person would make."""
     assert model.calibration
-    variances, directions = leading_modes(
-        2 * model.prior.posterior_covariance(model.calibration.information) + model.prior.label_noise, _ERROR_MODES
-    )
+    of_fit = model.prior.posterior_covariance(model.calibration.information)
+    variances, directions = leading_modes(2 * of_fit + model.prior.label_noise(model.scheme), _ERROR_MODES)
     return np.asarray(variances.clip(0), float), np.asarray(directions, float)

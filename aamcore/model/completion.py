@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from aamcore.geometry import Similarity, diagonal
-from aamcore.model.kernels import DEFORMATION, covariances
+from aamcore.model.kernels import DEFORMATION, covariance
 from aamcore.shapes import Scheme, Shape
 from aamcore.stats import conditional_shift, coordinates_of
 from aamcore.support.arrays import Array, Floats, Mask, Points
@@ -21,10 +21,10 @@ def completed(shapes: Sequence[Shape], scheme: Scheme) -> Floats:
     mean, poses = _mean_shape(points, placed | (~placed.any(axis=0) & _near(points, placed)), scheme)
     rest = np.array([pose.inverse(own) for pose, own in zip(poses, points, strict=True)]) - mean
     rest = np.where(placed[..., None], rest, 0).reshape(len(points), -1)
-    covariance = covariances(mean, scheme, DEFORMATION)[0] + rest.T @ rest / len(rest)
+    spread = covariance(mean, scheme, DEFORMATION) + rest.T @ rest / len(rest)
     for k in np.flatnonzero(~placed.all(axis=1)):
         known = coordinates_of(np.flatnonzero(placed[k]))
-        guess = poses[k](mean + conditional_shift(covariance, known, rest[k, known]).reshape(-1, 2))
+        guess = poses[k](mean + conditional_shift(spread, known, rest[k, known]).reshape(-1, 2))
         points[k, ~placed[k]] = guess[~placed[k]]
     return points
 

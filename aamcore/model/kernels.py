@@ -31,22 +31,22 @@ LABEL_NOISE = KernelDeviations((0.003, 0.003, 0.003), (0.005, 0.0035, 0.005), (0
 """How a person's label differs from what the image shows."""
 
 
-def covariances(mean: Points, scheme: Scheme, *spreads: KernelDeviations) -> list[Floats]:
-    """For each spread, the (2n, 2n) covariance of x0, y0, x1, y1, ... `mean` has unit diagonal."""
+def covariance(mean: Points, scheme: Scheme, spread: KernelDeviations) -> Floats:
+    """The (2n, 2n) covariance of x0, y0, x1, y1, ... `mean` has unit diagonal."""
     gaps, walks = np.linalg.norm(mean[:, None] - mean, axis=2), _path_distances(mean, scheme)
     nearby = [np.exp(-0.5 * (gaps / reach) ** 2) for reach in _REACHES]
     on_path = [(1 + r) * np.exp(-r) for r in (np.minimum(3**0.5 * walks / reach, 50) for reach in _PATH_REACHES)]
     tangents = mean[scheme.neighbours[:, 1]] - mean[scheme.neighbours[:, 0]]
-    tangents = (tangents / np.maximum(np.linalg.norm(tangents, axis=1, keepdims=True), 1e-9)).ravel()
+    tangents = tangents / np.maximum(np.linalg.norm(tangents, axis=1, keepdims=True), 1e-9)
 
     def mixed(deviations: tuple[float, ...], kernels: list[Floats]) -> Floats:
         return np.tensordot(np.square(deviations), kernels, 1)
 
-    return [
-        np.kron(mixed(spread.nearby + spread.on_path, nearby + on_path) + 1e-6 * np.eye(len(mean)), np.eye(2))
-        + np.kron(mixed(spread.sliding, on_path), np.ones((2, 2))) * np.outer(tangents, tangents)
-        for spread in spreads
-    ]
+    total = np.einsum("ij,ia,jb->iajb", mixed(spread.sliding, on_path), tangents, tangents, order="C")
+    either_way = mixed(spread.nearby + spread.on_path, nearby + on_path) + 1e-6 * np.eye(len(mean))
+    for axis in 0, 1:
+        total[:, axis, :, axis] += either_way
+    return np.asarray(total.reshape(mean.size, mean.size))
 
 
 def _path_distances(mean: Points, scheme: Scheme) -> Floats:

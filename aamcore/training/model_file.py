@@ -25,11 +25,14 @@ from aamcore.training.stored_parts import (
     KINDS,
     appearance_from,
     check_mesh,
+    filter_parts,
     finder_from,
-    patch_parts,
+    moment_parts,
+    prior_parts,
     stored_appearance,
+    stored_filters,
     stored_finder,
-    stored_patches,
+    stored_moments,
 )
 
 
@@ -68,11 +71,12 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 
 
 def model_contents(
-    model: Model, prefix: str = "", *, with_examples: bool = False, searches: bool = True
+    model: Model, prefix: str = "", *, with_examples: bool = False, searches: bool = True, extensible: bool = True
 ) -> tuple[dict[str, Any], dict[str, Array]]:
     """The index and the arrays that stand for a model in an archive. `prefix` starts each array's name.
 
-    A model that never `searches` needs only its modes.
+    A model that never `searches` needs only its modes. One that is not `extensible` needs its patches' filters but
+    not their sums, and only the blends that a finder learns from where the pretrained weights are missing.
     """
     index: dict[str, Any] = {"scheme": model.scheme.to_json(), "settings": asdict(model.settings)}
     arrays: dict[str, Array] = {}
@@ -82,11 +86,13 @@ def model_contents(
         arrays = _exemplar_arrays(model.exemplars)
         finder = model.known("finder") or model.known("saved finder")
     else:
-        blends, shares = model.known("blends") or Blends.of(model, MOST_SYNTHETIC if searches else 1)
+        most = MOST_SYNTHETIC if extensible else min(model.settings.finder_labels, MOST_SYNTHETIC)
+        blends, shares = model.known("blends") or Blends.of(model, most if searches else 1)
         records |= {"blends": blends, "appearance": stored_appearance(model.appearance, shares)}
         finder = (model.known("saved finder") or trained_finder(model)) if searches else None
         if searches:
-            records["patches"] = stored_patches(model)
+            records["prior"] = model.reference_shape, model.prior
+            records |= {"moments": stored_moments(model)} if extensible else {"filters": stored_filters(model)}
     if finder:
         records["finder"] = stored_finder(finder)
     if calibration := model.calibration:
@@ -125,8 +131,9 @@ def model_from(index: dict[str, Any], read: ReadArray, prefix: str = "") -> Mode
         }
     if "mean" in index:
         parts["mean"] = record("mean").reshape(scheme.size, 2)
-    if "patches" in index:
-        parts |= patch_parts(record("patches"), scheme.size)
+    for name, parts_of in ("prior", prior_parts), ("moments", moment_parts), ("filters", filter_parts):
+        if name in index:
+            parts |= parts_of(record(name), scheme.size)
     if "finder" in index:
         parts["saved finder"] = finder_from(record("finder"), exemplars)
     if "calibration" in index:

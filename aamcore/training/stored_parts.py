@@ -14,9 +14,10 @@ from aamcore.geometry import Mesh
 from aamcore.imaging import Warp
 from aamcore.model.appearance import AppearanceModel
 from aamcore.model.exemplar import Exemplar
-from aamcore.model.feature_pyramid import PATCH_VALUES
+from aamcore.model.feature_pyramid import EDGE_VALUES, PATCH_VALUES
 from aamcore.model.model import FINEST_SIZE, SIZES, Model, TrainedFinder
 from aamcore.model.moments import Moments, point_runs
+from aamcore.model.patch_experts import PatchExperts
 from aamcore.model.prior import ShapePrior
 from aamcore.model.reference_shape import ReferenceShape
 from aamcore.model.shape_model import ShapeModel
@@ -34,6 +35,7 @@ KINDS = (
     Layout,
     Mesh,
     Moments,
+    PatchExperts,
     Pca,
     ReferenceShape,
     Reliability,
@@ -46,26 +48,56 @@ KINDS = (
 _MOST_MESH_PIXELS = 1 << 24
 
 
-def stored_patches(model: Model) -> tuple[Any, ...]:
-    finest = model.moments((FINEST_SIZE,)) if model.calibration and model.calibration.finest else []
-    return model.reference_shape, model.prior, model.moments(SIZES), finest
-
-
-def patch_parts(stored: tuple[Any, ...], count: int) -> dict[Hashable, Any]:
-    reference, prior, moments, finest = stored
-    _require_shapes((reference.reference, (count, 2)), (prior.mean, (count, 2)), (prior.label_noise, (2 * count,) * 2))
+def prior_parts(stored: tuple[Any, ...], count: int) -> dict[Hashable, Any]:
+    reference, prior = stored
+    _require_shapes((reference.reference, (count, 2)), (prior.mean, (count, 2)))
     require(prior.modes.shape[0] == 2 * count and np.isfinite(prior.modes).all() and prior.sizes.min() > 0, "bad prior")
-    require(
-        len(moments) == len(SIZES) and _is_mirror(reference.mirror, count) and prior.angle_variance > 0, "bad patches"
-    )
+    require(_is_mirror(reference.mirror, count) and prior.angle_variance > 0, "bad prior")
+    return {"reference shape": reference, "prior": prior}
+
+
+def stored_moments(model: Model) -> tuple[Any, ...]:
+    return model.moments(SIZES), model.moments((FINEST_SIZE,)) if _uses_finest(model) else []
+
+
+def moment_parts(stored: tuple[Any, ...], count: int) -> dict[Hashable, Any]:
+    moments, finest = stored
+    require(len(moments) == len(SIZES), "bad patches")
     for each in (*moments, *finest):
         _require_shapes(
             (each.counts, (count,)),
             (each.sums, (count, 3, PATCH_VALUES)),
             (each.products, (len(point_runs(count)), PATCH_VALUES, PATCH_VALUES)),
         )
-    parts: dict[Hashable, Any] = {"reference shape": reference, "prior": prior, ("moments", SIZES): list(moments)}
+    parts: dict[Hashable, Any] = {("moments", SIZES): list(moments)}
     return parts | ({("moments", (FINEST_SIZE,)): list(finest)} if finest else {})
+
+
+def stored_filters(model: Model) -> tuple[Any, ...]:
+    """What the patch search needs of the moments, in a twentieth of their size. No label can be added to it."""
+    sizes = (*SIZES, FINEST_SIZE) if _uses_finest(model) else SIZES
+    levels = [(size, colour, model.patches(size, colour)) for size in sizes for colour in sorted({False, model.colour})]
+    return model.colour, model.mirror is not None, levels
+
+
+def filter_parts(stored: tuple[Any, ...], count: int) -> dict[Hashable, Any]:
+    in_colour, symmetric, levels = stored
+    parts: dict[Hashable, Any] = {"colour": in_colour is True, "symmetric": symmetric is True}
+    for size, colour, experts in levels:
+        values = PATCH_VALUES if colour else EDGE_VALUES
+        _require_shapes(
+            (experts.mean, (count, values)),
+            (experts.filters, (count, 2, values)),
+            (experts.information, (count, 2, 2)),
+            (experts.pattern, (count, EDGE_VALUES)),
+            (experts.learnt, (count,)),
+        )
+        parts["patches", size, colour] = experts
+    return parts
+
+
+def _uses_finest(model: Model) -> bool:
+    return bool(model.calibration and model.calibration.finest)
 
 
 def stored_finder(trained: TrainedFinder) -> tuple[Any, ...]:

@@ -41,7 +41,7 @@ def save_views(views: Views, path: str | os.PathLike[str]) -> None:
     check_replaceable(path)
     entries, arrays = [], dict[str, Array]()
     for number, source in enumerate(views.models):
-        model, own = model_contents(source.model, f"{number}/model/")
+        model, own = model_contents(source.model, f"{number}/model/", extensible=False)
         arrays |= own
         entries.append(
             {

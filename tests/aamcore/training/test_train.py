@@ -159,3 +159,18 @@ def test_training_can_be_stopped():
     progress = aamcore.Progress(lambda done, total, activity: progress.cancel() if "held-out" in activity else None)
     with pytest.raises(Cancelled):
         aamcore.train(faces()[:4], progress=progress)
+
+
+def test_the_folds_of_a_dense_shape_share_its_kernels_and_keep_its_prior(monkeypatch):
+    random, turns = np.random.default_rng(0), np.linspace(0, 2 * np.pi, 240, endpoint=False)
+    scheme, image = Scheme((LandmarkPath(len(turns), closed=True),)), faces()[0].pixels()
+    radii = 70 + 12 * np.cos(3 * turns) + random.normal(0, 3, (5, 2)) @ [np.cos(2 * turns), np.sin(4 * turns)]
+    rings = 140 + radii[..., None] * np.column_stack([np.cos(turns), np.sin(turns)])
+    dense = aamcore.train([Example(image, Shape(ring, scheme)) for ring in rings], finder=False)
+    with monkeypatch.context() as patch:
+        patch.setattr("aamcore.model.prior.covariance", lambda *_: pytest.fail("the kernels were made again"))
+        shared = dense.retrained(dense.exemplars[1:]).prior.modes
+    monkeypatch.setattr("aamcore.model.prior._DENSE", len(turns))
+    exact = dense.retrained(dense.exemplars[1:]).prior.modes
+    assert np.allclose(np.linalg.norm(shared, axis=0)[-50:], np.linalg.norm(exact, axis=0)[-50:], rtol=0.05)
+    assert np.allclose(shared @ shared.T, exact @ exact.T, atol=2e-5)

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 import aamcore
 import sample_sets
-from aamcore import formats, views
+from aamcore import fitting, formats, views
 from aamcore.labelset import Edit, Marks, set_attributes
+from aamcore.model import SIZES
 from aamcore.support.errors import FormatError, StorageError
 from tests.aamcore.views import heads
 
@@ -123,6 +124,15 @@ def test_models_come_back_from_their_file(saved):
     )
     assert after.view_fit.shape == before.view_fit.shape
     assert np.array_equal(after.at(80).render((64, 64)), before.at(80).render((64, 64)))
+
+
+def test_loaded_views_search_as_before_without_the_sums_that_only_training_needs(saved):
+    for before, after in zip(saved[0].models, views.load_views(saved[1]).models, strict=True):
+        label = before.model.exemplars[0]
+        for image in label.image, label.image[..., 1]:
+            one, other = (fitting.refine(view.model, image, label.points + 2) for view in (before, after))
+            assert np.allclose(one.points, other.points)
+        assert after.model.known(("moments", SIZES)) is None
 
 
 @pytest.mark.parametrize(
