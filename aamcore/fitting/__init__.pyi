@@ -18,6 +18,7 @@ from .search import Search as Search
 from .search import assess as assess
 from .search import detect as detect
 from .search import fit as fit
+from .search import fit_by_patches as fit_by_patches
 from .search import fit_near as fit_near
 from .search import follow as follow
 from .search import refine as refine

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
-from typing import Protocol
+from typing import Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +23,8 @@ from aamcore.shapes import FARTHEST
 from aamcore.support.arrays import Image, Points
 from aamcore.support.errors import ShapeError
 from aamcore.support.parallel import serial_blas
+
+Outcome = TypeVar("Outcome")
 
 _RESTART_SHARE = 0.82
 """A search that scores under this share of the usual is tried again from other starts."""
@@ -71,12 +73,14 @@ def fit(
     if search:
         *_, points = search_steps(model, image, start, pins, search=search)
         return assess(model, image, points)
-    steps = _default_steps(model, *_checked(model, image, start, pins))
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            return end.value  # type: ignore[no-any-return]
+    return _outcome(_default_steps(model, *_checked(model, image, start, pins)))
+
+
+@serial_blas
+def fit_by_patches(model: Model, image: Image, start: ArrayLike) -> Fit:
+    """`fit` from a rough (n, 2) start by the patch search alone, which never trains the model's finder."""
+    points = _checked_points(model, start)
+    return _outcome(_patch_steps(model, checked_image(image), points, points, NO_PINS))[0]
 
 
 @serial_blas
@@ -123,6 +127,14 @@ def follow(model: Model, points: ArrayLike, pins: Pins) -> Points:
     """Where the points go when some are dragged to `pins`, without a look at the image."""
     calibrated(model)
     return _followed(model, _checked_points(model, points), CheckedPins.checked(pins, model.scheme.size))
+
+
+def _outcome(steps: Generator[Points, None, Outcome]) -> Outcome:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return cast(Outcome, end.value)
 
 
 def _fit_some(

@@ -11,7 +11,7 @@ import numpy as np
 from aamcore.evaluation.auditing.descriptors import describe, mismatch
 from aamcore.evaluation.auditing.findings import SUSPECT, Fault, FaultScore, name_points, outlier_threshold
 from aamcore.evaluation.auditing.shape_evidence import inliers
-from aamcore.fitting import Fit, fit, refine, scanned_start
+from aamcore.fitting import Fit, fit_by_patches, refine, scanned_start
 from aamcore.geometry import diagonal
 from aamcore.model import Exemplar, Model
 from aamcore.shapes import Example, Shape
@@ -57,7 +57,10 @@ class _HeldOutResult:
 
 
 class _FoldModel:
-    """The model of one fold's training exemplars, with their descriptors."""
+    """The model of one fold's training exemplars, with their descriptors.
+
+    It searches by patches alone: a finder for each fold would cost many times the rest of the audit.
+    """
 
     def __init__(self, model: Model, training: Sequence[Exemplar], described: Callable[[Exemplar], Array]) -> None:
         self._model, self._mean, self._described = model.retrained(training), model.mean, described
@@ -68,14 +71,13 @@ class _FoldModel:
         return _HeldOutResult(exemplar.shape, *self._in_crop(refine, exemplar), at_label)
 
     def search_near(self, exemplar: Exemplar, before: _HeldOutResult) -> _HeldOutResult:
-        found, at_found = self._in_crop(fit, exemplar)
+        found, at_found = self._in_crop(fit_by_patches, exemplar)
         return replace(before, found=found, found_mismatch=at_found) if at_found < before.found_mismatch else before
 
     def search_everywhere(self, example: Example, near: _HeldOutResult) -> _HeldOutResult:
         """An image may hold a second object, so one found elsewhere counts only if it looks clearly better."""
         image = example.pixels()
-        start = None if self._model.latest_finder else scanned_start(self._model, image)  # a finder takes long to train
-        found = fit(self._model, image, start).points
+        found = fit_by_patches(self._model, image, scanned_start(self._model, image)).points
         at_found = mismatch(describe(image, found, self._mean), self._others)
         return replace(near, found=found, found_mismatch=at_found) if at_found < 0.8 * near.found_mismatch else near
 

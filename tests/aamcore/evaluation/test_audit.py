@@ -151,3 +151,10 @@ def test_a_ring_that_starts_at_the_wrong_point_is_rolled_back():
     points[ring] = np.roll(points[ring], 5, axis=0)
     worst = aamcore.audit(changed(hearts, 3, points))[0]
     assert (worst.index, worst.fault, worst.suggestion) == (3, Fault.WRONG_START, hearts[3].shape)
+
+
+def test_no_fold_trains_a_finder(faces, monkeypatch):
+    spoilt, model = changed(faces[:6], 0, faces[0].shape.points + 70), aamcore.train(faces[1:3])
+    monkeypatch.setattr("aamcore.finder.Finder.solved", lambda *_: pytest.fail("a finder was trained"))
+    worst = aamcore.audit(spoilt, model=model)[0]
+    assert (worst.index, worst.fault) == (0, Fault.SHIFTED)
