@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from typing import Any, TypeVar
@@ -188,6 +189,7 @@ class JobRunner(QtCore.QObject):
                 result = work(job.progress)
                 outcome = lambda: on_done and on_done(result)  # noqa: E731
             except Exception as error:
+                traceback.clear_frames(error.__traceback__)  # or the work's arrays and thread pools would outlive it
                 failure = error
                 outcome = lambda: self._fail(job, failure, on_error)  # noqa: E731
             if not job.cancelled:

@@ -12,7 +12,7 @@ import numpy as np
 
 import aamcore
 import sample_sets
-from aamcore.labelset import Edit, LabelSet, Proposal
+from aamcore.labelset import Edit, LabelSet, Proposal, Status
 from aamcore.shapes import Origin
 from annotator import app
 from annotator.qt import QtWidgets
@@ -143,6 +143,22 @@ def editing_among(person, count, folder):
     person.window.close_set()
 
 
+def going_on(person, folder):
+    """Someone accepts each proposal after a look of two seconds, while the model learns from the last."""
+    person.open(folder).press("N").wait()
+    laps = []
+    while len(laps) < 12:
+        if person.document.shown.status is not Status.PROPOSED:
+            person.press("N").wait()
+            continue
+        began = time.perf_counter()
+        events.key(person.window, "Return")
+        wait_until(lambda: person.document.was_seen(person.document.shown))
+        laps.append(time.perf_counter() - began)
+        wait_until(lambda began=began: time.perf_counter() >= began + 2)
+    return Timing("Enter, until the next proposal is painted", "window", "sample faces", max(laps), 0.05, "worst of 12")
+
+
 def measure(scratch, real_data):
     small, large = sample_sets.copy("talking", scratch / "talking"), enlarged_clip(scratch / "1080p")
     faces = sample_sets.copy("faces", scratch / "faces")
@@ -152,6 +168,10 @@ def measure(scratch, real_data):
     yield first_image(faces, "10,000 images")
     application = app.create_application()
     person = Person((1920, 1080))
+    few = sample_sets.copy("faces", scratch / "few")
+    for label in sorted(few.glob("*.asf"))[5:]:
+        label.unlink()
+    yield going_on(person, few)
     yield from while_propagating(person, small, "sample clip")
     yield from while_propagating(person, large, "1080p H.264")
     for count in 100, 100_000:

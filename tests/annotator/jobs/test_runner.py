@@ -1,9 +1,11 @@
+import gc
 import threading
 import time
 
 import pytest
 
 from aamcore.support.errors import ModelError
+from aamcore.support.parallel import all_in_parallel
 from annotator.jobs import JobRunner
 from tests.annotator.events import settle
 
@@ -103,3 +105,22 @@ def test_a_delayed_job_counts_as_running_and_can_be_cancelled_before_it_begins(q
     jobs.run("Soon", lambda progress: ran.append("soon"), key="job", delay_ms=1)  # It waits for the other's thread.
     qtbot.waitUntil(lambda: not jobs.running)
     assert ran == ["soon"]
+
+
+def test_a_cancelled_job_leaves_no_pool_waiting_for_the_garbage_collector(qtbot, jobs):
+    def work(progress):
+        results = all_in_parallel(abs, range(100))
+        for _ in results:
+            began.set()
+            while True:
+                progress.check()
+
+    before, began = set(threading.enumerate()), threading.Event()
+    gc.disable()
+    try:
+        job = jobs.run("Pooled", work)
+        began.wait()
+        job.cancel()
+        qtbot.waitUntil(lambda: set(threading.enumerate()) <= before)
+    finally:
+        gc.enable()

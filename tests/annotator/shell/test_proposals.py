@@ -11,8 +11,10 @@ from aamcore import backbone
 from aamcore.formats import write_shape
 from aamcore.labelset import Edit, Flag, Status
 from aamcore.media import write_image
-from aamcore.shapes import PointState
+from aamcore.shapes import PointState, editing
 from annotator.canvas.doubts import DOUBT_COLOUR
+from annotator.document import edits
+from annotator.panels import ReferenceInset
 from annotator.qt import QtGui
 from annotator.workflows import labelling_order, training, weights
 from tests.aamcore.labelset.sets import SIZE, files_in, make_folder, picture, shifted, truth
@@ -192,8 +194,6 @@ def test_a_folder_without_the_weights_is_refused_and_a_fall_back_is_told_once(pe
 
 
 def test_a_loaded_model_proposes_and_its_blends_serve_as_reference(person, folder, tmp_path):
-    from annotator.panels import ReferenceInset
-
     person.open(folder).window.workflows.training.save(tmp_path / "blob.amf")
     other = make_folder(tmp_path / "other", labelled=[])
     person.wait().open(other).window.workflows.training.load(tmp_path / "blob.amf")
@@ -204,3 +204,7 @@ def test_a_loaded_model_proposes_and_its_blends_serve_as_reference(person, folde
     assert first.synthetic and inset.exemplar is not first
     person.press("Return").wait()
     assert inset._candidates()[0].name == "0.png"
+    person.press("Home").wait()
+    edits.change_scheme(person.document, editing.insert_points(person.document.shown.shape, 1, 3, [[82, 60]]))
+    assert np.abs(person.wait().press("End").wait().points[:9] - truth(5).points).max() < 3
+    assert person.document.model.label_count == 4
