@@ -49,7 +49,9 @@ class Finding:
         """The object at about these points. Under pins, the heatmaps of its last search serve again."""
         proposer = self._proposer
         if self.pins:
-            for known in CACHE.get((*self._key, "recent")) or ():
+            for its_pins, known in CACHE.get((*self._key, "recent")) or ():
+                if not its_pins <= self._pinned:  # a point that is free again would stay at its old pin
+                    continue
                 holds = known.candidate.maps.window.holds(as_complex(self.pins.places), METHOD.crop_margin / 4).all()
                 free = np.setdiff1d(np.flatnonzero(known.fit.visible), self.pins.indices)
                 if holds and (not len(free) or np.median(_gaps(known, points)[free]) < _SAME_OBJECT):
@@ -98,10 +100,14 @@ class Finding:
 
     def _remembered(self, proposal: Proposal) -> Proposal:
         """The proposal, with points of its own, since the caller may change those."""
-        others = [each for each in CACHE.get((*self._key, "recent")) or () if each is not proposal]
-        recent = [proposal, *others[: _MOST_REMEMBERED - 1]]
-        CACHE.put((*self._key, "recent"), recent, sum(map(_size, recent)))
+        others = [each for each in CACHE.get((*self._key, "recent")) or () if each[1] is not proposal]
+        recent = [(self._pinned, proposal), *others[: _MOST_REMEMBERED - 1]]
+        CACHE.put((*self._key, "recent"), recent, sum(_size(each) for _, each in recent))
         return replace(proposal, fit=proposal.fit.copy())
+
+    @property
+    def _pinned(self) -> frozenset[tuple[int, complex]]:
+        return frozenset(zip(self.pins.indices.tolist(), as_complex(self.pins.places).tolist(), strict=True))
 
     @cached_property
     def _proposer(self) -> Proposer:

@@ -37,4 +37,4 @@ class Fit:
         """The points, marked as machine output. Those that are judged absent are missing."""
         origin = Origin.LOST if self.lost else Origin.PROPOSAL
         points = self.points if self.visible is None else np.where(self.visible[:, None], self.points, np.nan)
-        return Shape(points, scheme, origin=origin, confidence=self.confidence)
+        return Shape(points, scheme, origin=origin, confidence=self.confidence, scores=self.scores)

@@ -8,7 +8,6 @@ import numpy as np
 
 from aamcore.finder import chance_within
 from aamcore.fitting import Fit
-from aamcore.shapes import Scheme, Shape
 from aamcore.support.arrays import Floats, Mask, Points
 from aamcore.tracking.roi import extent
 
@@ -45,9 +44,6 @@ class TrackedFit(Fit):
         scores = np.full(count, fit.confidence) if fit.scores is None else fit.scores
         visible = np.ones(count, bool) if fit.visible is None else fit.visible
         return cls(fit.points, fit.confidence, fit.uncertainty, fit.lost, scores, visible)
-
-    def as_shape(self, scheme: Scheme) -> Shape:
-        return replace(super().as_shape(scheme), scores=self.scores)
 
     def judged(self) -> TrackedFit:
         """Marked as lost if its points are expected to be far off, though they stay the best guess."""

@@ -79,7 +79,6 @@ def test_f_moves_only_the_estimated_points_or_the_selected_ones(person, folder):
 
     def moved(key):
         before = person.wait().points
-        backbone.CACHE.clear()
         after = person.press(key).wait().points
         person.press("Ctrl+Z")
         return np.flatnonzero((before != after).any(axis=1)).tolist()
