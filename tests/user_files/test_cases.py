@@ -62,5 +62,5 @@ def test_import(case, capsys):
 def test_round_trip(case):
     assert main(["import", case["source"], case["target"]]) == 0
     assert main(["export", case["target"], "out", "--format", case["format"], "--no-images"]) == 0
-    (written,) = Path("out").glob("[!.]*")
+    (written,) = (path for path in Path("out").glob("[!.]*") if path.name != "sliders.csv")
     assert [part for part in case["contains"] if part not in written.read_text("utf-8")] == []

@@ -35,3 +35,4 @@ def test_the_analysis_writes_its_tables_figures_and_images(aamc):
 def test_a_tps_export_names_its_sliders_from_one(aamc):
     aamc("export fish out --format tps")
     assert Path("out/sliders.csv").read_text().split() == ["before,slide,after", "4,5,6", "5,6,7", "6,7,8"]
+    assert aamc("import out fish --replace") and aamc("repeat fish fish --json")["names"][-1] == "007_wide.png"

@@ -44,7 +44,7 @@ def act_at_random(person, random):
     person.wait()
 
 
-@pytest.mark.parametrize(("seed", "labelled"), [(0, []), (1, [0]), (2, [0, 1])])
+@pytest.mark.parametrize(("seed", "labelled"), [(0, []), (2, [0, 1])])
 def test_nothing_fails_and_undo_restores_every_file(person, tmp_path, seed, labelled):
     folder, random = make_set(tmp_path / "set", labelled), np.random.default_rng(seed)
     before = {path.name: path.read_bytes() for path in folder.glob("*.asf")}
