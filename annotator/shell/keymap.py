@@ -118,7 +118,7 @@ class Keymap(QtCore.QObject):
         while self._held:
             command = self._held.pop()
             if command.release and self._needs_met()[Needs.SET]:
-                command.release(self._window)
+                self._call(command.release)
 
     def _is_enabled(self, command: Command[Any], met: Mapping[Needs, bool]) -> bool:
         return met[command.needs] and (not command.enabled or bool(command.enabled(self._window)))
@@ -140,9 +140,13 @@ class Keymap(QtCore.QObject):
             return
         if command.release:
             self._held.append(command)
+        self._call(command.run)
+
+    def _call(self, act: Callable[[Any], object]) -> None:
+        """The window is refreshed once when it ends, however many signals it sets off."""
         self.running = True
         try:
-            command.run(self._window)
+            act(self._window)
         finally:
             self.running = False
             self.ran.emit()

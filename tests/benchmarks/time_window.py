@@ -34,7 +34,7 @@ from annotator import app
 def watched(create=app.create_application):
     application = create()
     from annotator.document import Document
-    Document.mark_seen = lambda document: document.image is not None and os._exit(0)
+    Document.mark_seen = lambda document, _: document.image is not None and os._exit(0)
     return application
 
 app.create_application = watched
