@@ -32,7 +32,7 @@ def accept(labels: HasSnapshot, where: Where, shape: Shape, turn: int = 0) -> Ed
     earlier, review, marks = snapshot.label(key), snapshot.review(key), snapshot.marks(key.frame)
     if earlier is not None and earlier.scheme.layout == label.scheme.layout:  # its type bits and user columns stay
         label = with_scheme(replace(earlier, points=label.points, states=label.states), label.scheme)
-    label = replace(label, origin=Origin.LABEL, confidence=None, scores=None)
+    label = label.as_label()
     turn = review.turn if earlier is not None and earlier.origin is Origin.LABEL else turn or snapshot.next_turn
     others = (Key(key.frame, track.key) for track in snapshot.tracks if track.key != key.track)
     is_finished = marks.half_done and not any(map(snapshot.draft, others))
@@ -49,7 +49,7 @@ def accept(labels: HasSnapshot, where: Where, shape: Shape, turn: int = 0) -> Ed
 
 def accept_range(labels: HasSnapshot, instances: Iterable[Where], progress: Progress | None = None) -> Edit:
     """Accept the proposals in bulk. Frames that are lost, excluded or half done, or have a problem, are left out."""
-    snapshot, spared = labels.snapshot, Flag.EXCLUDED | Flag.HALF_DONE | Flag.PROBLEM
+    snapshot, spared = labels.snapshot, Flag.HELD_BACK | Flag.PROBLEM
     wanted = [
         key
         for key in map(as_key, instances)

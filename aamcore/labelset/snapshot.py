@@ -235,7 +235,7 @@ class Snapshot:
     @cached_property
     def keyframe_keys(self) -> list[Key]:
         """The keys of `usable_labels`, as far as is known without reading any file."""
-        spared = Flag.EXCLUDED | Flag.HALF_DONE | Flag.NO_TRAINING | Flag.PROBLEM
+        spared = Flag.HELD_BACK | Flag.NO_TRAINING | Flag.PROBLEM
         summaries = self.track_summaries.items()
         return self.keys_where({t: (s.label_status == Status.LABELLED) & (s.flags & spared == 0) for t, s in summaries})
 

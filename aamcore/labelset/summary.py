@@ -27,6 +27,8 @@ class Flag(IntFlag):
     STALE = auto()
     IDENTITY_IN_DOUBT = auto()
     NO_TRAINING = auto()
+    HELD_BACK = EXCLUDED | HALF_DONE
+    """As `Marks.held_back`."""
 
 
 def flags_of(marks: Marks) -> int:

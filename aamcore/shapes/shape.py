@@ -92,6 +92,10 @@ class Shape:
         """(n,): the points that have a position."""
         return np.asarray(self.states != PointState.MISSING)
 
+    def as_label(self) -> Shape:
+        """The same points, as a person's own."""
+        return replace(self, origin=Origin.LABEL, confidence=None, scores=None)
+
     def with_points(self, points: ArrayLike) -> Shape:
         """The same label elsewhere. A missing point that is given a position becomes placed."""
         return replace(self, points=np.asarray(points), states=np.where(self.present, self.states, PointState.PLACED))

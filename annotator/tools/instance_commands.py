@@ -11,7 +11,7 @@ from aamcore.shapes import Shape
 from aamcore.support.errors import AamError
 from aamcore.support.wording import counted
 from annotator.document import Document
-from annotator.tools.selection import as_draft, blank
+from annotator.tools.selection import blank
 
 _COPY_OFFSET = 0.15
 """Of the shape's diagonal, so that a copy does not hide its original."""
@@ -42,7 +42,7 @@ class InstanceCommands:
     def duplicate(self) -> None:
         """A copy beside the shape, selected whole, so that a drag takes it to its object."""
         if shown := self._document.shown:
-            shape = as_draft(shown.shape)
+            shape = shown.shape.as_label()
             if self._add(
                 shape.with_points(shape.points + _COPY_OFFSET * diagonal(shape.points)), "Duplicate the object"
             ):

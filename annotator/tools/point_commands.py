@@ -13,7 +13,7 @@ from aamcore.shapes import PointState, Shape, completed, editing
 from aamcore.support.arrays import Indices, Points
 from annotator.document import Document, Gesture, edits
 from annotator.tools.drags import as_moves, move_together
-from annotator.tools.selection import as_draft, positioned, selected_paths, shown_shape
+from annotator.tools.selection import positioned, selected_paths, shown_shape
 
 _SNAP_REACH = 14.0
 """In screen pixels, so that zooming in makes it finer."""
@@ -150,7 +150,7 @@ class PointCommands:
             copied = replace(here, points=points, states=states)
         if document.scheme and document.scheme.layout == copied.scheme.layout:
             copied = replace(copied, scheme=document.scheme)
-        edits.set_draft(document, as_draft(copied), title)
+        edits.set_draft(document, copied.as_label(), title)
 
     def _chosen(self, shape: Shape) -> Sequence[int]:
         return self._document.selection or range(shape.scheme.size)

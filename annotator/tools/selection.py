@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
-from aamcore.shapes import Origin, Scheme, Shape
+from aamcore.shapes import Scheme, Shape
 from annotator.document import Document
 
 
@@ -19,11 +18,6 @@ def shown_shape(document: Document) -> Shape | None:
 def blank(scheme: Scheme) -> Shape:
     """A shape whose points are all missing."""
     return Shape(np.full((scheme.size, 2), np.nan), scheme)
-
-
-def as_draft(shape: Shape) -> Shape:
-    """The same points, as a person's own."""
-    return replace(shape, origin=Origin.LABEL, confidence=None, scores=None)
 
 
 def selected_paths(scheme: Scheme, selection: Iterable[int]) -> list[int]:

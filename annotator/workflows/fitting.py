@@ -10,7 +10,7 @@ import numpy as np
 
 import aamcore
 from aamcore.labelset import Edit, Instance, Key, Pins, Status
-from aamcore.shapes import Origin, PointState, Shape, completed
+from aamcore.shapes import PointState, Shape, completed
 from aamcore.support.arrays import Image, Points
 from aamcore.support.errors import AamError
 from aamcore.support.progress import Progress
@@ -122,7 +122,7 @@ class FitWorkflow(Workflow):
             if is_proposal:
                 document.apply(Edit(proposals={key: proposal}), "Fit")
             elif not proposal.lost:
-                document.apply(Edit(drafts={key: _as_draft(proposal.shape)}), "Fit")
+                document.apply(Edit(drafts={key: proposal.shape.as_label()}), "Fit")
 
         self._run([key], work, store)
 
@@ -142,7 +142,7 @@ class FitWorkflow(Workflow):
                     fitted = replace(fitted, scores=scores)
                 edit = Edit(proposals={key: replace(shown.proposal, shape=fitted, provisional=False)})
             else:
-                edit = Edit(drafts={key: _as_draft(fitted)})
+                edit = Edit(drafts={key: fitted.as_label()})
             if document.apply(edit, "Fit"):
                 document.say(f"Fitted {counted(len(points), 'point')}. The others stay where they were.")
 
@@ -203,10 +203,6 @@ def _points_to_fit(shape: Shape, selection: Sequence[int]) -> Sequence[int]:
 
 def _is_free(instance: Instance) -> bool:
     return instance.status is Status.EMPTY or (instance.status is Status.LOST and not instance.pins)
-
-
-def _as_draft(shape: Shape) -> Shape:
-    return replace(shape, origin=Origin.LABEL, confidence=None, scores=None)
 
 
 def _start_from(shown: Instance | None) -> tuple[Points | None, Pins]:

@@ -85,7 +85,7 @@ class LabellingOrder(Workflow):
         WAS_OFFERED.set(True)
 
     def _unlabelled(self) -> Mask:
-        spared = Flag.EXCLUDED | Flag.HALF_DONE | Flag.PROBLEM
+        spared = Flag.HELD_BACK | Flag.PROBLEM
         summaries = self.document.snapshot.track_summaries.values()
         return np.asarray(np.all([(s.status < Status.ACCEPTED) & (s.flags & spared == 0) for s in summaries], axis=0))
 

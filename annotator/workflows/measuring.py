@@ -20,7 +20,6 @@ from annotator.workflows.workflow import Workflow
 _AT_A_TIME = 4000
 """Frames in one job, nearest first, so that a long video's plot fills in from where the person is."""
 _SETTLE_MS = 60
-_HELD_BACK = Flag.EXCLUDED | Flag.HALF_DONE
 
 
 class Measuring(Workflow):
@@ -59,7 +58,7 @@ class Measuring(Workflow):
         """The frames that an exported table would have a row for."""
         summary = self.document.snapshot.summaries[track]
         is_proposed = np.isin(summary.status, (Status.PROPOSED, Status.LOST)) & proposals
-        return np.flatnonzero(((summary.label_status > 0) | is_proposed) & (summary.flags & _HELD_BACK == 0))
+        return np.flatnonzero(((summary.label_status > 0) | is_proposed) & (summary.flags & Flag.HELD_BACK == 0))
 
     def _take_project(self) -> None:
         snapshot = self.document.snapshot
@@ -100,7 +99,7 @@ def _measure_frames(
 ) -> dict[str, tuple[Indices, Measured]]:
     found = {}
     for track, summary in snapshot.track_summaries.items():
-        rows = frames[(summary.status[frames] > 0) & (summary.flags[frames] & _HELD_BACK == 0)]
+        rows = frames[(summary.status[frames] > 0) & (summary.flags[frames] & Flag.HELD_BACK == 0)]
         keys = [Key(frame, track) for frame in rows.tolist()]
         found[track] = rows, morphometry.measure_instances(snapshot, keys, measurements, progress)
     return found

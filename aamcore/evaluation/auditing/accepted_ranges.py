@@ -33,7 +33,7 @@ _SAME_STRETCH = 5
 
 
 def accepted_keys(snapshot: Snapshot) -> list[Key]:
-    summaries, spared = snapshot.track_summaries.items(), Flag.EXCLUDED | Flag.HALF_DONE | Flag.PROBLEM
+    summaries, spared = snapshot.track_summaries.items(), Flag.HELD_BACK | Flag.PROBLEM
     return snapshot.keys_where({t: (s.label_status == Status.ACCEPTED) & (s.flags & spared == 0) for t, s in summaries})
 
 
