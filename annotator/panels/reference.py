@@ -82,7 +82,11 @@ class ReferenceInset(QtWidgets.QWidget):
         picture = self._view.picture
         picture = picture if picture and picture.image is exemplar.image else ScreenImage(exemplar.image)
         self._view.show_label(picture, replace(exemplar.shape, points=exemplar.points, scheme=scheme), selection)
-        name = (scheme.landmarks[selection[0]].name or f"Point {selection[0]}") if len(selection) == 1 else ""
+        name = (
+            (scheme.landmarks[selection[0]].name or f"Point {scheme.number(selection[0])}")
+            if len(selection) == 1
+            else ""
+        )
         source = "a blend from the loaded model" if exemplar.synthetic else exemplar.name
         self._caption.setText(f"{name} on {source}" if name else source)
 

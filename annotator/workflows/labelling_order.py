@@ -52,7 +52,12 @@ class LabellingOrder(Workflow):
 
     @property
     def is_informative(self) -> bool:
-        return self._chosen and self.are_stills
+        return self._chosen and self._is_free
+
+    @property
+    def _is_free(self) -> bool:
+        """A video has its own order, and a blind repeat its sample."""
+        return self.are_stills and not self.document.is_blind
 
     def set_informative(self, chosen: bool) -> None:
         self._chosen = chosen
@@ -74,7 +79,7 @@ class LabellingOrder(Workflow):
         return int(np.roll(left, -index).argmax() + index) % len(left) if left.any() else index + 1
 
     def note_accepted(self) -> None:
-        if self._offered or self._chosen or not self.are_stills:
+        if self._offered or self._chosen or not self._is_free:
             return
         if self.document.snapshot.label_count >= _OFFER_AFTER and self._unlabelled().sum() >= _OFFER_WITH:
             self._stop_offering()

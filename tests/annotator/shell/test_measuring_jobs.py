@@ -125,6 +125,8 @@ def test_a_blind_repeat_shows_no_labels_and_is_compared_with_the_first(fish):
     fish.window.keymap["repeat"].trigger()
     fish.dialog().count.setValue(3)
     fish.answer("").wait().press("C")
+    fish.window.workflows.order.set_informative(True)
+    assert not fish.window.workflows.order.is_informative
     for _ in range(3):
         assert fish.document.is_blind and fish.labels.status[fish.document.index] == Status.EMPTY
         fish.click(*shapes()[fish.document.index] + [2, 0]).press("Return").wait()
