@@ -132,18 +132,28 @@ def _numbers(line: str, at_least: int = 0) -> list[float]:
 
 def _table(lines: list[tuple[int, str]], path: FilePath) -> Floats:
     """(n, 7), or (n, 10) if any line has user columns."""
+    try:
+        table = np.loadtxt([line for _, line in lines], comments=None, ndmin=2) if lines else np.empty((0, 7))
+    except ValueError:
+        table = np.empty((0, 0))
+    if table.shape[1] not in (7, 10):
+        table = _uneven_table(lines, path)
+    whole = table[:, [0, 1, 5, 6]]
+    wrong = ~((np.abs(whole) < 2**31) & (whole == np.rint(whole))).all(axis=1)
+    if wrong.any():
+        raise FormatError(path, "a point's path, type and links must be whole numbers.", lines[wrong.argmax()][0])
+    return table
+
+
+def _uneven_table(lines: list[tuple[int, str]], path: FilePath) -> Floats:
+    """Line by line, for decimal commas and lines of different lengths, and to name a bad one."""
     rows = [_numbers(line) for _, line in lines]
     for (number, line), row in zip(lines, rows, strict=True):
         if not 7 <= len(row) <= 10:
             found = f"{len(row)}" if row else repr(line[:40])
             raise FormatError(path, f"an ASF point is 7 or 10 numbers, but this line has {found}.", number)
     width = 10 if any(len(row) > 7 for row in rows) else 7
-    table = np.array([row + [0.0] * (width - len(row)) for row in rows]).reshape(-1, width)
-    whole = table[:, [0, 1, 5, 6]]
-    wrong = ~((np.abs(whole) < 2**31) & (whole == np.rint(whole))).all(axis=1)
-    if wrong.any():
-        raise FormatError(path, "a point's path, type and links must be whole numbers.", lines[wrong.argmax()][0])
-    return table
+    return np.array([row + [0.0] * (width - len(row)) for row in rows])
 
 
 @lru_cache(maxsize=32)
