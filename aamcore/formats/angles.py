@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from aamcore.formats.table import NO_VALUE, Numbers, rows_from, text_of, write_table
+from aamcore.formats.table import NO_VALUE, Numbers, data_rows, rows_from, text_of, write_table
 from aamcore.formats.text_file import read_text
 from aamcore.support.errors import AamError, FormatError
 
@@ -38,13 +38,10 @@ def read_angles(path: str | os.PathLike[str]) -> list[AngleRow]:
     if twice := [name for name in _COLUMNS if names.count(name) > 1]:
         raise FormatError(path, f"has two columns for {twice[0]}.", line)
     numbers, found = Numbers(path), []
-    for line, fields in rows:
-        if "".join(fields[len(names) :]).strip():
-            cause = "this row has more values than the header has columns. Is a comma used as the decimal mark?"
-            raise FormatError(path, cause, line)
+    for line, fields in data_rows(rows, len(names), path):
         if _names(fields) == names:  # tables that were pasted together
             continue
-        cells = dict(zip(names, fields, strict=False))
+        cells = dict(zip(names, fields, strict=True))
         file, person, angle = (text_of(cells.get(name, "")) for name in _COLUMNS)
         if not file or "\0" in file:
             raise FormatError(path, "this row names no file.", line)

@@ -7,7 +7,7 @@ import os
 import re
 from typing import NamedTuple
 
-from aamcore.formats.text_file import read_text
+from aamcore.formats.text_file import decoded, read_bytes
 from aamcore.support.errors import FormatError
 
 _NUMBER = re.compile(r"[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?")
@@ -31,6 +31,6 @@ class Line(NamedTuple):
 
 def read_lines(path: str | os.PathLike[str]) -> list[Line]:
     """The lines that hold more than a comment."""
-    text = read_text(path, most_megabytes=1)
+    text = decoded(read_bytes(path, most_megabytes=1))
     lines = (Line(path, number, line.partition("#")[0].split()) for number, line in enumerate(text.split("\n"), 1))
     return [line for line in lines if line.words]

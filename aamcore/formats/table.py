@@ -22,13 +22,27 @@ _SEPARATORS = ",;\t|"
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _PERHAPS_THOUSANDS = re.compile(r"-?[1-9]\d?,\d{3}")
-_SPELLINGS = str.maketrans({"−": "-", " ": "", "\u00a0": "", "\u202f": "", "'": "", "’": ""})
+_SPELLINGS = str.maketrans(
+    {"−": "-", "\uff0d": "-", "\uff0e": ".", " ": "", "\u00a0": "", "\u202f": "", "'": "", "’": ""}
+)
+_TOTAL = re.compile(
+    r"((grand |sub)?total|sum|mean|average|median|totale|totaal|suma|somme|summe|gesamt|ergebnis|итого?|всего"
+    r"|合計|合计|总计|합계):?"
+)
+"""What begins the rows under a table. SD, Min and Max can only follow, since they are also landmarks and animals."""
+_STATISTIC = re.compile(r"(s\.?[de]\.?|st\.? ?dev|std|sem|var(iance)?|min(imum)?|max(imum)?|n|count):?")
+_UNITS = frozenset({"", "-", "px", "pixel", "pixels", "°", "deg", "degrees"})
 
 
 def write_table(path: str | os.PathLike[str], rows: Iterable[Iterable[object]]) -> None:
     """CSV, with the mark by which Excel knows UTF-8."""
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
         file.writelines(table_line(row) + "\n" for row in rows)
+
+
+def encoding_for(texts: Iterable[str]) -> str:
+    """Excel takes a file for UTF-8 only if it has a byte-order mark, which some other readers trip over."""
+    return "utf-8" if all(map(str.isascii, texts)) else "utf-8-sig"
 
 
 def table_line(row: Iterable[object]) -> str:
@@ -62,6 +76,32 @@ def rows_with(text: str, path: Path, is_known: Callable[[list[str]], bool]) -> I
         if any(len(fields) > 1 and is_known(fields) for _, fields in _rows(text, path, separator)):
             return _rows(text, path, separator)
     return iter(())
+
+
+def data_rows(rows: Iterable[Row], width: int, path: Path) -> Iterator[Row]:
+    """The rows under a header of `width` columns, each of that width, less a row of units and the totals at the end."""
+    for place, (line, fields) in enumerate(without_totals(rows)):
+        if len(fields) != width:
+            if "".join(fields[width:]).strip():
+                cause = "this row has more values than the header has columns. Is a comma used as the decimal mark?"
+                raise FormatError(path, cause, line)
+            fields = fields[:width] + [""] * (width - len(fields))
+        if place or fields[0].strip() or not _UNITS.issuperset(field.strip(" ()[]").lower() for field in fields):
+            yield line, fields
+
+
+def without_totals(rows: Iterable[Row]) -> Iterator[Row]:
+    """The rows, less the sums and means that people put under the last one."""
+    held: list[Row] = []
+    for row in rows:
+        first = (row[1][0] or next(filter(None, row[1]))).strip().lower()
+        if _TOTAL.fullmatch(first) or (held and _STATISTIC.fullmatch(first)):
+            held.append(row)
+        elif held:
+            yield from (*held, row)
+            held = []
+        else:
+            yield row
 
 
 class Numbers:

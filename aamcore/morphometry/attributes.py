@@ -12,7 +12,8 @@ from contextlib import closing
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from aamcore.formats.table import Row, rows_with, text_of
+from aamcore.formats import plain
+from aamcore.formats.table import Row, rows_with, text_of, without_totals
 from aamcore.formats.text_file import read_text
 from aamcore.labelset import Edit, HasSnapshot, Snapshot, set_attributes, set_scale
 from aamcore.labelset.image_rows import RESERVED_COLUMNS, SCALE, parse_scale
@@ -61,7 +62,7 @@ def attributes_from_table(labels: HasSnapshot, path: str | os.PathLike[str]) -> 
         options, key=lambda option: len({_plain(_cell(row, option[0])) for _, row in rows} & option[1].keys())
     )
     given: dict[str, tuple[int, dict[str, str]]] = {}
-    strangers = []
+    unmatched = []
     for line, row in rows:
         values = {
             name: text for place, name in enumerate(header) if name and place != column and (text := _cell(row, place))
@@ -71,7 +72,7 @@ def attributes_from_table(labels: HasSnapshot, path: str | os.PathLike[str]) -> 
             raise FormatError(
                 path, f"{_cell(row, column)} could be {' or '.join(sorted(hosts)[:2])}. Give its folder too.", line
             )
-        strangers += [] if hosts else [_cell(row, column) or f"line {line}"]
+        unmatched += [] if hosts else [_cell(row, column) or f"line {line}"]
         for host in hosts:
             if given.setdefault(host, (line, values))[1] != values:
                 raise FormatError(
@@ -79,7 +80,7 @@ def attributes_from_table(labels: HasSnapshot, path: str | os.PathLike[str]) -> 
                 )
     edits = [edit for host, (line, values) in given.items() for edit in _row_edits(snapshot, host, values, path, line)]
     remarks = [f"Matched by the column {header[column] or column + 1}.", _coverage(snapshot, len(given))]
-    remarks += [f"Not in this set: {and_more(strangers[0], len(strangers))}."] if strangers else []
+    remarks += [f"Not in this set: {and_more(unmatched[0], len(unmatched))}."] if unmatched else []
     return Described(Edit.joined(edits), remarks)
 
 
@@ -128,9 +129,14 @@ def _lookups(snapshot: Snapshot) -> list[dict[str, set[str]]]:
     return list(lookups.values())
 
 
+def _typed(field: str) -> str:
+    """Values that look the same must fall into one group."""
+    return unicodedata.normalize("NFC", text_of(field)).replace("\u00a0", " ")
+
+
 def _plain(text: str) -> str:
     """A spreadsheet drops the zeros in front of a number."""
-    text = unicodedata.normalize("NFC", text).strip().replace("\\", "/").removeprefix("./").casefold()
+    text = plain(text).replace("\\", "/").removeprefix("./").casefold()
     return text.lstrip("0") or text[:1] if text.isdecimal() else text
 
 
@@ -144,7 +150,7 @@ def _table(path: Path, names_an_image: Callable[[list[str]], bool]) -> list[Row]
         found: Iterable[Row] = _sheet(path)
     else:
         found = rows_with(read_text(path, _MOST_MEGABYTES), path, names_an_image)
-    rows = [(line, list(map(text_of, fields))) for line, fields in found]
+    rows = [(line, list(map(_typed, fields))) for line, fields in without_totals(found)]
     first = next((place for place, (_, fields) in enumerate(rows) if names_an_image(fields)), 0)
     filled = [1 + sum(map(bool, fields[1:])) for _, fields in rows[: first + 1]]  # R gives its row names no header
     header = next((place for place in range(first) if filled[place] >= max(2, filled[first] - 1)), None)

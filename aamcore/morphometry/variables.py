@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
+from aamcore.formats.table import Numbers
 from aamcore.labelset import HasSnapshot, Key
 from aamcore.media import natural_key
 from aamcore.morphometry.measurements import Measure, saved_measurements
 from aamcore.morphometry.measuring import measure_instances
 from aamcore.support.arrays import Floats, Indices
+from aamcore.support.errors import FormatError
 
 _MOST_NUMBERED_GROUPS = 8
 """An attribute with no more different numbers than this, such as a site, is shown as groups."""
@@ -31,9 +34,12 @@ class Variable:
 
     @classmethod
     def of_texts(cls, name: str, texts: Sequence[str]) -> Variable:
+        """Numbers are read as a table's are. Where a comma could mark decimals or thousands, they stay text."""
+        reader = Numbers(Path())
         try:
-            numbers = np.array([float(text.replace(",", ".")) if text else np.nan for text in texts])
-        except ValueError:
+            numbers = np.array([reader.read(text, 0) for text in texts])
+            reader.settle()
+        except FormatError:
             return cls(name, texts, None)
         return cls(name, texts, numbers if np.isfinite(numbers).any() else None)
 

@@ -14,7 +14,8 @@ from aamcore.formats.exchange.pandas_hdf import Label
 from aamcore.formats.exchange.records import Annotation, Format, Keeps, Size, Source, scored
 from aamcore.formats.exchange.schemes import skeleton_from
 from aamcore.formats.exchange.settings_files import settings_for, words_in
-from aamcore.formats.table import Numbers, Row, rows_from, text_of
+from aamcore.formats.exchange.text import NOT_2D
+from aamcore.formats.table import Numbers, Row, data_rows, rows_from, text_of
 from aamcore.media import image_size, is_image
 from aamcore.shapes import Scheme, Shape
 from aamcore.support.arrays import Floats
@@ -117,11 +118,8 @@ def _header(rows: Iterator[Row], path: Path) -> tuple[int, list[Label]]:
 
 
 def _values(rows: Iterator[Row], first: int, columns: list[Label], path: Path) -> Iterator[tuple[str, Floats]]:
-    numbers, width, used = Numbers(path), first + len(columns), [label[-1] in _AXES for label in columns]
-    for line, fields in rows:
-        if "".join(fields[width:]).strip():
-            raise FormatError(path, "this row has more values than the header has columns.", line)
-        fields += [""] * (width - len(fields))
+    numbers, used = Numbers(path), [label[-1] in _AXES for label in columns]
+    for line, fields in data_rows(rows, first + len(columns), path):
         values = [
             numbers.read(field, line) if use else np.nan for field, use in zip(fields[first:], used, strict=False)
         ]
@@ -136,7 +134,7 @@ def _columns(labels: list[Label], path: Path) -> Columns:
             raise FormatError(path, "does not name its columns by scorer, body part and axis.")
         owner, part, axis = label[1:] if len(label) == 4 else ("", *label[1:])
         if axis == "z":
-            raise FormatError(path, "holds 3-D points, and only 2-D landmarks can be imported.")
+            raise FormatError(path, NOT_2D)
         if axis in _AXES and individuals.setdefault(owner, {}).setdefault(part, {}).setdefault(axis, column) != column:
             raise FormatError(path, f"has two {axis} columns for the body part {part!r}.")
     if not individuals:

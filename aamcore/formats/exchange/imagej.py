@@ -11,7 +11,7 @@ import numpy as np
 
 from aamcore.formats.exchange.records import Annotation, Format, Quirk, Source
 from aamcore.formats.exchange.schemes import scheme_from
-from aamcore.formats.table import Numbers, rows_from, text_of
+from aamcore.formats.table import Numbers, rows_from, text_of, without_totals
 from aamcore.shapes import Shape
 from aamcore.support.errors import FormatError
 
@@ -28,7 +28,7 @@ def read(source: Source) -> Iterator[Annotation]:
     if {"slice", "frame"} <= set(header):
         raise FormatError(path, "counts both slices and frames. Measure on a stack that has only one of them.")
     clicks = defaultdict[tuple[str, int | None, str], list[tuple[float, float]]](list)
-    for line, fields in rows:
+    for line, fields in without_totals(rows):
         row = dict(zip(header, map(text_of, fields), strict=False))
         x, y = (numbers.read(row.get(axis, ""), line) for axis in "xy")
         label = row.get("label", "")

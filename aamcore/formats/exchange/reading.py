@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from aamcore.formats.exchange.dlc import is_superseded
@@ -126,11 +126,17 @@ def _parse(kind: Format, file: Source, progress: Progress) -> list[Annotation]:
         if annotation.image is None:
             annotation = replace(annotation, image=file.stem, quirks=annotation.quirks | Quirk.NAMED_BY_FILE)
         found.append(replace(annotation, file=file.name))
-    if file.encoding and not file.encoding.lower().startswith("utf"):
-        file.remark(
-            f"The encoding is not stated, and was taken to be {file.encoding}. If names look wrong, save as UTF-8."
-        )
+    if not _is_binary(file) and not (encoding := file.content.encoding).startswith("utf"):
+        file.content.check(chain.from_iterable(map(_stored_words, found)), file.path)
+        file.remark(f"The encoding is not stated, and was taken to be {encoding}. If names look wrong, save as UTF-8.")
     return found
+
+
+def _stored_words(annotation: Annotation) -> list[str]:
+    """An image's name is not among them: misread, it matches no image, and that is reported."""
+    scheme = annotation.shape.scheme
+    names = (part.name for parts in (scheme.landmarks, scheme.paths) for part in parts)
+    return [annotation.name, *names, *annotation.attributes.values()]
 
 
 def _source(path: Path, name: str, findings: Findings) -> Source:

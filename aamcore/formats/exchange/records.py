@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from aamcore.formats.asf_note import NO_NOTE, LabelNote
-from aamcore.formats.text_file import decoded, encoding_of, read_bytes
+from aamcore.formats.text_file import Text, decode, read_bytes
 from aamcore.media import PLAIN_SUFFIXES, Frames, suffix_of
 from aamcore.shapes import Origin, PointState, Scheme, Shape
 from aamcore.support.arrays import Floats, Points
@@ -92,14 +92,14 @@ class Source:
     """Its path from the folder that is imported, with forward slashes."""
     most_megabytes: int
     findings: Findings = field(default_factory=Findings)
-    encoding: str = ""
-    """Known once `text` has been read."""
 
     @cached_property
+    def content(self) -> Text:
+        return decode(read_bytes(self.path, self.most_megabytes))
+
+    @property
     def text(self) -> str:
-        content = read_bytes(self.path, self.most_megabytes)
-        self.encoding = encoding_of(content)
-        return decoded(content, self.encoding)
+        return self.content.text
 
     @property
     def stem(self) -> str:

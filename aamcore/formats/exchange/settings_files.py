@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from aamcore.formats.exchange.records import Export, Source
-from aamcore.formats.text_file import read_text
+from aamcore.formats.text_file import decoded, read_bytes
 from aamcore.support.errors import FileError
 
 _FOLDERS_UP = 4
@@ -41,7 +41,8 @@ def _load(path: Path) -> dict[str, Any]:
     import yaml
 
     try:
-        settings = yaml.load(read_text(path, most_megabytes=1), yaml.BaseLoader)  # it makes only text, lists and dicts
+        text = decoded(read_bytes(path, most_megabytes=1))
+        settings = yaml.load(text, yaml.BaseLoader)  # it makes only text, lists and dicts
     except (FileError, yaml.YAMLError, RecursionError):
         return {}
     return settings if isinstance(settings, dict) else {}

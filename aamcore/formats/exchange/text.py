@@ -15,6 +15,7 @@ from aamcore.formats.table import NO_VALUE
 from aamcore.support.errors import FormatError, LimitError
 
 NUMBER = r"(?:[-+−]?(?:\d{1,20}(?:[.,]\d{0,30})?|\.\d{1,30})(?:e[-+]?\d{1,3})?|nan?)"
+NOT_2D = "holds 3-D points, and only 2-D landmarks can be imported."
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "um": 0.001, "µm": 0.001, "in": 25.4}
 """In each unit that a scale may be given in."""
 

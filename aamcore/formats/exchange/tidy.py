@@ -17,9 +17,9 @@ import numpy as np
 
 from aamcore.formats.exchange.records import Annotation, Entry, Export, Format, Keeps, Quirk, Source, scored
 from aamcore.formats.exchange.schemes import check_count
-from aamcore.formats.exchange.text import check_pixels, column_role, is_serial, plain
+from aamcore.formats.exchange.text import NOT_2D, check_pixels, column_role, is_serial, plain
 from aamcore.formats.exchange.tidy_layout import PointRow, layout_of
-from aamcore.formats.table import Numbers, cell, rows_from, text_of
+from aamcore.formats.table import Numbers, cell, data_rows, encoding_for, rows_from, text_of
 from aamcore.media import IMAGE_SUFFIXES, VIDEO_SUFFIXES, suffix_of
 from aamcore.shapes import Origin, PointState, Scheme, Shape
 from aamcore.support.arrays import Points
@@ -47,7 +47,10 @@ def read(source: Source) -> Iterator[Annotation]:
     rows = rows_from(
         source.text, path, lambda fields: {"x", "y"} <= set(map(column_role, fields)), "columns named x and y"
     )
-    (line, header), first = next(rows), next(rows, (0, []))
+    line, header = next(rows)
+    rows = data_rows(rows, len(header), path)
+    if (first := next(rows, None)) is None:
+        return
     names, by_specimen = _roles(header, first[1], path, line)
 
     def getter(*wanted: str) -> Callable[[list[str]], Any]:
@@ -59,9 +62,7 @@ def read(source: Source) -> Iterator[Annotation]:
     shared: dict[Any, PointRow] = {}
     previous = None
     for line, fields in chain([first], rows):
-        if len(fields) > len(names) and "".join(fields[len(names) :]).strip():
-            raise FormatError(path, "this row has more values than the header has columns.", line)
-        fields += [""] * (len(names) + 1 - len(fields))
+        fields.append("")  # stands for the columns that the table lacks
         if (key := place(fields)) != previous:
             previous, (image, frame, name) = key, key
             group = groups[plain(text_of(image)), numbers.whole(frame, line), plain(text_of(name))]
@@ -95,9 +96,7 @@ def write(export: Export) -> None:
         "score": any(entry.shape.scores is not None for entry in entries),
     }
     more = [name for name, is_wanted in wanted.items() if is_wanted]
-    # Excel takes a file for UTF-8 only if it has a byte-order mark, which some other readers trip over.
-    texts = chain(export.tracks, (entry.image for entry in entries), *map(_descriptions, schemes))
-    encoding = "utf-8" if all(map(str.isascii, texts)) else "utf-8-sig"
+    encoding = encoding_for(chain(export.tracks, (entry.image for entry in entries), *map(_descriptions, schemes)))
     blocks = (_block(export, entry, more) for entry in export)
     export.write("landmarks.csv", chain([",".join([*_COLUMNS, *more])], blocks), encoding=encoding)
 
@@ -110,10 +109,10 @@ def _roles(header: list[str], first: list[str], path: Path, line: int) -> tuple[
     # Of two columns that could play one part, such as `video` and `file`, the first does.
     roles = ["" if role in roles[:at] and role != header[at].lower() else role for at, role in enumerate(roles)]
     if "z" in roles:
-        raise FormatError(path, "holds 3-D points, and only 2-D landmarks can be imported.", line)
+        raise FormatError(path, NOT_2D, line)
     for name, role in zip(header, roles, strict=True):
         check_pixels(name[1:].strip(" _.()[]") if role in ("x", "y") else "", path, line)
-    for column, value in enumerate(first[: len(roles)]):
+    for column, value in enumerate(first):
         if suffix_of(value.strip()) in IMAGE_SUFFIXES | VIDEO_SUFFIXES and roles[column] != "image":
             roles[column] = "" if "image" in roles else "image"  # such as a `path` that is a file's
     by_specimen = "image" not in roles and "specimen" in roles and "frame" not in roles

@@ -24,8 +24,8 @@ from aamcore.formats.exchange.records import (
     scored,
 )
 from aamcore.formats.exchange.schemes import point_names, scheme_from
-from aamcore.formats.exchange.text import check_pixels, column_role, is_serial
-from aamcore.formats.table import Numbers, cell, rows_from, text_of
+from aamcore.formats.exchange.text import NOT_2D, check_pixels, column_role, is_serial
+from aamcore.formats.table import Numbers, cell, data_rows, encoding_for, rows_from, text_of
 from aamcore.media import IMAGE_SUFFIXES, stem_of, suffix_of
 from aamcore.shapes import Shape
 from aamcore.support.arrays import Indices
@@ -54,11 +54,9 @@ def read(source: Source) -> Iterator[Annotation]:
     names, places = _point_columns(header, path, line)
     scheme, numbers, used = scheme_from(len(names), path, names), Numbers(path), set(places.ravel().tolist())
     roles = {column_role(name): column for column, name in reversed(list(enumerate(header))) if column not in used}
-    is_sleap, records = _SLEAP_SCORE in header or "frame_idx" in header, list(rows)
-    for line, fields in records:
-        if "".join(fields[len(header) :]).strip():
-            raise FormatError(path, "this row has more values than the header has columns.", line)
-        fields[len(header) :] = [""] * (max(len(header) - len(fields), 0) + 1)
+    is_sleap = _SLEAP_SCORE in header or "frame_idx" in header
+    # The empty cell at the end stands for the columns that the table lacks.
+    records = [(line, [*fields, ""]) for line, fields in data_rows(rows, len(header), path)]
     images, quirks = _images(source, roles, [fields for _, fields in records], used)
     if not is_sleap:
         quirks |= Quirk.ZERO_IS_MISSING | (Quirk.NONE if "origin" in roles else Quirk.FIRST_FRAME_UNKNOWN)
@@ -86,9 +84,8 @@ def write(export: Export) -> None:
         values = np.column_stack([entry.known_points, entry.scores])[:, : len(axes)].ravel().tolist()
         return [*place, entry.shape.origin.value, *map(_number, [entry.shape.confidence, *values])]
 
-    is_ascii = "".join([*header, *export.tracks, *(entry.image for entry in export.entries)]).isascii()
-    lines = map(",".join, chain([header], map(row, export)))
-    export.write("landmarks.csv", lines, encoding="utf-8" if is_ascii else "utf-8-sig")
+    encoding = encoding_for(chain(header, export.tracks, (entry.image for entry in export.entries)))
+    export.write("landmarks.csv", map(",".join, chain([header], map(row, export))), encoding=encoding)
 
 
 def write_for_sleap(export: Export) -> None:
@@ -134,7 +131,7 @@ def _point_columns(header: list[str], path: Path, line: int) -> tuple[list[str],
                 raise FormatError(path, f"has two {axis} columns for the point {match['point']!r}.", line)
     whole = {name: axes for name, axes in points.items() if {"x", "y"} <= set(axes)}
     if any("z" in axes for axes in whole.values()):
-        raise FormatError(path, "holds 3-D points, and only 2-D landmarks can be imported.", line)
+        raise FormatError(path, NOT_2D, line)
     if not whole:
         raise FormatError(path, "needs an x and a y column for each point.", line)
     if lone := [name for name, axes in points.items() if name.isdecimal() and name not in whole]:

@@ -30,7 +30,7 @@ def test_a_short_utf_8_file_is_not_taken_for_windows_1252(read, name):
 @pytest.mark.parametrize(
     ("encoding", "names"),
     [
-        ("cp1250", ["čelo", "špička nosu", "żuchwa"]),
+        ("cp1250", ["čelo", "špička křídla", "żuchwa", "ogon część", "łapa"]),
         ("cp1251", ["кончик носа", "левый глаз", "хвост"]),
         ("cp1252", ["lèvre", "œil", "Größe"]),
         ("cp1253", ["μύτη", "αυτί", "ουρά"]),
@@ -43,6 +43,46 @@ def test_a_short_utf_8_file_is_not_taken_for_windows_1252(read, name):
 def test_names_in_a_windows_code_page(read, encoding, names):
     text = "image,point,x,y\n" + "".join(f"{image}.png,{name},1,2\n" for image in "ab" for name in names)
     assert [landmark.name for landmark in read("a.csv", text.encode(encoding))[0].shape.scheme.landmarks] == names
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("cp1254", "baş"), ("cp1251", "глаз"), ("gbk", "尾巴"), ("cp1252", "tête")]
+)
+def test_a_name_too_short_to_tell_its_code_page_is_refused(read, encoding, name):
+    with pytest.raises(FormatError, match=r"line 3: .*encoding.*UTF-8"):
+        read("a.csv", f"image,point,x,y\na.png,nose,1,2\na.png,{name},3,4\n".encode(encoding))
+
+
+def test_a_short_name_in_the_systems_own_code_page_is_read(read, monkeypatch):
+    monkeypatch.setattr("locale.getencoding", lambda: "cp1250")
+    [found] = read("a.csv", "image,point,x,y\na.png,čelo,1,2\na.png,żuchwa,3,4\n".encode("cp1250"))
+    assert [landmark.name for landmark in found.shape.scheme.landmarks] == ["čelo", "żuchwa"]
+
+
+def test_a_comment_in_a_doubtful_code_page_does_no_harm(read):
+    [found] = read("a.pts", "// глаз\nn_points: 1\n{\n2 3\n}\n".encode("cp1251"))
+    assert found.shape.points.tolist() == [[1, 2]]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "name,x,y\nMax,1,2\nSD,3,4\nTotal,4,6\n",
+        "name,x,y\n,(px),(px)\nMax,1,2\nSD,3,4\n\nMean:,2,3\nSD,1.4,1.4\nMax,3,4\n",
+        "name;x;y\n;-;-\nMax;1;2\nSD;\uff13\uff0e\uff10;4\nSumme;4;6\n",
+        "image,name,x,y\na.png,Max,1,2\na.png,SD,3,4\n,Grand Total,4,6\n",
+        "image,Max_x,Max_y,SD_x,SD_y\na.png,1,2,3,4\nAverage,1,2,3,4\n",
+        "bodyparts,Max,Max,SD,SD\ncoords,x,y,x,y\na.png,1,2,3,4\nTotal,1,2,3,4\n",
+    ],
+)
+def test_rows_of_units_and_totals_are_not_points(read, table):
+    [found] = read("a.csv", table)
+    assert [landmark.name for landmark in found.shape.scheme.landmarks] == ["Max", "SD"]
+    assert found.shape.points.tolist() == [[1, 2], [3, 4]]
+
+
+def test_a_row_that_is_called_total_among_the_others_is_a_point(read):
+    assert read("a.csv", "name,x,y\ntotal,1,2\ntail,3,4\n")[0].shape.points.tolist() == [[1, 2], [3, 4]]
 
 
 def test_pts_counts_from_one_unless_told_otherwise(read):

@@ -1,7 +1,9 @@
+from math import nan
+
 import openpyxl
 import pytest
 
-from aamcore.morphometry import attributes_from_names, attributes_from_table
+from aamcore.morphometry import Variable, attributes_from_names, attributes_from_table
 from aamcore.support.errors import FormatError
 
 TABLES = {
@@ -9,6 +11,7 @@ TABLES = {
     "excel": "\ufeffspecies;Bild\r\ncod;000_SLIM\r\n hå ;001_wide\r\n;\r\n".encode(),
     "title": "Survey\n\nfile\tspecies\n./000_slim.png\tcod\n001_wide.png\thå\nother.png\tling\n".encode("utf-16"),
     "commas in cells": "image;species;seen\n000_slim;cod;north, deep\n001_wide;hå;1,5\n".encode(),
+    "from a Mac": "image,species\n000_slim,cod\n001_wide,ha\u030a\n".encode(),
     "from R": '"","species"\n"000_slim","cod"\n"001_wide","hå"\n'.encode(),
 }
 
@@ -23,6 +26,18 @@ def test_a_table_is_read_as_people_save_it(labels, tmp_path, kind):
     edit, remarks = attributes_from_table(labels, tmp_path / "table.csv")
     labels.apply(edit)
     assert species(labels) == ["cod", "hå", None] and "2 of 8 files described." in remarks
+
+
+def test_a_short_value_in_an_unknown_code_page_is_refused(labels, tmp_path):
+    (tmp_path / "table.csv").write_bytes("image,species\n000_slim,baş\n".encode("cp1254"))
+    with pytest.raises(FormatError, match=r"line 2: .*encoding"):
+        attributes_from_table(labels, tmp_path / "table.csv")
+
+
+def test_an_attributes_numbers_are_read_as_a_spreadsheet_wrote_them():
+    for texts in ["1,234.5", "87.25", "NA"], ["1.234,5", "87,25", ""], ["1\u00a0234,5", "87,25", "-"]:
+        assert Variable.of_texts("mass", texts).numbers.tolist() == pytest.approx([1234.5, 87.25, nan], nan_ok=True)
+    assert Variable.of_texts("mass", ["1,234", "950"]).numbers is None
 
 
 def test_a_workbook_is_matched_by_an_attribute_that_lost_its_zeros_and_gives_a_scale(labels, tmp_path):

@@ -35,6 +35,7 @@ def table(folder, text, encoding="utf-8"):
     ("text", "encoding"),
     [
         ("file,person,angle\na/é.jpg,Zoë,-12.5\n", "utf-8"),
+        ("file,person,angle\n,,deg\na/é.jpg,Zoë,-12.5\nTotal,,-12.5\n", "utf-8"),
         ("File;Person;Angle\r\na\\é.jpg;Zoë;-12,5\r\n;;\r\n", "cp1252"),
         ("angle (°)\tnote\tperson\tfile\n−12.5°\tx\tZoë\ta/é.jpg\n", "utf-16"),
         ('Heads, March\n\nfile, person, angle\n "a/é.jpg", Zoë , "347,5 deg"', "utf-8-sig"),
