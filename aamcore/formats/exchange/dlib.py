@@ -12,6 +12,7 @@ import numpy as np
 from aamcore.formats.exchange.records import WRITER, Annotation, Entry, Export, Format, Keeps, Source, origin_named
 from aamcore.formats.exchange.schemes import scheme_from
 from aamcore.formats.exchange.xml_file import size_of, xml_document
+from aamcore.geometry import as_points
 from aamcore.shapes import Origin, Shape
 from aamcore.support.errors import FormatError
 
@@ -37,7 +38,7 @@ def read(source: Source) -> Iterator[Annotation]:
             places, scheme = {name: place for place, name in enumerate(names)}, scheme_from(len(names), path, names)
         for image, box, parts in boxes:
             points = np.full((scheme.size, 2), np.nan)
-            points[[places[name] for name in parts]] = list(parts.values())
+            points[[places[name] for name in parts]] = as_points(np.array(list(parts.values())))
             label = box.findtext("label", "").strip()
             track, origin = match.groups("") if ours and (match := _OUR_LABEL.fullmatch(label)) else ("", "")
             shape = Shape(points, scheme, origin=origin_named(origin))
@@ -54,9 +55,12 @@ def write(export: Export) -> None:
     export.write("landmarks.xml", [*lines, "</images>", "</dataset>"])
 
 
-def _parts(box: Element) -> dict[str, list[float]]:
+def _parts(box: Element) -> dict[str, complex]:
     parts = (part.attrib for part in box.findall("part"))
-    return {part["name"].strip(): [float(part[axis].replace(",", ".")) for axis in "xy"] for part in parts}
+    return {
+        part["name"].strip(): complex(float(part["x"].replace(",", ".")), float(part["y"].replace(",", ".")))
+        for part in parts
+    }
 
 
 def _box(entry: Entry) -> Iterator[str]:

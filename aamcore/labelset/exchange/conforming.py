@@ -26,11 +26,11 @@ class Conformer:
         self._renames, self._remarks = renames, remarks
         self._orders: dict[int, list[int] | str | None] = {}
         self._unknown, self._spare = dict[str, None](), dict[str, None]()
-        by_id = [(id(shape.scheme), shape.scheme) for shape in shapes]  # hashing each one would be slow
-        schemes, counts = dict(by_id), Counter[Scheme]()
-        for key, count in Counter(key for key, _ in by_id).items():
-            counts[schemes[key]] += count
-        self.scheme = self._scheme_after(snapshot, self._joined([scheme for scheme, _ in counts.most_common()]))
+        self._numbers: dict[Scheme, int] = {}
+        self._by_id: dict[int, tuple[Scheme, int]] = {}
+        counts = Counter(self._number(shape.scheme) for shape in shapes)
+        schemes = list(self._numbers)
+        self.scheme = self._scheme_after(snapshot, self._joined([schemes[at] for at, _ in counts.most_common()]))
         """The set keeps its own, and takes from the import only what it lacks."""
 
     @property
@@ -39,14 +39,20 @@ class Conformer:
 
     def conformed(self, shape: Shape) -> Shape | None:
         """In `scheme`. None if it has other points and no names to tell which. Other names raise `Unmatched`."""
-        if id(shape.scheme) not in self._orders:
+        if (number := self._number(shape.scheme)) not in self._orders:
             try:
-                self._orders[id(shape.scheme)] = self._order(shape.scheme, self.scheme or Scheme())
+                self._orders[number] = self._order(shape.scheme, self.scheme or Scheme())
             except Unmatched as cause:
-                self._orders[id(shape.scheme)] = str(cause)
-        if isinstance(order := self._orders[id(shape.scheme)], str):
+                self._orders[number] = str(cause)
+        if isinstance(order := self._orders[number], str):
             raise Unmatched(order)
         return None if order is None or self.scheme is None else shape.take(order, self.scheme)
+
+    def _number(self, scheme: Scheme) -> int:
+        """The same for equal schemes. Hashing one is slow, and most shapes share theirs, so it is done once."""
+        if id(scheme) not in self._by_id:
+            self._by_id[id(scheme)] = scheme, self._numbers.setdefault(scheme, len(self._numbers))
+        return self._by_id[id(scheme)][1]
 
     def _names(self, scheme: Scheme, renamed: bool) -> dict[str, int]:
         """Each point by its name, in a spelling that ignores case and separators unless they tell points apart."""
@@ -116,9 +122,8 @@ class Conformer:
         if spare:
             self._unknown |= dict.fromkeys(unknown_names)
             self._spare |= dict.fromkeys(point_names(ours)[at] for at in spare)
-            if not self._renames.keys() & point_names(
-                theirs
-            ):  # else the user has seen them, and mapped what they would
+            # With a rename among them, the user has seen the lists, and paired what they would.
+            if not self._renames.keys() & point_names(theirs):
                 raise Unmatched(OTHER_NAMES)
         self._remarks[f"Points that the set does not have are left out: {', '.join(unknown_names[:20])}."] = None
         return [their_names.get(name, -1) for name in our_names]

@@ -208,7 +208,7 @@ def test_refusals_name_the_file_and_the_cause(read, name, content, message):
         ("a.pts", "n_points: 999999999999"),
         ("a.tps", "LM=10001"),
         ("a.json", '{"annotations":' + "[" * 200_000),
-        ("a.xml", "<dataset>" * 1000),
+        ("a.xml", "<dataset>" * 1000 + "</dataset>" * 1000),
         ("a.xml", "<dataset><image file='a'><box><part name='999999999' x='1' y='1'/></box></image></dataset>"),
         ("a.csv", "point,x,y\n999999999,1,1"),
         ("a.csv", "frame,point,x,y\n" + "".join(f"{frame},9999,1,1\n" for frame in range(200))),
