@@ -29,4 +29,4 @@ class FrameNames:
 
     @cached_property
     def _indices(self) -> dict[str, int]:
-        return {self._frames.name(index): index for index in range(len(self._frames))}
+        return dict(zip(self._frames.names(), range(len(self._frames)), strict=True))

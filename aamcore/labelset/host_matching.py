@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from aamcore.formats import NOTE_VERSION, AsfHeader, own_stems, split_track
 from aamcore.labelset.instance import FIRST, Key
@@ -16,22 +16,15 @@ class HostMatcher:
     def __init__(self, frames: Frames) -> None:
         self._frames = frames
         self.is_folder = frames.path == frames.root
-        self._first: dict[str, int] = {}
-        for index in range(len(frames) if self.is_folder else 1):
-            self._first.setdefault(frames.host_name(index), index)
-        self._hosts: dict[str, list[str]] = {}
-        for host in self._first:
-            for key in {host.casefold(), stem_of(host).casefold()}:
-                self._hosts.setdefault(key, []).append(host)
 
     @property
     def hosts(self) -> Collection[str]:
         """The names of the set's images and videos."""
-        return self._first.keys()
+        return self._frames.hosts.keys()
 
     def concerns(self, name: str) -> bool:
         """A video or a single image shares its folder with other sets, whose files are not even read."""
-        return self.is_folder or any(stem.casefold() in self._hosts for stem in own_stems(name[:-4]))
+        return self.is_folder or any(map(self._frames.hosts_called, own_stems(name[:-4])))
 
     def is_namesakes(self, host_line: str) -> bool:
         """True for clip.0001.asf in the set of clip.mp4, if it says that it describes clip.avi, which is there."""
@@ -61,20 +54,14 @@ class HostMatcher:
         stem, named = name[:-4], _given(host_line).rpartition("/")[2]
         if not split_track(stem)[1]:
             return False
-        return stem.casefold() not in self._hosts and stem.rpartition("/")[2].casefold() != stem_of(named).casefold()
+        is_named = stem.rpartition("/")[2].casefold() == stem_of(named).casefold()
+        return not (is_named or self._frames.hosts_called(stem))
 
     def _frame_of(self, path: str, host_line: str) -> tuple[int, int] | None:
-        folder, _, stem = path.rpartition("/")
-        given = _given(host_line)
+        stem, given = path.rpartition("/")[2], _given(host_line)
         named = given.rpartition("/")[2]
-        wanted = [*_stems(stem), named, stem_of(named)]
-        keys = [posixpath.join(folder, key) for key in wanted if key]
-        if "/" in given:
-            keys.append(posixpath.normpath(posixpath.join(folder, given)))
-        if folder:
-            keys += [posixpath.join(posixpath.dirname(folder), key) for key in wanted if key]
-        for rank, key in enumerate(keys):
-            if hosts := self._hosts.get(key.casefold()):
+        for rank, key in enumerate(_host_names(path, given)):
+            if hosts := self._frames.hosts_called(key):
                 # Letter case counts only where it tells two images apart, and the host line after the file's own name.
                 doubts = [
                     (key not in (host, stem_of(host)), host.rpartition("/")[2].casefold() != named.casefold(), host)
@@ -86,7 +73,7 @@ class HostMatcher:
         return None
 
     def _frame_within(self, host: str, stem: str) -> int | None:
-        frames, first, (name, number) = self._frames, self._first[host], split_frame(stem)
+        frames, first, (name, number) = self._frames, self._frames.hosts[host], split_frame(stem)
         if frames.frame_number(first) is None:
             # Frame 12 of a video that no longer opens is not the label of the one frame that stands for it.
             base = host.rpartition("/")[2].casefold()
@@ -99,8 +86,17 @@ class HostMatcher:
         return index if index < len(frames) and frames.host_name(index) == host else None
 
 
-def _stems(stem: str) -> list[str]:
-    return list(dict.fromkeys([stem, split_frame(stem)[0]]))
+def _host_names(path: str, given: str) -> Iterator[str]:
+    """What the host of the label at `path` may be called, the likeliest first."""
+    yield path
+    folder, _, stem = path.rpartition("/")
+    named = given.rpartition("/")[2]
+    wanted = [name for name in (*dict.fromkeys([stem, split_frame(stem)[0]]), named, stem_of(named)) if name]
+    yield from (f"{folder}/{name}" if folder else name for name in wanted[1:])
+    if "/" in given:
+        yield posixpath.normpath(posixpath.join(folder, given))
+    if folder:
+        yield from (posixpath.join(posixpath.dirname(folder), name) for name in wanted)
 
 
 def _given(host_line: str) -> str:

@@ -2,6 +2,7 @@ from .display import display_window as display_window
 from .display import draw_shape as draw_shape
 from .display import to_display as to_display
 from .folder import IGNORE_MARK as IGNORE_MARK
+from .folder import Folder as Folder
 from .folder import list_files as list_files
 from .folder import natural_key as natural_key
 from .frames import Frames as Frames

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import re
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, groupby
 from pathlib import Path
@@ -45,12 +44,12 @@ def list_files(folder: Path) -> list[str]:
                 continue
             with os.scandir(folder / prefix) as entries:
                 for entry in entries:
-                    if entry.name.startswith(".") or entry.name == "__MACOSX":
+                    if (name := entry.name)[0] == "." or name == "__MACOSX":
                         continue
                     if entry.is_dir():
-                        pending.insert(0 if entry.is_symlink() else len(pending), f"{prefix}{entry.name}/")
+                        pending.insert(0 if entry.is_symlink() else len(pending), f"{prefix}{name}/")
                     elif entry.is_file() or entry.is_symlink():
-                        names.append(prefix + entry.name)
+                        names.append(prefix + name)
         except OSError as error:
             if not prefix:
                 raise MediaError(folder, f"cannot be listed: {error.strerror}") from error
@@ -59,10 +58,14 @@ def list_files(folder: Path) -> list[str]:
 
 
 class Folder(Frames):
-    """`hosts` are the files in order, and `sequences` those of them that hold several frames."""
+    """`hosts` are the images and videos in order, and `sequences` those of them that hold several frames."""
 
-    def __init__(self, path: Path, hosts: Sequence[str], sequences: Mapping[str, Frames | MediaError]) -> None:
+    def __init__(
+        self, path: Path, files: list[str], hosts: Sequence[str], sequences: Mapping[str, Frames | MediaError]
+    ) -> None:
         super().__init__(path)
+        self.files = files
+        """All that `list_files` found on opening."""
         self._hosts = hosts
         self._sequences = {name: frames for name, frames in sequences.items() if isinstance(frames, Frames)}
         self._failures = {name: error for name, error in sequences.items() if isinstance(error, MediaError)}
@@ -79,8 +82,15 @@ class Folder(Frames):
     def root(self) -> Path:
         return self.path
 
+    @cached_property
+    def hosts(self) -> Mapping[str, int]:
+        return dict(zip(self._hosts, self._starts, strict=False))
+
     def host_name(self, index: int) -> str:
-        return self._hosts[self._place(index)]
+        return self._hosts[self._place(index) if self._sequences else index]
+
+    def names(self) -> Iterable[str]:
+        return super().names() if self._sequences else self._hosts
 
     def frame_number(self, index: int) -> int | None:
         if not self._sequences:  # asked of every frame when a set opens
@@ -163,12 +173,8 @@ class Folder(Frames):
         stem = stem_of(host).casefold()
         before, _, number = stem.rpartition(".")
         # clip.0001.png beside clip.mp4 would have the label of that video's frame.
-        return self._stem_counts[stem] > 1 or (number.isdecimal() and before in self._sequence_stems)
+        return len(self._by_stem[stem]) > 1 or (number.isdecimal() and before in self._sequence_stems)
 
     @cached_property
     def _sequence_stems(self) -> set[str]:
         return {stem_of(name).casefold() for name in self._sequences}
-
-    @cached_property
-    def _stem_counts(self) -> Counter[str]:
-        return Counter(stem_of(name).casefold() for name in self._hosts)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -78,6 +78,19 @@ class Frames(ABC):
         """The folder that names are relative to."""
         return self.path.parent
 
+    @cached_property
+    def hosts(self) -> Mapping[str, int]:
+        """The name of each file that holds frames, in order, and the index of its first."""
+        return {self.host_name(0): 0}
+
+    def hosts_called(self, name: str) -> tuple[str, ...]:
+        """Those with this name or this stem, in any letter case."""
+        folded = name.casefold()
+        found = self._by_stem.get(folded, ())
+        if (stem := stem_of(folded)) == folded:
+            return found
+        return *found, *(host for host in self._by_stem.get(stem, ()) if host.casefold() == folded)
+
     def host(self, index: int) -> Path:
         """The file that holds the frame."""
         return self.root / self.host_name(index)
@@ -94,6 +107,10 @@ class Frames(ABC):
         """Unique in the set, and unchanged when files are added or the set is moved: `a/1.png`, `clip.mp4:0012`."""
         number = self.frame_number(index)
         return self.host_name(index) if number is None else f"{self.host_name(index)}:{number:04d}"
+
+    def names(self) -> Iterable[str]:
+        """Of every frame."""
+        return map(self.name, range(len(self)))
 
     def stem(self, index: int) -> str:
         """What files about the frame are called, less their suffix: `a/1`, `clip.0012`, or `a/1.png` beside a/1.jpg."""
@@ -143,6 +160,14 @@ class Frames(ABC):
 
     def _shares_stem(self, host: str) -> bool:
         return self._has_namesake
+
+    @cached_property
+    def _by_stem(self) -> dict[str, tuple[str, ...]]:
+        found: dict[str, tuple[str, ...]] = {}
+        for host in self.hosts:
+            stem = stem_of(host).casefold()
+            found[stem] = (*found[stem], host) if stem in found else (host,)
+        return found
 
     @cached_property
     def _has_namesake(self) -> bool:

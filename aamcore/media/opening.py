@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 import struct
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -66,14 +67,26 @@ def host_size(path: Path) -> tuple[int, int]:
 
 def _open_folder(folder: Path) -> Frames:
     names = list_files(folder)
-    images = _without_results([name for name in names if is_image(f"{folder}/{name}")])
-    videos = [name for name in names if suffix_of(name) in VIDEO_SUFFIXES]
+    by_suffix: defaultdict[str, list[str]] = defaultdict(list)
+    for name in names:
+        by_suffix[suffix_of(name)].append(name)
+
+    def ending_in(suffixes: Iterable[str]) -> list[str]:
+        return [name for suffix in suffixes for name in by_suffix.get(suffix, ())]
+
+    labels, videos = ending_in([".asf"]), ending_in(VIDEO_SUFFIXES)
+    others = ending_in(by_suffix.keys() - IMAGE_SUFFIXES - {".asf"})
+    unnamed = [name for name in others if is_image(f"{folder}/{name}")]
+    images = ending_in(IMAGE_SUFFIXES) + unnamed
+    if ".bmp" in by_suffix:
+        images = _without_results(images)
     if images and videos:
-        labels = (split_frame(stem_of(name)) for name in names if suffix_of(name) == ".asf")
-        labelled = {host for host, number in labels if number is not None}
+        labelled = {host for host, number in (split_frame(stem_of(name)) for name in labels) if number is not None}
         videos = [name for name in videos if name in labelled or stem_of(name) in labelled]
     elif not images:
-        videos += [name for name in names if suffix_of(name) == ".asf" and is_microsoft_video(folder / name)]
+        stems = {*videos, *map(stem_of, videos)}
+        unexplained = (name for name in labels if (split := split_frame(name[:-4]))[1] is None or split[0] not in stems)
+        videos += [name for name in unexplained if is_microsoft_video(folder / name)]
     if not images and not videos:
         usual = Counter(suffix for suffix in map(suffix_of, names) if suffix != ".asf").most_common(1)
         remark = f" Files that end in {usual[0][0]} are not read." if usual and usual[0][0] else ""
@@ -82,7 +95,8 @@ def _open_folder(folder: Path) -> Frames:
         return open_frames(folder / videos[0])
 
     sequences: dict[str, Frames | MediaError] = {}
-    for name in videos + [name for name in images if _may_be_stack(f"{folder}/{name}")]:
+    paged = ending_in(TIFF_SUFFIXES | DICOM_SUFFIXES) + unnamed
+    for name in videos + [name for name in paged if _may_be_stack(f"{folder}/{name}")]:
         try:
             if (frames := open_frames(folder / name)).is_sequence:
                 sequences[name] = frames
@@ -90,7 +104,7 @@ def _open_folder(folder: Path) -> Frames:
             sequences[name] = MediaError(error.path, error.cause)
     hosts = sorted(images + videos, key=natural_key)
     only = sequences.get(hosts[0]) if len(hosts) == 1 else None
-    return only if isinstance(only, Frames) else Folder(folder, hosts, sequences)
+    return only if isinstance(only, Frames) else Folder(folder, names, hosts, sequences)
 
 
 def _without_results(images: list[str]) -> list[str]:
@@ -102,12 +116,9 @@ def _without_results(images: list[str]) -> list[str]:
 
 def _may_be_stack(path: str) -> bool:
     """A look at a few bytes, which spares parsing the header of each of 10,000 single images."""
-    suffix = suffix_of(path)
-    if suffix in IMAGE_SUFFIXES and suffix not in TIFF_SUFFIXES and suffix not in DICOM_SUFFIXES:
-        return False
     with suppress(OSError, struct.error), open(path, "rb") as file:  # noqa: PTH123
         head = file.read(_HEAD)
-        if suffix not in TIFF_SUFFIXES:
+        if suffix_of(path) not in TIFF_SUFFIXES:
             _, tag, value = head.partition(_NUMBER_OF_FRAMES)
             return not value.startswith(_JUST_ONE) if tag else _ROWS not in head
         if b"\nimages=" in head or b'"truncated"' in head:  # ImageJ and tifffile may give a stack one directory

@@ -9,7 +9,7 @@ from aamcore.labelset.host_matching import HostMatcher
 from aamcore.labelset.label_file import LabelFile
 from aamcore.labelset.store.journal import Stamp, read_content, stamp_of
 from aamcore.labelset.store.location import Location
-from aamcore.media import MICROSOFT_ASF_SIGNATURE, is_image, list_files
+from aamcore.media import MICROSOFT_ASF_SIGNATURE, Folder, is_image, list_files
 from aamcore.support.errors import MediaError, StorageError
 
 
@@ -18,10 +18,11 @@ class LabelFolder:
         self.folder, self.matcher = location.folder, HostMatcher(location.frames)
         self.added_images: list[str] = []
         """Those that `differing` has found in the folder since it was opened. They are not among the frames."""
-        self.listed = set(self._list())
+        frames = location.frames
+        self.listed = set(frames.files if isinstance(frames, Folder) and frames.path == self.folder else self._list())
         """Every file that was there on opening."""
         self._stamps: dict[str, Stamp] = {}
-        parents = {name.rpartition("/")[0] for name in self.listed} | {""}
+        parents = {name.rpartition("/")[0] for name in self.listed if "/" in name} | {""}
         self.subfolders = sorted(
             {"/".join(parts[:n]) for parts in (p.split("/") for p in parents) for n in range(len(parts) + 1)}
         )

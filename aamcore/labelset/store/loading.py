@@ -9,7 +9,7 @@ from os import W_OK, access, fsdecode
 
 from aamcore.formats import NOTE_VERSION, AsfFile
 from aamcore.labelset import image_rows
-from aamcore.labelset.applying import refreshed, with_proposal_rows
+from aamcore.labelset.applying import refreshed
 from aamcore.labelset.frame_names import FrameNames
 from aamcore.labelset.instance import Key
 from aamcore.labelset.label_files import LabelFiles
@@ -25,6 +25,7 @@ from aamcore.labelset.store.work_json import generations_from_json, work_from_js
 from aamcore.labelset.store.workspace import DAMAGE, DamagedWorkspace, Workspace, set_aside, stated_version
 from aamcore.labelset.store.workspace_versions import VERSION
 from aamcore.labelset.stored_proposals import SUMMARY, StoredProposals
+from aamcore.labelset.summary import Summary
 from aamcore.shapes import Scheme
 from aamcore.support.errors import FileError, NewerFormatError, StorageError
 
@@ -91,14 +92,11 @@ def _first_snapshot(store: Store) -> Snapshot:
         rows, store.old_cells = image_rows.merged(rows, cells), image_rows.joined(store.old_cells, cells)
 
     # Rows of frames that are not there stay in the workspace, for when their images come back.
-    work, proposals = {}, {}
+    work = {}
     for name, track, text in workspace.rows("SELECT frame, track, value FROM work"):
         index = names.index_of(fsdecode(name))
         if index is not None and (held := work_from_json(text, project, generations[-1].number)) != NO_WORK:
             work[Key(index, track)] = held
-    for row in workspace.rows(f"SELECT frame, track, {', '.join(SUMMARY.names or ())} FROM proposals"):
-        if (index := names.index_of(fsdecode(row[0]))) is not None:
-            proposals[Key(index, row[1])] = row[2:]
 
     drafted = (key for key, held in work.items() if held.draft)
     project = project.with_tracks(sorted({key.track for key in (*files.by_key, *drafted)}), nested)
@@ -106,7 +104,18 @@ def _first_snapshot(store: Store) -> Snapshot:
         lambda key: store.saver.proposal((names.name_of(key.frame), key.track)), store.saver.lock
     )
     snapshot = Snapshot(names, project, generations, files, stored_proposals, work, rows)
-    return refreshed(with_proposal_rows(snapshot, proposals), None)
+    summaries = _proposal_summaries(workspace, names, len(snapshot))
+    return refreshed(replace(snapshot, summaries=summaries), None)
+
+
+def _proposal_summaries(workspace: Workspace, names: FrameNames, count: int) -> dict[str, Summary]:
+    columns, summaries = ", ".join(SUMMARY.names or ()), {}
+    for (track,) in workspace.rows("SELECT DISTINCT track FROM proposals"):
+        rows = workspace.rows(f"SELECT frame, {columns} FROM proposals WHERE track = ?", track)
+        found = {index: row[1:] for row in rows if (index := names.index_of(fsdecode(row[0]))) is not None}
+        if found:
+            summaries[track] = Summary.empty(count).with_proposals(found)
+    return summaries
 
 
 def _stored_projects(store: Store) -> dict[str, Project]:
