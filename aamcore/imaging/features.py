@@ -27,7 +27,8 @@ class Features:
     def __init__(self, picture: Array, *, colour: bool = False) -> None:
         grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture
         across, down = cv2.Sobel(grey, cv2.CV_32F, 1, 0), cv2.Sobel(grey, cv2.CV_32F, 0, 1)
-        energy = cv2.GaussianBlur(cv2.magnitude(across, down), (15, 15), 3)
+        # cv2.magnitude rounds by where its arrays lie in memory, so the same search would differ from run to run.
+        energy = cv2.GaussianBlur(np.sqrt(across * across + down * down), (15, 15), 3)
         rounding = 1e-4 * abs(cv2.mean(grey)[0]) + 1e-20
         slopes = cv2.transform(cv2.merge([across, down]), _DIRECTIONS)
         halves = cv2.merge([np.maximum(slopes, 0), np.maximum(-slopes, 0)])

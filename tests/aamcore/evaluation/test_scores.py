@@ -70,7 +70,7 @@ def test_worker_processes_give_the_same_scores(model, monkeypatch):
     monkeypatch.setattr("aamcore.support.workers.cores", lambda: 2)
     monkeypatch.setattr("aamcore.support.workers.SEARCHES_PER_WORKER", 1)
     away = evaluation.evaluate(model, examples)
-    assert away.values("point_to_point") == pytest.approx(here.values("point_to_point"), abs=1e-3)
+    assert away.values("point_to_point") == pytest.approx(here.values("point_to_point"), abs=1e-6)
     assert [trial.example for trial in away.trials] == examples
 
 
