@@ -32,8 +32,8 @@ class Joins:
         Burg's method, whose springs never gain energy.
         """
         early, middle, late = np.concatenate([[own[:-2], own[1:-1], own[2:]] for own in offsets], axis=1)
-        first = _likeness(np.concatenate([early, middle]), np.concatenate([middle, late]))
-        second = _likeness(early - first * middle, late - first * middle)
+        first = _reflection_coefficient(np.concatenate([early, middle]), np.concatenate([middle, late]))
+        second = _reflection_coefficient(early - first * middle, late - first * middle)
         return cls(np.array([_DAMPING**2 * second, _DAMPING * first * (1 - second)]))
 
     def continued(self, latest: Floats, places: Floats) -> Floats:
@@ -45,6 +45,6 @@ class Joins:
         return places + offsets
 
 
-def _likeness(one: Floats, other: Floats) -> Floats:
+def _reflection_coefficient(one: Floats, other: Floats) -> Floats:
     energy = np.maximum((one**2 + other**2).sum(axis=0), 1e-30)
     return np.asarray((2 * (one * other).sum(axis=0) / energy).clip(-_MOST_KEPT, _MOST_KEPT))

@@ -20,6 +20,7 @@ from aamcore.behaviour.video_model import VideoModel, model_and_parameters
 from aamcore.support.arrays import Floats, Indices
 from aamcore.support.errors import ModelError
 from aamcore.support.progress import Progress
+from aamcore.support.wording import counted
 
 MOST_GROUPS = 500
 MOST_DEPTH = 20
@@ -49,7 +50,7 @@ class Behaviour:
         pieces, groups = len(self.spans), int(self.symbols.max()) + 1
         return (
             f"{self.trajectory.known.sum():,} frames, {pieces:,} sub-trajector{'y' if pieces == 1 else 'ies'}, "
-            f"{groups} group{'' if groups == 1 else 's'}, and a tree of depth {self.tree.depth}"
+            f"{counted(groups, 'group')}, and a tree of depth {self.tree.depth}"
         )
 
     @property
@@ -67,7 +68,7 @@ class Behaviour:
 
     @cached_property
     def _gaussians(self) -> tuple[tuple[Group, ...], Joins]:
-        subtrajectories = _pathlets(self.trajectory.places, self.spans)
+        subtrajectories = _subtrajectories(self.trajectory.places, self.spans)
         members = (np.flatnonzero(self.symbols == symbol) for symbol in range(self.symbols.max() + 1))
         groups = tuple(Group.of(each, subtrajectories) for each in members)
         means = [group.mean for group in groups]
@@ -105,7 +106,7 @@ def regroup(trajectory: Trajectory, fps: float, groups: int | None = None, depth
     if not len(spans):
         raise ModelError(f"The object is never followed for {SHORTEST + 2} frames in a row. Label more frames.")
     count = groups or min(round(4 * len(spans) ** 0.5), max(len(spans) // 3, 1))
-    symbols = cluster(_pathlets(trajectory.places[:, :_COMPARED_AXES], spans), count)
+    symbols = cluster(_subtrajectories(trajectory.places[:, :_COMPARED_AXES], spans), count)
     return Behaviour(trajectory, fps, spans, symbols, MarkovTree.learn(symbols.tolist(), symbols.max() + 1, depth))
 
 
@@ -116,5 +117,5 @@ def check_options(groups: int | None, depth: int) -> None:
         raise ModelError(f"The tree's depth must be from 1 to {MOST_DEPTH}, not {depth}.")
 
 
-def _pathlets(places: Floats, spans: Indices) -> Sequence[SubTrajectory]:
+def _subtrajectories(places: Floats, spans: Indices) -> Sequence[SubTrajectory]:
     return [SubTrajectory.through(places[first - 1 : last + 1]) for first, last in spans]

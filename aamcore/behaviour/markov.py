@@ -14,7 +14,7 @@ Context = tuple[int, ...]
 """The latest symbols, oldest first. Its parent in the tree is the same without the oldest."""
 
 DEPTH = 6
-_FEWEST_SIGHTINGS = 4
+_FEWEST_OCCURRENCES = 4
 _CHANCE = 0.05
 """That luck alone gets any context of a given length into the tree."""
 
@@ -36,9 +36,9 @@ class MarkovTree:
         seen: dict[Context, Floats] = defaultdict(lambda: np.zeros(alphabet))
         for order in range(depth + 1):
             words = [tuple(looped[end - order : end + 1]) for end in range(depth, depth + length)]
-            sightings = Counter(word[:-1] for word in words)
+            occurrences = Counter(word[:-1] for word in words)
             for word, count in Counter(words).items():
-                if order < 2 or sightings[word[:-1]] >= _FEWEST_SIGHTINGS:
+                if order < 2 or occurrences[word[:-1]] >= _FEWEST_OCCURRENCES:
                     seen[word[:-1]][word[-1]] = count
         rivals = Counter(map(len, seen))
         telling = [
@@ -67,13 +67,13 @@ class MarkovTree:
         those of independent draws, but a short run keeps much closer to the real proportions.
         """
         latest = deque(history, self.depth)
-        packs: dict[Context, list[int]] = {}
+        shuffled: dict[Context, list[int]] = {}
         while True:
             *_, context = self.contexts(tuple(latest))
-            if not packs.get(context):
+            if not shuffled.get(context):
                 counts = self.counts[context].astype(int)
-                packs[context] = random.permutation(np.arange(len(counts)).repeat(counts)).tolist()
-            symbol = packs[context].pop()
+                shuffled[context] = random.permutation(np.arange(len(counts)).repeat(counts)).tolist()
+            symbol = shuffled[context].pop()
             latest.append(symbol)
             yield symbol
 
@@ -94,7 +94,7 @@ class MarkovTree:
 
 
 def _tells_more(counts: Floats, parent: Floats, chance: float) -> bool:
-    """Four times the sightings times Matusita's distance is Freeman and Tukey's statistic, which is about χ²."""
+    """Four times the occurrences times Matusita's distance is Freeman and Tukey's statistic, which is about χ²."""
     from scipy.special import chdtri
 
     distance = 2 - 2 * np.sqrt(counts / counts.sum() * parent / parent.sum()).sum()

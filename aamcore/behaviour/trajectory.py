@@ -18,7 +18,7 @@ class Trajectory:
 
     video_models: tuple[VideoModel, ...]
     rows: Floats
-    """(frames, the actors' widths together): NaN on the frames that were left out."""
+    """(frames, the video models' widths together): NaN on the frames that were left out."""
 
     @cached_property
     def known(self) -> Mask:
@@ -26,14 +26,14 @@ class Trajectory:
 
     @cached_property
     def places(self) -> Floats:
-        """The rows along the path's own principal axes. Each actor has an equal share of a variance of 1."""
+        """The rows along the path's own principal axes. Each video has an equal share of a variance of 1."""
         return self._axes.project(self.rows * self._scales)
 
     def rows_at(self, places: Floats) -> Floats:
         return self._axes.reconstruct(places) / self._scales
 
     def parts(self, rows: Floats) -> list[tuple[VideoModel, Floats]]:
-        """Each actor with its own columns."""
+        """Each video's model with its own columns."""
         ends = np.cumsum([video_model.width for video_model in self.video_models])
         return list(zip(self.video_models, np.split(rows, ends[:-1], axis=-1), strict=True))
 

@@ -24,7 +24,7 @@ POSE = 4
 """A row is the combined parameters c, then the pose: log scale, angle, x and y."""
 
 _EXEMPLARS = 64
-_GLIMPSE_PIXELS = 1024
+_COARSE_PIXELS = 1024
 _DAMPING = 1e-3
 _APPEARANCE = AppearanceSettings(shape_variance=99.9, texture_variance=98, combined_variance=100, hull=True)
 """Small, quick movements lie in the weak modes, so nearly all are kept."""
@@ -87,15 +87,15 @@ def model_and_parameters(take: Take, known: Mask, progress: Progress) -> tuple[V
     """An appearance model of the most varied of the `known` frames, and the row of each of those frames.
 
     Warping every frame at full size would take most of the time. So a frame's texture parameters are regressed from
-    a glimpse of it, by a map learnt on the exemplars, for which both are at hand.
+    a coarse texture, by a map learnt on the exemplars, for which both are at hand.
     """
     indices, points = np.flatnonzero(known), take.points[known]
     rough = ShapeModel.build(points[:: 1 + len(points) // 500], 100)
     margin = float(np.interp(rough.mesh(take.scheme, hull=True).area, list(_MARGINS), list(_MARGINS.values())))
-    glimpses = _glimpses(take, known, rough, margin, progress)
+    coarse = _coarse_textures(take, known, rough, margin, progress)
     poses = [rough.pose(shape) for shape in points]
     aligned = np.array([pose.inverse(shape).ravel() for pose, shape in zip(poses, points, strict=True)])
-    chosen = _most_varied(aligned, glimpses)
+    chosen = _most_varied(aligned, coarse)
 
     size = float(np.median([pose.scale for pose in poses]))
     settings = Settings(appearance=replace(_APPEARANCE, extents=min(margin * size, 1000)))
@@ -106,8 +106,8 @@ def model_and_parameters(take: Take, known: Mask, progress: Progress) -> tuple[V
     model = Model(take.scheme, [Exemplar.cut_from(example, settings.detail) for example in examples], settings)
     appearance = model.appearance
 
-    glimpses -= glimpses[chosen].mean(axis=0)
-    textures = glimpses @ ridge(glimpses[chosen], appearance.texture.scores, _DAMPING)
+    coarse -= coarse[chosen].mean(axis=0)
+    textures = coarse @ ridge(coarse[chosen], appearance.texture.scores, _DAMPING)
     shapes, poses_in_model = zip(*map(appearance.shape.project, points), strict=True)
     turns, shifts = np.array([(pose.turn, pose.shift) for pose in poses_in_model]).T
     pose_columns = np.log(np.abs(turns)), np.unwrap(np.angle(turns)), shifts.real, shifts.imag
@@ -125,16 +125,16 @@ def _pose(rows: Floats) -> tuple[Array, Array]:
     return np.exp(log_scale + 1j * angle), x + 1j * y
 
 
-def _glimpses(take: Take, known: Mask, shape: ShapeModel, margin: float, progress: Progress) -> Array:
+def _coarse_textures(take: Take, known: Mask, shape: ShapeModel, margin: float, progress: Progress) -> Array:
     """(known frames, pixels): coarse, grey, shape-free textures, each with mean 0 and variance 1."""
     mesh = shape.mesh(take.scheme, hull=True, margin=margin)
-    warp = Warp(mesh, (_GLIMPSE_PIXELS / mesh.area) ** 0.5)
-    glimpses, places = np.zeros((known.sum(), warp.pixels), np.float32), np.cumsum(known) - 1
+    warp = Warp(mesh, (_COARSE_PIXELS / mesh.area) ** 0.5)
+    coarse, places = np.zeros((known.sum(), warp.pixels), np.float32), np.cumsum(known) - 1
     for index, image in progress.over(stream(take.frames, range(len(known)), grey=True), "Reading", len(known)):
         if known[index]:
             sample = texture_under(warp, image, take.points[index], shape.pose(take.points[index]), colour=False)[:, 0]
-            glimpses[places[index]] = (sample - sample.mean()) / (sample.std() or 1)
-    return glimpses
+            coarse[places[index]] = (sample - sample.mean()) / (sample.std() or 1)
+    return coarse
 
 
 def _most_varied(*descriptions: Array) -> Indices:

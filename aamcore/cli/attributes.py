@@ -15,6 +15,7 @@ from aamcore.cli.console import Console, UsageError
 from aamcore.cli.editing import add_images, chosen_frames, open_for_editing
 from aamcore.cli.options import add_json
 from aamcore.labelset import GROUP_BY, Edit, LabelSet, set_attributes
+from aamcore.support.wording import listed
 
 EXAMPLE = "aamc attributes heads --name-part person 1 --group-by person"
 
@@ -51,9 +52,7 @@ def run(args: Namespace, console: Console) -> None:
         rows = list(map(labels.snapshot.attributes, range(len(labels))))
         counts = {name: Counter(row[name] for row in rows if name in row) for name in labels.snapshot.attribute_names}
     lines = [
-        f"{name}: "
-        + ", ".join(f"{value} ({count:,})" for value, count in values.most_common(_LISTED))
-        + ", ..." * (len(values) > _LISTED)
+        f"{name}: " + listed((f"{value} ({count:,})" for value, count in values.most_common()), _LISTED)
         for name, values in counts.items()
     ]
     console.report(counts, "\n".join(lines) or "No image has an attribute.")

@@ -10,10 +10,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from aamcore.cli.console import Console
+from aamcore.cli.editing import open_for_editing
 from aamcore.cli.options import add_json, positive
 from aamcore.formats import FORMATS, MILLIMETRES
-from aamcore.labelset import HAS_LABEL, LARGEST, NOT_PIXELS, LabelSet, import_labels
-from aamcore.support.errors import StorageError
+from aamcore.labelset import HAS_LABEL, LARGEST, NOT_PIXELS, import_labels
+from aamcore.support.wording import listed
 
 EXAMPLE = "aamc import heads-coco heads --replace"
 _MOST_LISTED = 20
@@ -53,9 +54,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> None:
-    with LabelSet.open(args.set) as labels:
-        if not labels.writable:
-            raise StorageError(args.set, f"cannot be imported into. {labels.access.value}")
+    with open_for_editing(args.set) as labels:
         done = import_labels(
             labels,
             args.source,
@@ -70,8 +69,9 @@ def run(args: Namespace, console: Console) -> None:
             progress=console.progress,
         )
     lines = [f"Imported {done.amount} from {FORMATS[done.format].title}.", *done.remarks()]
-    for kind, (theirs, ours) in done.unmatched.items():
-        lines.append(f"Unmatched {kind} of the import: {_some(theirs)}. Of the set: {_some(ours)}.")
+    for kind, sides in done.unmatched.items():
+        theirs, ours = (listed(names, _MOST_LISTED) for names in sides)
+        lines.append(f"Unmatched {kind} of the import: {theirs}. Of the set: {ours}.")
     if done.unmatched:
         lines.append("To pair two names, give --rename THEIRS OURS.")
     if NOT_PIXELS in done.left_out:
@@ -86,7 +86,3 @@ def run(args: Namespace, console: Console) -> None:
         console.fail(failure)
     if not done.count:
         console.fail(f"{args.source}: nothing was imported: {'; '.join(done.left_out)}.")
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:_MOST_LISTED]) + ", …" * (len(names) > _MOST_LISTED)

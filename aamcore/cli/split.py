@@ -11,8 +11,8 @@ from aamcore.cli.images import check_writable, write_new_image
 from aamcore.cli.inputs import image_type
 from aamcore.cli.options import add_json, add_out, made
 from aamcore.support.arrays import Image
-from aamcore.support.errors import AamError, MediaError
-from aamcore.support.parallel import in_parallel
+from aamcore.support.errors import MediaError
+from aamcore.support.parallel import all_in_parallel
 from aamcore.support.wording import counted
 
 EXAMPLE = "aamc split talking/talking.mp4 png --out frames\naamc sm shape01.avi bmp"
@@ -36,7 +36,5 @@ def run(args: Namespace, console: Console) -> None:
         def write(frame: tuple[int, Image]) -> None:
             write_new_image(out / f"{stem}.{frame[0]:04d}{args.suffix}", frame[1], window)
 
-        for outcome in console.progress.over(in_parallel(write, enumerate(frames)), "Splitting", len(frames)):
-            if isinstance(outcome, AamError):
-                raise outcome
+        list(all_in_parallel(write, console.progress.over(enumerate(frames), "Splitting", len(frames))))
         console.report({"frames": len(frames), "out": out}, f"Wrote {counted(len(frames), 'frame')} in {out}.")

@@ -15,6 +15,7 @@ from aamcore.fitting import Search, predicted_moves, search_steps
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import Model
 from aamcore.shapes import Example
+from aamcore.stats import evenly_spread
 from aamcore.support.arrays import Floats
 from aamcore.support.errors import AamError
 from aamcore.support.parallel import in_parallel
@@ -130,7 +131,7 @@ def convergence(
         return found
 
     usable = scorable(model, examples)
-    chosen = np.linspace(0, len(usable) - 1, min(len(usable), _MOST_IMAGES)).round().astype(int)
+    chosen = evenly_spread(len(usable), _MOST_IMAGES)
     with offloaded(errors, _WORK_PER_IMAGE * len(chosen)) as away:
         results, problems = _each(lambda example: away(loaded(example)), [usable[i] for i in chosen], progress)
     return Convergence(_DISPLACEMENTS, np.hstack(results), problems)

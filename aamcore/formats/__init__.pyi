@@ -26,7 +26,7 @@ from .asf_note import AsfHeader as AsfHeader
 from .asf_note import LabelNote as LabelNote
 from .asf_note import format_runs as format_runs
 from .asf_note import parse_runs as parse_runs
-from .exchange.matching import Matcher as Matcher
+from .exchange.matching import FrameMatcher as FrameMatcher
 from .exchange.matching import UnknownImage as UnknownImage
 from .exchange.matching import Unmatched as Unmatched
 from .exchange.reading import ANNOTATION_SUFFIXES as ANNOTATION_SUFFIXES

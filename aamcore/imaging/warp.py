@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from aamcore.geometry import Mesh, Similarity
-from aamcore.imaging.sampling import cut, shrink
+from aamcore.imaging.sampling import as_filterable, cut, shrink
 from aamcore.support.arrays import Array, Floats, Image, Indices, Points
 
 _SUBPIXEL_BITS = 4
@@ -96,7 +96,5 @@ class Warp:
 def crop_scaled(image: Image, low: Array, high: Array, scale: float) -> tuple[Array, Similarity]:
     """The box from `low` to `high` as finite float32, reduced to `scale` by averaging; and the map into it."""
     part, into_part = cut(image, low, high)
-    if part.dtype not in (np.uint8, np.uint16):
-        part = np.nan_to_num(part.astype(np.float32), copy=False, posinf=0, neginf=0)
-    small, into_small = shrink(part, scale)
+    small, into_small = shrink(as_filterable(part), scale)
     return small.astype(np.float32), into_small @ into_part

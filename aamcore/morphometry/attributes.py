@@ -19,7 +19,7 @@ from aamcore.labelset import Edit, HasSnapshot, Snapshot, set_attributes, set_sc
 from aamcore.labelset.image_rows import RESERVED_COLUMNS, SCALE, parse_scale
 from aamcore.media import stem_of
 from aamcore.support.errors import FormatError, LimitError, ShapeError
-from aamcore.support.wording import and_more, counted
+from aamcore.support.wording import and_more, counted, listed
 
 _MOST_MEGABYTES = 256
 
@@ -92,8 +92,7 @@ def _from_hosts(snapshot: Snapshot, name: str, value_of: Callable[[str], str]) -
     if not frames:
         raise ShapeError("No file's name has such a part.")
     edit = Edit.joined(set_attributes(snapshot, indices, {name: value}) for value, indices in frames.items())
-    listed = ", ".join(list(frames)[:8]) + ", …" * (len(frames) > 8)
-    return Described(edit, [f"{counted(len(frames), 'value')}: {listed}.", _coverage(snapshot, len(values))])
+    return Described(edit, [f"{counted(len(frames), 'value')}: {listed(frames, 8)}.", _coverage(snapshot, len(values))])
 
 
 def _coverage(snapshot: Snapshot, count: int) -> str:

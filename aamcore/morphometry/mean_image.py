@@ -13,8 +13,8 @@ from aamcore.media import to_display
 from aamcore.morphometry.measurements import centroid_size
 from aamcore.shapes import Example, Scheme
 from aamcore.support.arrays import Array, Image, Points
-from aamcore.support.errors import AamError, ModelError
-from aamcore.support.parallel import in_parallel
+from aamcore.support.errors import ModelError
+from aamcore.support.parallel import all_in_parallel
 from aamcore.support.progress import Progress
 
 LONGEST_SIDE = 8192
@@ -41,11 +41,9 @@ class MeanImage:
         """
         pixels, points = self.pixels, self.points
         if shape is not None:
-            turn = Similarity.between(shape, points)
-            points = turn(shape)
-            points = points.mean(axis=0) + (points - points.mean(axis=0)) * centroid_size(self.points) / centroid_size(
-                points
-            )
+            aligned = Similarity.between(shape, points)(shape)
+            growth = float(centroid_size(points) / centroid_size(aligned))
+            points = Similarity.about(aligned.mean(axis=0), growth)(aligned)
             pixels = _Warp(points, pixels.shape[:2]).apply(pixels, self.points)
         coverage = np.maximum(pixels[..., 3:], 1e-3)
         alpha = np.minimum(4 * pixels[..., 3], 255)  # where few images reach, their seams would show
@@ -76,10 +74,8 @@ def mean_image(
             )
         return warp.apply(cv2.cvtColor(image, cv2.COLOR_GRAY2RGBA if image.ndim == 2 else cv2.COLOR_RGB2RGBA), source)
 
-    for outcome in (progress or Progress()).over(in_parallel(bent, examples), "Averaging the images", len(examples)):
-        if isinstance(outcome, AamError):
-            raise outcome
-        total += outcome
+    for image in all_in_parallel(bent, (progress or Progress()).over(examples, "Averaging the images")):
+        total += image
     return MeanImage(total / len(examples), points, examples[0].shape.scheme)
 
 

@@ -1,4 +1,4 @@
-"""Folds for cross-validation, which keep related examples together."""
+"""Choosing examples: folds that keep related ones together, and even samples."""
 
 from __future__ import annotations
 
@@ -35,6 +35,11 @@ def group_numbers(examples: Sequence[Grouped], *, split_lone_group: bool = False
 def grouped_folds(examples: Sequence[Grouped], count: int, *, split_lone_group: bool = False) -> Indices:
     """(m,): each example's fold, below `count`. The groups of `group_numbers` are dealt out in turn."""
     return group_numbers(examples, split_lone_group=split_lone_group) % count
+
+
+def evenly_spread(count: int, most: int) -> Indices:
+    """At most `most` of the indices below `count`, evenly spaced from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
 def _components(keys: Sequence[Sequence[tuple[str, str]]]) -> Indices:

@@ -47,7 +47,7 @@ class NewView:
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """Makes new views of the person in one sighting."""
+    """Makes new views of the person in one fit."""
 
     views: Views
     view_fit: ViewFit

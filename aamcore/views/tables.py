@@ -65,16 +65,16 @@ def open_listed(table: str | os.PathLike[str], progress: Progress | None = None)
 
 def rows_by_frame(frames: Frames, table: str | os.PathLike[str]) -> tuple[dict[int, AngleRow], list[AngleRow]]:
     """The table's rows for each frame of the set, and those that name none of its frames."""
-    matcher, found, strangers = formats.Matcher(frames), dict[int, AngleRow](), []
+    matcher, found, unmatched = formats.FrameMatcher(frames), dict[int, AngleRow](), []
     for row in formats.read_angles(table):
         name = os.path.abspath(row.file)  # noqa: PTH100 - links are not followed
         try:
             index = matcher.find(formats.Annotation(Shape(np.empty((0, 2)), Scheme()), name)).index
         except formats.Unmatched:
-            strangers.append(row)
+            unmatched.append(row)
         else:
             _check_agree(found.setdefault(index, row), row, table)
-    return found, strangers
+    return found, unmatched
 
 
 def rows_beside(labels: TrackLabels) -> dict[int, AngleRow]:

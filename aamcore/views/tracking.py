@@ -30,19 +30,19 @@ _HIDDEN_DOUBT = 0.03
 
 def locate(views: Views, image: Image) -> ViewFit:
     """Search the image unaided with each view, from the front outwards, and take the one that explains it best."""
-    sightings = []
+    fits = []
     for view in sorted(views, key=lambda view: view.degrees_from(0)):
         seen = view.seen(image)
         found = ViewFit(view, seen, fit(view.source.model, seen))
         # Patches alone could take a start on something else for a head, so a lost fit is not handed over.
-        sightings.append(found if found.fit.lost else _settled(views, found, image, 0))
-        if sightings[-1].fit.confidence >= _SURE:
+        fits.append(found if found.fit.lost else _settled(views, found, image, 0))
+        if fits[-1].fit.confidence >= _SURE:
             break
-    return _best(sightings)
+    return _best(fits)
 
 
 def track_views(views: Views, images: Iterable[Image], start: ViewFit | None = None) -> Iterator[ViewFit]:
-    """One sighting for each image. `start` is of the image before them; without it, the first is searched unaided."""
+    """One fit for each image. `start` is of the image before them; without it, the first is searched unaided."""
     last, surest, lost_for = start, start, 0
     for image in images:
         found = locate(views, image) if last is None else _next(views, last, image)
@@ -99,11 +99,11 @@ def _carried(views: Views, found: ViewFit, view: View, image: Image) -> ViewFit:
     return ViewFit(view, seen, fit(view.source.model, seen, start))
 
 
-def _best(sightings: Sequence[ViewFit]) -> ViewFit:
+def _best(fits: Sequence[ViewFit]) -> ViewFit:
     """A profile has few points, and a hairline can pass for one. The texture within the points tells them apart."""
-    found = [view_fit for view_fit in sightings if view_fit.fit.confidence >= _POSSIBLE]
+    found = [view_fit for view_fit in fits if view_fit.fit.confidence >= _POSSIBLE]
     if len(found) < 2:
-        return max(sightings, key=lambda view_fit: view_fit.fit.confidence)
+        return max(fits, key=lambda view_fit: view_fit.fit.confidence)
     return min(found, key=lambda view_fit: view_fit.texture_error**2 / view_fit.fit.confidence)
 
 

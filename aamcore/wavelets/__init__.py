@@ -1,19 +1,5 @@
 """Gabor wavelet networks and tracking in their subspace."""
 
-from aamcore.wavelets.network import MOST_WAVELETS, USUAL_WAVELETS, Network, build_network
-from aamcore.wavelets.pictures import NetworkPictures
-from aamcore.wavelets.region import Region, box
-from aamcore.wavelets.tracking import AffineFit, WaveletTracker, track
+import lazy_loader
 
-__all__ = [
-    "MOST_WAVELETS",
-    "USUAL_WAVELETS",
-    "AffineFit",
-    "Network",
-    "NetworkPictures",
-    "Region",
-    "WaveletTracker",
-    "box",
-    "build_network",
-    "track",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -61,12 +61,12 @@ class Subspace:
         wanted = region.inner(network.template, basis)
         self._wanted = wanted / np.linalg.norm(wanted)
 
-    def search(self, excerpt: SearchWindow, start: Floats) -> tuple[Floats, int]:
+    def search(self, window: SearchWindow, start: Floats) -> tuple[Floats, int]:
         """The best (3, 3) pose near `start`, and the cycles of Levenberg-Marquardt that it took."""
         count, first_turn = len(self._wanted), _parts(start)[0]
 
         def linearise(pose: Floats) -> tuple[Floats, Floats]:
-            picture = excerpt.sample(pose)
+            picture = window.sample(pose)
             picture -= picture[0, 0]  # or a bright picture's rounding errors would swamp faint detail
             responses = (self._bank @ picture.ravel()).reshape(7, count).astype(float)
             responses /= np.sqrt(responses[0] @ responses[0]) + 1e-30  # contrast does not count

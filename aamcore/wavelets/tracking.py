@@ -17,18 +17,18 @@ from aamcore.wavelets.region import SearchWindow, homogeneous, moved
 from aamcore.wavelets.subspace import Subspace, distortion
 
 _KEPT, _FOUND_AGAIN = 0.25, 0.4
-"""The likeness that it takes to keep the object, and to take it up again."""
+"""The correlation that it takes to keep the object, and to take it up again."""
 _SUDDEN_DROP = 0.1
 _DOUBTFUL, _RECHECK_EVERY = 0.6, 4
-"""A search can settle on the wrong features and stay there, so below this likeness other starts are tried at times."""
+"""A search can settle on the wrong features, so below this correlation other starts are tried at times."""
 _CLEARLY_BETTER = 0.05
 _COARSE_BLUR = 2.0
 _MOST_DISTORTION = 0.4
 _MOST_ZOOM = 5.0
-_SEARCH_REACH, _GLANCE_REACH, _FAR_REACH = 0.3, 1.0, 8.0
+_SEARCH_REACH, _NEAR_REACH, _FAR_REACH = 0.3, 1.0, 8.0
 """In region sizes."""
 _FAR_EVERY = 4
-_GLANCE_STEP = 2
+_SCAN_STEP = 2
 _FLOOR = 0.01
 """Of the greatest energy. It keeps a faint pattern on a plain wall from matching as well as the object does."""
 
@@ -82,10 +82,10 @@ class _RegionTracker:
         is_due = ncc < _DOUBTFUL and number % _RECHECK_EVERY == 0
         if is_due or ncc < max(needed, self._ncc - _SUDDEN_DROP):
             for start in self._other_starts(image):
-                other, other_likeness, more = self._search(image, start, [self._coarse, self._fine])
+                other, other_ncc, more = self._search(image, start, [self._coarse, self._fine])
                 cycles += more
-                if other_likeness > max(ncc + _CLEARLY_BETTER, _FOUND_AGAIN):
-                    pose, ncc = other, other_likeness
+                if other_ncc > max(ncc + _CLEARLY_BETTER, _FOUND_AGAIN):
+                    pose, ncc = other, other_ncc
         if ncc < needed:
             self._velocity, self._lost_for = np.zeros(2), self._lost_for + 1
         else:
@@ -94,16 +94,16 @@ class _RegionTracker:
         return AffineFit(self._pose @ self._unplaced, ncc, cycles, self._lost_for > 0)
 
     def _search(self, image: Image, start: Floats, stages: list[Subspace]) -> tuple[Floats, float, int]:
-        """The pose, its likeness and the cycles. A few weights can match by chance, so the pixels are the judge."""
-        excerpt = SearchWindow(image, self._region, start, _SEARCH_REACH)
+        """The pose, its correlation and the cycles. A few weights can match by chance, so the pixels are the judge."""
+        window = SearchWindow(image, self._region, start, _SEARCH_REACH)
         pose, cycles = start, 0
         for subspace in stages:
-            pose, more = subspace.search(excerpt, pose)
+            pose, more = subspace.search(window, pose)
             cycles += more
         area = np.linalg.det(pose @ self._unplaced)
         if not (_MOST_ZOOM**-2 < area < _MOST_ZOOM**2 and distortion(pose) < _MOST_DISTORTION):
             return start, 0.0, cycles
-        return pose, float(np.vdot(self._unit_detail(excerpt.sample(pose)), self._detail)), cycles
+        return pose, float(np.vdot(self._unit_detail(window.sample(pose)), self._detail)), cycles
 
     def _other_starts(self, image: Image) -> Iterator[Floats]:
         """Where it last was, and the best match nearby. While it is lost, now and then the best far off."""
@@ -111,12 +111,12 @@ class _RegionTracker:
         corners = self._region.corners
         undistorted = homogeneous(Similarity.between(corners, moved(self._pose, corners)))
         if self._lost_for % _FAR_EVERY != 1:
-            yield self._glance(image, undistorted, _GLANCE_REACH)
+            yield self._scan(image, undistorted, _NEAR_REACH)
         else:
-            yield self._glance(image, undistorted, _FAR_REACH)
-            yield self._glance(image, self._region.placement, _FAR_REACH)
+            yield self._scan(image, undistorted, _FAR_REACH)
+            yield self._scan(image, self._region.placement, _FAR_REACH)
 
-    def _glance(self, image: Image, pose: Floats, reach: float) -> Floats:
+    def _scan(self, image: Image, pose: Floats, reach: float) -> Floats:
         """The pose, shifted to where a coarse copy of the template correlates best."""
         size, frame = np.array(self._region.size), np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * image.shape[1::-1]
         limits, margin = moved(np.linalg.inv(pose), frame) - self._centre, reach * np.sqrt(size.prod())
@@ -129,7 +129,7 @@ class _RegionTracker:
         energy = cv2.matchTemplate(coarse * coarse, cv2.pyrDown(self._roots**2), cv2.TM_CCORR)
         products = cv2.matchTemplate(coarse, self._sought, cv2.TM_CCORR)
         scores = products / np.sqrt(np.abs(energy) + _FLOOR * energy.max() + 1e-30)
-        return _shifted(wide, pose[:2, :2] @ cv2.minMaxLoc(scores)[3] * _GLANCE_STEP)
+        return _shifted(wide, pose[:2, :2] @ cv2.minMaxLoc(scores)[3] * _SCAN_STEP)
 
     def _unit_detail(self, picture: Array) -> Array:
         detail = _detail(picture) * self._roots

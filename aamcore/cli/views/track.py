@@ -34,8 +34,8 @@ def run(args: Namespace, console: Console) -> None:
     rows: list[tuple[int, float | None, str | None, float]] = []
     with aamcore.open_frames(args.video) as frames:
         table = console.outputs.claim(args.out / f"{media.stem_of(frames.path.name)}.views.csv")
-        sightings = console.progress.over(views.track_views(models, frames), "Tracking", len(frames))
-        for index, found in enumerate(sightings):
+        fits = console.progress.over(views.track_views(models, frames), "Tracking", len(frames))
+        for index, found in enumerate(fits):
             for label in formats.write_results(args.out, frames, [(index, found.shape)]):
                 console.warn(f"{label}: is a label, so it is left alone.")
             angle, view = (None, None) if found.fit.lost else (round(found.angle, 1), found.view.name)

@@ -35,8 +35,8 @@ def describe(image: Image, points: Points, mean: Points) -> Array:
 
 def mismatch(described: Array, others: Array) -> float:
     """From 0 to about 1. `others` is (labels, points, features)."""
-    likeness = np.sort(np.einsum("kpf,pf->kp", others, described), axis=0)
-    return max(float(1 - likeness[-_NEAREST:].mean()), _LEAST_MISMATCH)
+    similarity = np.sort(np.einsum("kpf,pf->kp", others, described), axis=0)
+    return max(float(1 - similarity[-_NEAREST:].mean()), _LEAST_MISMATCH)
 
 
 def _norm(points: Points) -> float:

@@ -15,6 +15,7 @@ from aamcore.fitting import Fit, fit_by_patches, refine, scanned_start
 from aamcore.geometry import diagonal
 from aamcore.model import Exemplar, Model
 from aamcore.shapes import Example, Shape
+from aamcore.stats import evenly_spread
 from aamcore.support.arrays import Array, Floats, Image, Indices, Points
 from aamcore.support.progress import Progress
 
@@ -64,7 +65,7 @@ class _FoldModel:
 
     def __init__(self, model: Model, training: Sequence[Exemplar], described: Callable[[Exemplar], Array]) -> None:
         self._model, self._mean, self._described = model.retrained(training), model.mean, described
-        self._others = np.array([described(exemplar) for exemplar in _spread(training)])
+        self._others = np.array([described(training[at]) for at in evenly_spread(len(training), _MOST_COMPARED)])
 
     def fit_from_label(self, exemplar: Exemplar) -> _HeldOutResult:
         at_label = mismatch(self._described(exemplar), self._others)
@@ -114,7 +115,7 @@ def image_evidence(
             fold_models[folds[i]].fit_from_label(own[i])
             for i in progress.over(range(len(own)), "Fitting unseen images")
         ]
-        # Most labels are settled by a glance. Only those that look unfamiliar are worth a wider search.
+        # Most labels are settled by that fit. Only those that look unfamiliar are worth a wider search.
         for index in progress.over(_above([s.label_mismatch for s in seen], _NEAR_FROM), "Looking again"):
             seen[index] = fold_models[folds[index]].search_near(own[index], seen[index])
         for index in progress.over(
@@ -126,11 +127,6 @@ def image_evidence(
         if ((scores >= SUSPECT) & (shape_scores < SUSPECT)).mean() < _MISLEADING:
             break
     return evidence
-
-
-def _spread(exemplars: Sequence[Exemplar]) -> list[Exemplar]:
-    chosen = np.linspace(0, len(exemplars) - 1, min(len(exemplars), _MOST_COMPARED)).round().astype(int)
-    return [exemplars[index] for index in chosen]
 
 
 def _above(mismatches: list[float], share: float) -> list[int]:
@@ -154,8 +150,8 @@ def _verdicts(seen: Sequence[_HeldOutResult], examples: Sequence[Example]) -> li
     scores = apart * np.minimum(preference / np.median(preference), _MOST_PREFERENCE)
     recognised = at_found < outlier_threshold(at_found)
     twins: dict[bytes, list[int]] = {}
-    for index, sighting in enumerate(seen):
-        twins.setdefault(sighting.label.points.round(2).tobytes(), []).append(index)
+    for index, result in enumerate(seen):
+        twins.setdefault(result.label.points.round(2).tobytes(), []).append(index)
     verdicts = [_verdict(seen[i], float(scores[i]), usual, bool(recognised[i])) for i in range(len(seen))]
     for group in twins.values():
         owner = min(group, key=lambda index: at_label[index])

@@ -48,7 +48,7 @@ def audit(
     verdicts = {index: found for index, e in enumerate(examples) if (found := _unusable(e, scheme))}
     while usable := [index for index in range(len(examples)) if index not in verdicts]:
         try:
-            judged = _judge([_watched(examples[index], index) for index in usable], scheme, model, progress)
+            judged = _judge([_as_checked_label(examples[index], index) for index in usable], scheme, model, progress)
             verdicts.update(zip(usable, judged, strict=True))
         except _UnreadableError as failure:
             for index in progress.over([i for i in usable if i >= failure.index], "Checking the images"):
@@ -111,7 +111,7 @@ class _UnreadableError(Exception):
         self.index = index
 
 
-def _watched(example: Example, index: int) -> Example:
+def _as_checked_label(example: Example, index: int) -> Example:
     """As a label, whoever made it, and with an image that says whose it is if it cannot be read."""
 
     def read() -> Image:

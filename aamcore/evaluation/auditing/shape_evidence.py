@@ -62,10 +62,10 @@ def shape_evidence(shapes: Sequence[Shape], scheme: Scheme, folds: Indices, prog
         cases: dict[int, _ShapeMeasures] = {}
         for fold in progress.over(np.unique(folds), f"Comparing shapes, round {round_ + 1} of 3"):
             training = inliers(scores, folds != fold)
-            norm = ShapeGaussian.learn(points[training], known[training], robust=round_ == 0)
+            gaussian = ShapeGaussian.learn(points[training], known[training], robust=round_ == 0)
             for row in np.flatnonzero(folds == fold).tolist():
                 progress.check()
-                cases[row] = _examine(norm, scheme, points[row], known[row])
+                cases[row] = _examine(gaussian, scheme, points[row], known[row])
         limits = (
             outlier_threshold(np.array([c.outlier_score for c in cases.values()])),
             outlier_threshold(np.array([c.stray for c in cases.values()])),
@@ -92,10 +92,10 @@ def _stacked(shapes: Sequence[Shape]) -> tuple[Array, Mask]:
 class _Repair:
     """A label that is put right step by step, each time in the way that helps most."""
 
-    def __init__(self, norm: ShapeGaussian, points: Array, known: Mask) -> None:
-        self.norm, self.points, self.known = norm, points, known
+    def __init__(self, gaussian: ShapeGaussian, points: Array, known: Mask) -> None:
+        self.gaussian, self.points, self.known = gaussian, points, known
         self.order = np.arange(len(points))
-        self.first_cost = self.cost = float(norm.costs(points[None], known)[0])
+        self.first_cost = self.cost = float(gaussian.costs(points[None], known)[0])
 
     @property
     def misfit(self) -> float:
@@ -114,7 +114,7 @@ class _Repair:
             return applied
         for _ in range(_MOST_REPAIRS):
             centred = np.where(self.known, self.points - self.points[self.known].mean(), 0)
-            variants = [way.orders(centred, self.norm.mean) for way in ways]
+            variants = [way.orders(centred, self.gaussian.mean) for way in ways]
             orders, owners = np.vstack(variants), np.repeat(np.arange(len(ways)), list(map(len, variants)))
             costs = self._costs(orders)
             # Moving many points must earn more: a dense contour can gain a little on each by chance.
@@ -129,13 +129,13 @@ class _Repair:
 
     def _costs(self, orders: Indices) -> Floats:
         if self.known.all():
-            return self.norm.costs(self.points[orders], self.known)
+            return self.gaussian.costs(self.points[orders], self.known)
         costs = np.empty(len(orders))
         alike: dict[bytes, list[int]] = {}
         for row, mask in enumerate(self.known[orders]):
             alike.setdefault(mask.tobytes(), []).append(row)
         for rows in alike.values():
-            costs[rows] = self.norm.costs(self.points[orders[rows]], self.known[orders[rows[0]]])
+            costs[rows] = self.gaussian.costs(self.points[orders[rows]], self.known[orders[rows[0]]])
         return costs
 
 
@@ -143,7 +143,7 @@ class _Repair:
 class _ShapeMeasures:
     """One label's measures, which mean something only beside those of the others."""
 
-    norm: ShapeGaussian
+    gaussian: ShapeGaussian
     points: Array
     known: Mask
     outlier_score: float
@@ -156,24 +156,24 @@ class _ShapeMeasures:
     reflected_cost: float
 
 
-def _examine(norm: ShapeGaussian, scheme: Scheme, points: Array, known: Mask) -> _ShapeMeasures:
-    repair = _Repair(norm, points, known)
+def _examine(gaussian: ShapeGaussian, scheme: Scheme, points: Array, known: Mask) -> _ShapeMeasures:
+    repair = _Repair(gaussian, points, known)
     cost, freedom = repair.cost, 2 * int(known.sum()) - 3
-    worst = np.argsort(-norm.point_costs(points, known))[: min(_SWAP_CANDIDATES, int(known.sum()))]
+    worst = np.argsort(-gaussian.point_costs(points, known))[: min(_SWAP_CANDIDATES, int(known.sum()))]
     # A point that is very far off spoils the alignment, and with it the cost of each point.
     farthest = int(np.argmax(np.where(known, np.abs(points - points[known].mean()), 0)))
     without = {
-        int(point): float(norm.costs(points[None], known & (np.arange(len(known)) != point))[0])
+        int(point): float(gaussian.costs(points[None], known & (np.arange(len(known)) != point))[0])
         for point in {worst[0], farthest}
     }
     stray_point = min(without, key=without.__getitem__)
     pairs = combinations(sorted({*worst.tolist(), farthest}), 2)
     ways = repair.reorder([*path_reorderings(scheme), *(swap(scheme, *pair) for pair in pairs)], least=_CONVINCING)
     stray = np.sqrt(max(cost - without[stray_point], 0) / np.sqrt(max(without[stray_point] / freedom, 0.25)))
-    reflected_cost = float(norm.costs(-points.conj()[None], known)[0])
+    reflected_cost = float(gaussian.costs(-points.conj()[None], known)[0])
     outlier_score = np.sqrt(max(cost, 0) / freedom)
     return _ShapeMeasures(
-        norm, points, known, outlier_score, stray, stray_point, without[stray_point], repair, ways, reflected_cost
+        gaussian, points, known, outlier_score, stray, stray_point, without[stray_point], repair, ways, reflected_cost
     )
 
 
@@ -194,11 +194,11 @@ def _verdict(case: _ShapeMeasures, label: Shape, most_odd: float, most_stray: fl
     if stray >= outlier_score or case.stray_cost < cost / 2:
         others = case.known & (np.arange(scheme.size) != case.stray_point)
         moved_back = case.points.copy()
-        moved_back[case.stray_point] = case.norm.completed(case.points, others)[case.stray_point]
+        moved_back[case.stray_point] = case.gaussian.completed(case.points, others)[case.stray_point]
         distance = abs(moved_back[case.stray_point] - case.points[case.stray_point])
         reason = f"{name_points(scheme, (case.stray_point,))} lies {distance:,.0f} px from where the rest would put it."
         return FaultScore(score, Fault.STRAY, reason, (case.stray_point,), label.with_points(as_points(moved_back)))
-    worst = tuple(sorted(np.argsort(-case.norm.point_costs(case.points, case.known))[:3].tolist()))
+    worst = tuple(sorted(np.argsort(-case.gaussian.point_costs(case.points, case.known))[:3].tolist()))
     return FaultScore(
         score, Fault.UNUSUAL, f"The shape is unlike the others. {name_points(scheme, worst)} differ most.", worst
     )

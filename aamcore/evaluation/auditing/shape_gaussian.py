@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from aamcore.stats import evenly_spread
 from aamcore.support.arrays import Array, Floats, Mask
 
 _MOST_MODES = 120
@@ -125,6 +126,6 @@ def _lay_all(shapes: Array, known: Mask, mean: Array) -> tuple[Array, Array]:
 
 def _smooth_fields(mean: Array) -> Array:
     """(c, n): bumps round some of the points, which together give each point unit variance."""
-    centres = mean[np.linspace(0, len(mean) - 1, min(len(mean), _KERNEL_CENTRES)).round().astype(int)]
+    centres = mean[evenly_spread(len(mean), _KERNEL_CENTRES)]
     bumps = np.exp(-2 * len(mean) * np.abs(mean - centres[:, None]) ** 2) + 1e-9
     return np.asarray(bumps / np.linalg.norm(bumps, axis=0), np.complex128)

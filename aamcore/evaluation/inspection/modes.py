@@ -40,10 +40,10 @@ class Modes:
         order = np.arange(len(variances))
         if previous:
             _, mine, theirs = np.intersect1d(appearance.names, previous.appearance.names, return_indices=True)
-            likeness = np.abs(appearance.scores(kind)[mine].T @ previous.scores[theirs])
-            for mode in range(min(likeness.shape) - 1):
+            similarity = np.abs(appearance.scores(kind)[mine].T @ previous.scores[theirs])
+            for mode in range(min(similarity.shape) - 1):
                 pair = order[mode : mode + 2]
-                block = likeness[pair, mode : mode + 2]
+                block = similarity[pair, mode : mode + 2]
                 if variances[pair[1]] > _NEAR_TIE * variances[pair[0]] and block[::-1].trace() > block.trace():
                     order[mode : mode + 2] = pair[::-1].copy()
         return cls(model, kind, appearance, order)

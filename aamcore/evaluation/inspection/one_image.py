@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aamcore.evaluation.starts import filled_in
+from aamcore.evaluation.starts import filled_in, mean_on
 from aamcore.fitting import Search, search_steps
 from aamcore.geometry import Similarity, diagonal
 from aamcore.imaging import cut, shrink, to_grey
@@ -72,7 +72,7 @@ def replay_search(
     start = None
     if shape is not None and displace is not None:
         random, placed = np.random.default_rng(displace), filled_in(model, shape)
-        on_object = Similarity.between(model.mean, placed)(model.mean)
+        on_object = mean_on(model, shape)
         twist = Similarity.about(placed.mean(axis=0), random.uniform(0.9, 1.1), random.uniform(-0.1, 0.1))
         shift = _DISPLACEMENT * diagonal(placed) * np.exp(2j * np.pi * random.random())
         start = Similarity(1, shift)(twist(on_object))

@@ -38,9 +38,9 @@ def landmark_patches(
         return [LandmarkPatch(e.name, image, 0.0) for e, image in zip(exemplars, images, strict=True)]
     slopes = np.array([_slopes(image) for image in images])
     others = np.arange(0, len(slopes), -(-len(slopes) // _MOST_COMPARED))
-    likeness = slopes @ slopes[others].T
-    likeness[others, np.arange(len(others))] = -1
-    nearest = np.sort(likeness, axis=1)[:, -min(max(2, round(_NEIGHBOURS * len(others))), len(others) - 1) :]
+    similarity = slopes @ slopes[others].T
+    similarity[others, np.arange(len(others))] = -1
+    nearest = np.sort(similarity, axis=1)[:, -min(max(2, round(_NEIGHBOURS * len(others))), len(others) - 1) :]
     outlier_score = (1 - nearest.mean(axis=1)).tolist()
     return [LandmarkPatch(e.name, image, odd) for e, image, odd in zip(exemplars, images, outlier_score, strict=True)]
 

@@ -84,11 +84,11 @@ def _scan(level: Level, image: Image, reduced_to: float, grid: Aof) -> Iterator[
         view = view - cv2.GaussianBlur(view, (0, 0), _SHADING)
         view /= view.std() or 1
         for template, mask, points in templates:
-            likeness = _correlation(view, template, mask)
+            correlation = _correlation(view, template, mask)
             for _ in range(_PEAKS):
-                _, best, _, (x, y) = cv2.minMaxLoc(likeness)
+                _, best, _, (x, y) = cv2.minMaxLoc(correlation)
                 yield best, into.inverse(points + np.array([x, y]))
-                cv2.circle(likeness, (x, y), pad // 2, [-1], cv2.FILLED)
+                cv2.circle(correlation, (x, y), pad // 2, [-1], cv2.FILLED)
 
 
 def _template(instance: AppearanceInstance, turn: Similarity) -> tuple[Array, Array, Points]:

@@ -12,7 +12,7 @@ import numpy as np
 from aamcore.fitting.classic.level import Level, LevelImage, level_images
 from aamcore.imaging import Warp, has_colour
 from aamcore.model import AppearanceModel, Exemplar, Model, Parameters
-from aamcore.stats import ridge
+from aamcore.stats import evenly_spread, ridge
 from aamcore.support.arrays import Array, Floats
 
 _FINEST_PIXELS = 4000
@@ -42,7 +42,7 @@ class TrainedLevel:
 
 def trained_levels(model: Model, *, colour: bool) -> list[TrainedLevel]:
     """The pyramid for a grey or a colour image, coarsest first. It is learnt on first use."""
-    coloured = model.part("coloured teachers", lambda: [e for e in model.training_exemplars if has_colour(e.image)])
+    coloured = model.part("coloured exemplars", lambda: [e for e in model.training_exemplars if has_colour(e.image)])
     colour = colour and model.settings.appearance.colour and 2 * len(coloured) > len(model.training_exemplars)
     return model.part(
         ("classic", colour), lambda: _learn(model, coloured if colour else model.training_exemplars, colour)
@@ -57,18 +57,15 @@ def _learn(model: Model, exemplars: Sequence[Exemplar], colour: bool) -> list[Tr
     while levels[0].model.warp.pixels >= 4 * _COARSEST_PIXELS:
         warp = Warp(finest.mesh, levels[0].model.warp.scale / 2)
         levels.insert(0, Level(AppearanceModel.over(exemplars, finest.shape, warp, finest.size, settings)))
-    taught = _spread(exemplars[:: settings.subsampling], _MOST_EXAMPLES[settings.learning])
-    seen = [level_images(levels, e.image, finest.shape.pose(e.points)) for e in taught]
+    subsampled = exemplars[:: settings.subsampling]
+    training = [subsampled[at] for at in evenly_spread(len(subsampled), _MOST_EXAMPLES[settings.learning])]
+    seen = [level_images(levels, e.image, finest.shape.pose(e.points)) for e in training]
     method = _by_regression if settings.learning == "regression" else _by_jacobian
     stages = []
     for level, views in zip(levels, zip(*seen, strict=True), strict=True):
-        cases = [(view, level.start(view, e.points)) for view, e in zip(views, taught, strict=True)]
+        cases = [(view, level.start(view, e.points)) for view, e in zip(views, training, strict=True)]
         stages.append(TrainedLevel(level, np.ascontiguousarray(method(level, cases), np.float32)))
     return stages
-
-
-def _spread(exemplars: Sequence[Exemplar], most: int) -> list[Exemplar]:
-    return [exemplars[i] for i in np.linspace(0, len(exemplars) - 1, min(most, len(exemplars))).round().astype(int)]
 
 
 def usual_step(level: Level) -> Floats:

@@ -56,7 +56,7 @@ class _Reading(NamedTuple):
     number: int | None
 
 
-class Matcher:
+class FrameMatcher:
     """Names may be Windows paths, in another letter case, with another suffix, or with folders before them.
 
     `renames` gives the set's name for what an import calls an image or video.

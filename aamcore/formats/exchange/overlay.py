@@ -8,9 +8,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from aamcore import media
 from aamcore.formats.exchange.records import Entry, Export, Format, Keeps
-from aamcore.media import display_window, draw_shape, stem_of, to_display, write_image
+from aamcore.media import display_window, draw_shape, stem_of, to_display, write_image, write_video
 from aamcore.support.arrays import Image
 
 
@@ -24,7 +23,7 @@ def write(export: Export) -> None:
     window = None if first.dtype == "uint8" else display_window(first)  # one for all, or the video would flicker
     images = export.progress.over(frames.stream(range(len(frames))), "Exporting", len(frames))
     drawn = (_drawn(to_display(image, window), shapes.get(index, ())) for index, image in images)
-    media.write_video(export.path(f"{stem_of(frames.path.name)}.overlay.mp4"), drawn, frames.fps)
+    write_video(export.path(f"{stem_of(frames.path.name)}.overlay.mp4"), drawn, frames.fps)
 
 
 def write_images(export: Export) -> None:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,11 +12,11 @@ from aamcore.formats.asf_files import make_folder
 from aamcore.formats.exchange.publishing import ExportedFile, publish, scratch_folder
 from aamcore.formats.exchange.records import Entry, Export, Format, Keeps
 from aamcore.media import IGNORE_MARK, Frames, is_plain, list_files, suffix_of, to_display, write_image
+from aamcore.support.arrays import Image
 from aamcore.support.errors import AamError, StorageError
+from aamcore.support.parallel import all_in_parallel
 from aamcore.support.progress import Progress
 from aamcore.support.wording import counted
-
-_BATCH = 8
 
 
 class Written(NamedTuple):
@@ -117,15 +116,13 @@ def _is_own_folder(frames: Frames, out: Path, format: Format) -> bool:
 def _write_images(export: Export, pictures: dict[str, int]) -> None:
     """Each frame as the person saw it: upright, in 8 bits, and with no tags."""
     frames = export.frames
-    with ThreadPoolExecutor() as encoders:
-        pending = []
+
+    def to_encode() -> Iterator[tuple[Path, Image]]:
         for name, index in export.progress.over(pictures.items(), "Writing images"):
             host, path = frames.host(index), export.path(name, index)
             if frames.frame_number(index) is None and suffix_of(name) == suffix_of(host.name) and is_plain(host):
                 shutil.copyfile(host, path)
             else:
-                pending.append(encoders.submit(write_image, path, to_display(frames[index])))
-            if len(pending) > _BATCH:
-                pending.pop(0).result()
-        for job in pending:
-            job.result()
+                yield path, to_display(frames[index])
+
+    list(all_in_parallel(lambda job: write_image(*job), to_encode()))

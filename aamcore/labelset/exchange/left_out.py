@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from aamcore.support.wording import listed
+
 _NAMED = 3
 
 
@@ -14,8 +16,4 @@ class LeftOut(defaultdict[str, list[str]]):
         super().__init__(list)
 
     def lines(self) -> list[str]:
-        return [f"{len(names):,} left out ({_some(names)}): {cause}." for cause, names in self.items()]
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:_NAMED]) + ", …" * (len(names) > _NAMED)
+        return [f"{len(names):,} left out ({listed(names, _NAMED)}): {cause}." for cause, names in self.items()]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from aamcore.formats import Annotation, Matcher, Quirk, UnknownImage, Unmatched
+from aamcore.formats import Annotation, FrameMatcher, Quirk, UnknownImage, Unmatched
 from aamcore.labelset.exchange.left_out import LeftOut
 from aamcore.labelset.exchange.options import ImportOptions, NameLists
 from aamcore.media import Frames, natural_key
@@ -38,7 +38,7 @@ class Placer:
 
     def __init__(self, frames: Frames, options: ImportOptions, left_out: LeftOut, remarks: dict[str, None]) -> None:
         self._frames, self._options, self._left_out, self._remarks = frames, options, left_out, remarks
-        self._matcher, self._unknown = Matcher(frames, options.renames), dict[str, None]()
+        self._matcher, self._unknown = FrameMatcher(frames, options.renames), dict[str, None]()
         self._matched = set[str]()
 
     @property

@@ -1,0 +1,10 @@
+from .network import MOST_WAVELETS as MOST_WAVELETS
+from .network import USUAL_WAVELETS as USUAL_WAVELETS
+from .network import Network as Network
+from .network import build_network as build_network
+from .pictures import NetworkPictures as NetworkPictures
+from .region import Region as Region
+from .region import box as box
+from .tracking import AffineFit as AffineFit
+from .tracking import WaveletTracker as WaveletTracker
+from .tracking import track as track
