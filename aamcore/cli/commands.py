@@ -16,7 +16,6 @@ class Subcommand(NamedTuple):
 
 
 COMMANDS = (
-    Subcommand("demo", "sample_sets.demo_command", "train, propagate and score on the sample clip"),
     Subcommand("propagate", ".propagate", "carry the labels beside a video to its other frames"),
     Subcommand("import", ".import_", "bring in landmarks from DeepLabCut, SLEAP, COCO, TPS, CSV and others"),
     Subcommand("export", ".export", "write the labels in another tool's format, as masks, or as an overlay"),

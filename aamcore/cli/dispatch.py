@@ -40,7 +40,7 @@ class _Parser(argparse.ArgumentParser):
         raise _ParseError(message, self.prog)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: Sequence[str] | None = None, commands: Sequence[Subcommand] = COMMANDS) -> int:
     """Run `aamc` with these arguments, or the process's own, and return the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # on Windows, a pipe or a file has no σ
@@ -50,14 +50,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     console, title = Console(), "aamc"
     try:
         with console:
-            chosen, rest = _chooser().parse_known_args(words)
+            chosen, rest = _chooser(commands).parse_known_args(words)
             title = chosen.parser.prog
             if chosen.command:
                 _run(chosen.command, rest, console)
                 if notice := backbone.fallback_notice():
                     console.warn(notice)
             else:
-                _describe_group(chosen, rest)
+                _describe_group(chosen, rest, commands)
             sys.stdout.flush()
     except UsageError as error:
         title = error.prog if isinstance(error, _ParseError) else title
@@ -76,7 +76,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return FAILED if console.failed else 0
 
 
-def _chooser() -> _Parser:
+def _chooser(commands: Sequence[Subcommand]) -> _Parser:
     """The tree of commands, without their arguments: learning those would import every command's module."""
 
     def members_of(group: _Parser, about: str) -> Any:
@@ -90,7 +90,7 @@ def _chooser() -> _Parser:
 
     root = _Parser(prog="aamc")
     groups = {"": members_of(root, "Active Appearance Models from the console")}
-    for command in COMMANDS:
+    for command in commands:
         group, _, name = command.name.rpartition(" ")
         parser = groups[group].add_parser(name, aliases=command.mode.split(), help=command.summary)
         if command.module:
@@ -123,7 +123,7 @@ def _run(command: Subcommand, words: list[str], console: Console) -> None:
     import_module(command.module, __package__).run(args, console)
 
 
-def _describe_group(chosen: argparse.Namespace, rest: list[str]) -> None:
+def _describe_group(chosen: argparse.Namespace, rest: list[str], commands: Sequence[Subcommand]) -> None:
     """Answer a command line that names no command."""
     if rest:
         raise UsageError(f"There is no option {rest[0]!r}")
@@ -133,6 +133,6 @@ def _describe_group(chosen: argparse.Namespace, rest: list[str]) -> None:
         print("aamc", version("aam-workbench"))
         return
     members = [
-        c for c in COMMANDS if chosen.full and c.module and f"aamc {c.name}".startswith(f"{chosen.parser.prog} ")
+        c for c in commands if chosen.full and c.module and f"aamc {c.name}".startswith(f"{chosen.parser.prog} ")
     ]
     print(chosen.parser.format_help(), *(_parser_of(c).format_help() for c in members), sep=f"\n{'-' * 79}\n")

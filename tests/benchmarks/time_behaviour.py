@@ -39,7 +39,7 @@ def _console(scratch):
         (["learn", sample_sets.folder("talking"), file], "the sample clip, with its tracking", 6),
         (["generate", file, scratch / "new.mp4", "--frames", "500", "--out", scratch / "new"], "500 frames", 5),
     ):
-        command = [sys.executable, "-m", "aamcore.cli", "behaviour", *words]
+        command = [sys.executable, "-m", "aamc", "behaviour", *words]
         took = seconds(lambda command=command: subprocess.run(command, check=True, capture_output=True))
         yield Timing(f"behaviour {words[0]}", "aamc", size, took, budget)
 

@@ -15,7 +15,7 @@ from tests.benchmarks.timing import Timing, seconds
 
 
 def aamc(folder, line):
-    subprocess.run([sys.executable, "-m", "aamcore.cli", *line.split()], cwd=folder, check=True, capture_output=True)
+    subprocess.run([sys.executable, "-m", "aamc", *line.split()], cwd=folder, check=True, capture_output=True)
 
 
 def measure(scratch, real_data):

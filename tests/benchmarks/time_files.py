@@ -94,7 +94,7 @@ def time_interchange(scratch, count):
         ("Export coco with images", "export", folder, out, "--format", "coco"),
         ("Import coco", "import", out, bare),
     ):
-        command = [sys.executable, "-m", "aamcore.cli", *words]
+        command = [sys.executable, "-m", "aamc", *words]
         yield Timing(
             feature,
             "aamc",

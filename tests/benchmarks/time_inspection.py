@@ -59,7 +59,7 @@ def measure(scratch, real_data):
         examples = load(folder)
         name, shapes = f"{len(examples)} faces", [example.shape for example in examples]
         yield Timing("Audit", "API", name, seconds(lambda examples=examples: aamcore.audit(examples)), 20)
-        command = [sys.executable, "-m", "aamcore.cli", "audit", folder, "--json"]
+        command = [sys.executable, "-m", "aamc", "audit", folder, "--json"]
         lap = seconds(lambda command=command: subprocess.run(command, check=True, capture_output=True))
         yield Timing("Audit", "aamc", name, lap, 20)
         lap = seconds(lambda shapes=shapes: looks_reversed(shapes[1:], shapes[0]), 20, 95)

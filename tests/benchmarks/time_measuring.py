@@ -48,7 +48,7 @@ def measure(scratch, real_data):
     path, what = long_video(scratch), f"{FRAMES:,} frames"
     with LabelSet.open(path, read_only=True) as labels:
         yield Timing("Measure", "API", what, seconds(lambda: morphometry.measure(labels, proposals=True)), 10)
-    command = [sys.executable, "-m", "aamcore.cli", "measure", path, "--proposals"]
+    command = [sys.executable, "-m", "aamc", "measure", path, "--proposals"]
     yield Timing("Measure", "aamc", what, seconds(lambda: subprocess.run(command, check=True, capture_output=True)), 15)
     application, person = app.create_application(), Person((1920, 1080))
     yield Timing("Open, until all is plotted", "window", what, seconds(lambda: person.open(path)), 15)

@@ -18,7 +18,7 @@ def measure(scratch, real_data):
         took = seconds(lambda size=size: portrait(next(people), 30, size=size), repeats=5)
         yield Timing("render a new person", "API", f"{size}x{size}", took, budget)
     yield Timing("render a clip", "API", "50 frames of 480x360", seconds(lambda: list(talking_clip(100, 50))), 4)
-    command = [sys.executable, "-m", "aamcore.cli", "demo", scratch / "demo"]
+    command = [sys.executable, "-m", "aamc", "demo", scratch / "demo"]
     yield Timing(
         "demo", "aamc", "250 frames", seconds(lambda: subprocess.run(command, check=True, capture_output=True)), 10
     )

@@ -61,7 +61,7 @@ def measure(scratch, real_data):
     span = span_between(keyframes, sorted(keyframes)[1], count)
     run(video, keyframes, span)
     yield Timing("Redo the span of a correction", "API", f"{len(span)} frames", run(video, keyframes, span)[1], 1)
-    command = [sys.executable, "-m", "aamcore.cli", "propagate", str(video), "--out", str(scratch / "out")]
+    command = [sys.executable, "-m", "aamc", "propagate", str(video), "--out", str(scratch / "out")]
     yield Timing(
         "Propagate", "aamc", about, seconds(lambda: subprocess.run(command, check=True, capture_output=True)), 4
     )

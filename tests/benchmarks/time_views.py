@@ -55,7 +55,7 @@ def _console(scratch):
         (["track", file, TURN, "--out", scratch / "turn"], "91 frames", 4),
         (["predict", file, FACE, "--out", scratch / "views.png"], "7 views", 4),
     ):
-        command = [sys.executable, "-m", "aamcore.cli", "views", *words]
+        command = [sys.executable, "-m", "aamc", "views", *words]
         took = seconds(lambda command=command: subprocess.run(command, check=True, capture_output=True))
         yield Timing(f"views {words[0]}", "aamc", size, took, budget)
 

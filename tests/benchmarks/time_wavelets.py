@@ -51,7 +51,7 @@ def _video(video, index, shape, about, scratch):
     yield Timing("Propagate by 16 wavelets", "API", about, took, len(fits) / 500, note)
     low, high = shape.points.min(axis=0), shape.points.max(axis=0)
     words = "wavelets", "track", video, "--frame", index, "--box", *low, *(high - low), "--out", scratch / video.stem
-    command = [sys.executable, "-m", "aamcore.cli", *map(str, words)]
+    command = [sys.executable, "-m", "aamc", *map(str, words)]
     took = seconds(lambda: subprocess.run(command, check=True, capture_output=True))
     yield Timing("wavelets track", "aamc", about, took, 1 + len(fits) / 500, "with an ASF file for each frame")
 

@@ -5,7 +5,7 @@ import pytest
 
 import aamcore
 import sample_sets
-from aamcore.cli import main
+from aamc import main
 from aamcore.shapes import Origin
 
 

@@ -6,15 +6,12 @@ import sys
 
 import pytest
 
-from aamcore.cli import main
-from aamcore.cli.commands import COMMANDS
+from aamc import COMMANDS, main
 from aamcore.cli.console import Console
 
 
 def test_help_imports_nothing_heavy():
-    code = (
-        "import sys; from aamcore.cli import main; main(['--help']); print({'numpy', 'cv2', 'tqdm'} & set(sys.modules))"
-    )
+    code = "import sys; from aamc import main; main(['--help']); print({'numpy', 'cv2', 'tqdm'} & set(sys.modules))"
     lines = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.splitlines()
     assert lines[0].startswith("usage: aamc") and lines[-1] == "set()"
 

@@ -1,0 +1,3 @@
+from aamc import main
+
+raise SystemExit(main())

@@ -1,3 +1,0 @@
-from aamcore.cli import main
-
-raise SystemExit(main())
