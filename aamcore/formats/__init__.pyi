@@ -34,7 +34,7 @@ from .exchange.reading import Annotations as Annotations
 from .exchange.reading import annotations_beside as annotations_beside
 from .exchange.reading import read_annotations as read_annotations
 from .exchange.records import Annotation as Annotation
-from .exchange.records import Entry as Entry
+from .exchange.records import ExportEntry as ExportEntry
 from .exchange.records import Format as Format
 from .exchange.records import Quirk as Quirk
 from .exchange.registry import FORMATS as FORMATS

@@ -40,7 +40,7 @@ def exported(format, scratch, suffix=None):
     frames = aamcore.open_frames(save(scratch / "set" / "a.png"))
     shape = SHAPE.with_state([1, 2], PointState.OCCLUDED).with_state([5], PointState.MISSING)
     proposal = replace(shape, origin=Origin.PROPOSAL, confidence=0.5, scores=np.linspace(0, 1, 8))
-    entries = [formats.Entry(0, shape, "tom", 0, "tom"), formats.Entry(0, proposal, "jerry", 1, "jerry")]
+    entries = [formats.ExportEntry(0, shape, "tom", 0, "tom"), formats.ExportEntry(0, proposal, "jerry", 1, "jerry")]
     files = formats.write_annotations(frames, entries, scratch / format, formats.FORMATS[format]).files
     return next(file for file in files if file.suffix == (suffix or formats.FORMATS[format].suffixes[0])).read_bytes()
 

@@ -15,8 +15,8 @@ import numpy as np
 from aamcore.formats.exchange.records import (
     WRITER,
     Annotation,
-    Entry,
     Export,
+    ExportEntry,
     Format,
     Keeps,
     Source,
@@ -116,7 +116,7 @@ def _scheme(category: dict[str, Any], count: int, path: Path) -> Scheme:
     return with_own_fields(scheme, category.get(OWN_SCHEME))
 
 
-def _annotation(entry: Entry, number: int) -> dict[str, Any]:
+def _annotation(entry: ExportEntry, number: int) -> dict[str, Any]:
     shape, points = entry.shape, entry.known_points.round(4)
     known = ~np.isnan(points[:, 0])
     corner, extent = points[known].min(axis=0), np.ptp(points[known], axis=0).round(4)

@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 
-from aamcore.formats.exchange.records import Entry, Export
+from aamcore.formats.exchange.records import Export, ExportEntry
 from aamcore.formats.exchange.schemes import point_names
 
 TRACK = "track"
@@ -40,7 +40,7 @@ def write(export: Export) -> None:
 def _tracks(root: Element, export: Export) -> None:
     """CVAT notes who made a whole track, so proposals get one of their own. It would interpolate across a gap."""
 
-    def owner(entry: Entry) -> tuple[int, bool]:
+    def owner(entry: ExportEntry) -> tuple[int, bool]:
         return entry.track_number, entry.is_proposal
 
     for number, (_, run) in enumerate(groupby(sorted(export, key=owner), owner)):
@@ -52,11 +52,11 @@ def _tracks(root: Element, export: Export) -> None:
                 _skeleton(track, entry, {"frame": str(index + 1), "keyframe": "1"}, {"keyframe": "1", "outside": "1"})
 
 
-def _source(entry: Entry) -> str:
+def _source(entry: ExportEntry) -> str:
     return "auto" if entry.is_proposal else "manual"
 
 
-def _skeleton(parent: Element, entry: Entry, attributes: dict[str, str], of_points: dict[str, str]) -> None:
+def _skeleton(parent: Element, entry: ExportEntry, attributes: dict[str, str], of_points: dict[str, str]) -> None:
     skeleton, shape = SubElement(parent, "skeleton", attributes, z_order="0"), entry.shape
     for name, point, placed in zip(point_names(shape.scheme), entry.known_points + 0.5, shape.placed, strict=True):
         known = not np.isnan(point[0])

@@ -12,7 +12,7 @@ import numpy as np
 
 from aamcore.formats.exchange import pandas_hdf, records
 from aamcore.formats.exchange.pandas_hdf import Table
-from aamcore.formats.exchange.records import Entry, Export
+from aamcore.formats.exchange.records import Export, ExportEntry
 from aamcore.formats.exchange.schemes import point_names
 from aamcore.formats.exchange.settings_files import write_settings
 from aamcore.formats.table import cell
@@ -34,7 +34,7 @@ def picture_name(frames: Frames, index: int) -> str:
 def write(export: Export) -> None:
     """One table of everything lies at the top, in the layout of DeepLabCut's predictions if it has proposals."""
     _write_csv(export, f"{_LABELS}.csv", _table(export, list(export)), split_names=False)
-    folders = defaultdict[str, list[Entry]](list)
+    folders = defaultdict[str, list[ExportEntry]](list)
     for entry in export.entries if export.with_images else ():
         folders[entry.image.split("/")[1]].append(entry)
     for folder, entries in folders.items():
@@ -51,7 +51,7 @@ def _level_names(export: Export) -> list[str]:
     return ["scorer", *["individuals"] * bool(export.tracks), "bodyparts", "coords"]
 
 
-def _table(export: Export, entries: Sequence[Entry]) -> Table:
+def _table(export: Export, entries: Sequence[ExportEntry]) -> Table:
     names, tracks = point_names(export.scheme), export.tracks or [""]
     axes = ["x", "y", *["likelihood"] * any(entry.is_proposal for entry in entries)]
     columns = [(_SCORER, *[track] * bool(track), name, axis) for track in tracks for name in names for axis in axes]

@@ -9,7 +9,16 @@ from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 
-from aamcore.formats.exchange.records import WRITER, Annotation, Entry, Export, Format, Keeps, Source, origin_named
+from aamcore.formats.exchange.records import (
+    WRITER,
+    Annotation,
+    Export,
+    ExportEntry,
+    Format,
+    Keeps,
+    Source,
+    origin_named,
+)
 from aamcore.formats.exchange.schemes import scheme_from
 from aamcore.formats.exchange.xml_file import size_of, xml_document
 from aamcore.geometry import as_points
@@ -63,7 +72,7 @@ def _parts(box: Element) -> dict[str, complex]:
     }
 
 
-def _box(entry: Entry) -> Iterator[str]:
+def _box(entry: ExportEntry) -> Iterator[str]:
     points, origin = np.rint(entry.known_points), entry.shape.origin
     known = np.flatnonzero(~np.isnan(points[:, 0]))
     whole = points[known].astype(int)

@@ -12,7 +12,16 @@ from typing import Any
 import numpy as np
 
 from aamcore.formats.exchange.drawings import Drawing, objects_from
-from aamcore.formats.exchange.records import Annotation, Entry, Export, Format, Keeps, Source, from_corner, origin_named
+from aamcore.formats.exchange.records import (
+    Annotation,
+    Export,
+    ExportEntry,
+    Format,
+    Keeps,
+    Source,
+    from_corner,
+    origin_named,
+)
 from aamcore.formats.exchange.schemes import OWN_SCHEME, point_names
 from aamcore.formats.exchange.text import json_document
 from aamcore.shapes import PointState, Scheme, Shape
@@ -85,7 +94,7 @@ def _in_own_scheme(shape: Shape, own: Scheme | None) -> Shape:
     return shape.take([places.get(name, -1) for name in point_names(own)], own)
 
 
-def _shapes(entry: Entry) -> Iterator[dict[str, Any]]:
+def _shapes(entry: ExportEntry) -> Iterator[dict[str, Any]]:
     shape = entry.shape
     for name, point, placed in zip(point_names(shape.scheme), entry.known_points + 0.5, shape.placed, strict=True):
         if not np.isnan(point[0]):

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.formats.exchange.records import Annotation, Entry, Export, Format, Keeps, Source, origin_named
+from aamcore.formats.exchange.records import Annotation, Export, ExportEntry, Format, Keeps, Source, origin_named
 from aamcore.formats.exchange.schemes import OWN_SCHEME, own_fields, point_names, scheme_from, with_own_fields
 from aamcore.formats.exchange.text import json_document
 from aamcore.shapes import Scheme, Shape
@@ -42,7 +42,7 @@ def write(export: Export) -> None:
         export.write(f"{export.frames.stem(index)}.ljson", [json.dumps({"version": 3, "groups": groups})], index)
 
 
-def _group(entry: Entry) -> dict[str, Any]:
+def _group(entry: ExportEntry) -> dict[str, Any]:
     scheme, points = entry.shape.scheme, entry.known_points[:, ::-1].round(4)
     landmarks = {
         "connectivity": scheme.lines.tolist(),

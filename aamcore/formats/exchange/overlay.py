@@ -8,7 +8,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from aamcore.formats.exchange.records import Entry, Export, Format, Keeps
+from aamcore.formats.exchange.records import Export, ExportEntry, Format, Keeps
 from aamcore.media import display_window, draw_shape, stem_of, to_display, write_image, write_video
 from aamcore.support.arrays import Image
 
@@ -33,7 +33,7 @@ def write_images(export: Export) -> None:
         write_image(path, _drawn(export.frames[index], entries))
 
 
-def _drawn(image: Image, entries: Sequence[Entry]) -> Image:
+def _drawn(image: Image, entries: Sequence[ExportEntry]) -> Image:
     """Each instance has its track's name above it."""
     canvas = draw_shape(image, None)
     size = max(0.4, max(canvas.shape[:2]) / 1800)

@@ -110,7 +110,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ExportEntry:
     """One instance, to be exported."""
 
     index: int
@@ -149,7 +149,7 @@ class Export:
     """A format's job: write `entries` into the empty `folder`. Iterating reports progress."""
 
     frames: Frames
-    entries: Sequence[Entry]
+    entries: Sequence[ExportEntry]
     """By frame, and then by track."""
     folder: Path
     destination: Path
@@ -160,10 +160,10 @@ class Export:
     frame_of: dict[str, int] = field(default_factory=dict)
     """For the files that are about one frame."""
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[ExportEntry]:
         return self.progress.over(self.entries, "Exporting")
 
-    def by_frame(self) -> Iterator[list[Entry]]:
+    def by_frame(self) -> Iterator[list[ExportEntry]]:
         return (list(entries) for _, entries in groupby(self, lambda entry: entry.index))
 
     @property
@@ -176,7 +176,7 @@ class Export:
         """The names of those that have an entry, in order. Empty where the entries have none."""
         return [name for _, name in sorted({(entry.track_number, entry.track) for entry in self.entries}) if name]
 
-    def stem(self, entry: Entry) -> str:
+    def stem(self, entry: ExportEntry) -> str:
         """What a file of this instance alone is called, less its suffix."""
         return ".".join(filter(None, (self.frames.stem(entry.index), entry.track_key)))
 

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from aamcore.formats.exchange.records import Annotation, Entry, Export, Format, Keeps, Quirk, Source, scored
+from aamcore.formats.exchange.records import Annotation, Export, ExportEntry, Format, Keeps, Quirk, Source, scored
 from aamcore.formats.exchange.schemes import check_count
 from aamcore.formats.exchange.text import NOT_2D, check_pixels, column_role, is_serial, plain
 from aamcore.formats.exchange.tidy_layout import PointRow, layout_of
@@ -160,7 +160,7 @@ def _edges(scheme: Scheme) -> list[str]:
     return [" ".join(ends[index]) for index in range(scheme.size)]
 
 
-def _block(export: Export, entry: Entry, more: list[str]) -> str:
+def _block(export: Export, entry: ExportEntry, more: list[str]) -> str:
     frames, index, shape, count = export.frames, entry.index, entry.shape, entry.shape.scheme.size
     number, time = frames.frame_number(index), f"{frames.time(index):.6f}" if frames.is_timed(index) else ""
     start = f"{cell(frames.host_name(index))},{'' if number is None else number},{time}"

@@ -11,7 +11,17 @@ from pathlib import Path
 
 import numpy as np
 
-from aamcore.formats.exchange.records import Annotation, Entry, Export, Format, Keeps, Quirk, Size, Source, origin_named
+from aamcore.formats.exchange.records import (
+    Annotation,
+    Export,
+    ExportEntry,
+    Format,
+    Keeps,
+    Quirk,
+    Size,
+    Source,
+    origin_named,
+)
 from aamcore.formats.exchange.schemes import check_count
 from aamcore.formats.exchange.text import is_serial, lines_of, parse_count, parse_point
 from aamcore.shapes import LandmarkPath, Origin, Scheme, Shape
@@ -142,7 +152,7 @@ def _square(scale: tuple[float, float] | None) -> float | None:
     return scale[0] if scale and math.isclose(*scale, rel_tol=1e-3) else None
 
 
-def _points(export: Export, entry: Entry, missing: str) -> Iterator[str]:
+def _points(export: Export, entry: ExportEntry, missing: str) -> Iterator[str]:
     scheme, flipped = entry.shape.scheme, _flip(entry.known_points, export.frames.size(entry.index))
     points = [missing if math.isnan(x) else f"{x:.5f} {y:.5f}" for x, y in flipped.tolist()]
     # Many programs skip curves, so paths are landmarks too, unless they are laid out or named as tpsDig's are.
@@ -165,7 +175,7 @@ def _points(export: Export, entry: Entry, missing: str) -> Iterator[str]:
             yield from (f"POINTS={len(span)}", *points[span.start : span.stop])
 
 
-def _fields(export: Export, entry: Entry) -> Iterator[str]:
+def _fields(export: Export, entry: ExportEntry) -> Iterator[str]:
     """geomorph takes the first line in which a keyword's letters occur, even within a name such as `CICHLID_01`."""
     given = {key: entry.attributes.get(column, "") for key, column in _ATTRIBUTES.items()}
     name = ".".join(filter(None, (given.get("ID") or export.frames.stem(entry.index), entry.track_key)))

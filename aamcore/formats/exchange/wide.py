@@ -14,8 +14,8 @@ import numpy as np
 
 from aamcore.formats.exchange.records import (
     Annotation,
-    Entry,
     Export,
+    ExportEntry,
     Format,
     Keeps,
     Quirk,
@@ -78,7 +78,7 @@ def write(export: Export) -> None:
     start = ["image", "frame", *["object"] * bool(export.tracks), "origin", "confidence"]
     header = [*start, *(cell(f"{name}_{axis}") for name in point_names(export.scheme) for axis in axes)]
 
-    def row(entry: Entry) -> list[str]:
+    def row(entry: ExportEntry) -> list[str]:
         host, number = export.frames.host_name(entry.index), export.frames.frame_number(entry.index)
         place = [cell(host), "" if number is None else str(number), *[cell(entry.track)] * bool(export.tracks)]
         values = np.column_stack([entry.known_points, entry.scores])[:, : len(axes)].ravel().tolist()
@@ -94,7 +94,7 @@ def write_for_sleap(export: Export) -> None:
     points = (cell(f"{name}.{axis}") for name in point_names(export.scheme) for axis in ("x", "y", "score"))
     header = ["track", "frame_idx", _SLEAP_SCORE, *points, *["video_path"] * (not frames.is_sequence)]
 
-    def row(entry: Entry) -> list[str]:
+    def row(entry: ExportEntry) -> list[str]:
         values = np.column_stack([entry.shape.points, entry.scores])
         values[~entry.shape.placed] = np.nan
         score = (entry.shape.confidence or 0) if entry.is_proposal else None

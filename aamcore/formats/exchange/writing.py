@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from aamcore.formats.asf_files import make_folder
 from aamcore.formats.exchange.publishing import ExportedFile, publish, scratch_folder
-from aamcore.formats.exchange.records import Entry, Export, Format, Keeps
+from aamcore.formats.exchange.records import Export, ExportEntry, Format, Keeps
 from aamcore.media import IGNORE_MARK, Frames, is_plain, list_files, suffix_of, to_display, write_image
 from aamcore.support.arrays import Image
 from aamcore.support.errors import AamError, StorageError
@@ -28,7 +28,7 @@ class Written(NamedTuple):
 
 def write_annotations(
     frames: Frames,
-    entries: Iterable[Entry],
+    entries: Iterable[ExportEntry],
     out: Path,
     format: Format,
     *,

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from aamcore.formats.exchange import records
-from aamcore.formats.exchange.records import Annotation, Entry, Export, Format, Keeps, Size, Source, scored
+from aamcore.formats.exchange.records import Annotation, Export, ExportEntry, Format, Keeps, Size, Source, scored
 from aamcore.formats.exchange.schemes import point_names, skeleton_from
 from aamcore.formats.exchange.settings_files import settings_for, words_in, write_settings
 from aamcore.formats.exchange.text import lines_of
@@ -114,7 +114,7 @@ def _numbers(setting: Any) -> list[int]:
     return [int(word) for word in words_in(setting) if re.fullmatch(r"[0-9]{1,9}", word)]
 
 
-def _line(export: Export, entry: Entry, size: Size) -> str:
+def _line(export: Export, entry: ExportEntry, size: Size) -> str:
     points = (entry.known_points + 0.5) / size
     inside = np.asarray(((points >= 0) & (points <= 1)).all(axis=1))
     if (~inside & ~np.isnan(points[:, 0])).any():

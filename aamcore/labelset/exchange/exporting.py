@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from aamcore.formats import Entry, Format, format_named, write_annotations
+from aamcore.formats import ExportEntry, Format, format_named, write_annotations
 from aamcore.labelset import image_rows
 from aamcore.labelset.exchange.left_out import LeftOut
 from aamcore.labelset.exchange.own_project import project_files
@@ -93,12 +93,14 @@ def export_labels(
     return Exported(len(entries) - machine, machine, files, left_out, remarks)
 
 
-def _entry(snapshot: Snapshot, key: Key, shape: Shape) -> Entry:
+def _entry(snapshot: Snapshot, key: Key, shape: Shape) -> ExportEntry:
     number, track = next((number, track) for number, track in enumerate(snapshot.tracks) if track.key == key.track)
     name, part = (track.title, track.key or key_for(track.title)) if len(snapshot.tracks) > 1 else ("", "")
     stated = image_rows.parse_scale(snapshot.cells(key.frame).get(image_rows.SCALE, ""))
     scale = (stated, stated) if stated else snapshot.frames.spacing(key.frame, shape.points)
-    return Entry(key.frame, shape, name, number, part, scale, snapshot.attributes(key.frame), snapshot.note(key, shape))
+    return ExportEntry(
+        key.frame, shape, name, number, part, scale, snapshot.attributes(key.frame), snapshot.note(key, shape)
+    )
 
 
 def _objection(snapshot: Snapshot, key: Key, shape: Shape | None, kind: Format) -> str | None:
