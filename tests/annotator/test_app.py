@@ -66,8 +66,8 @@ def test_the_desktop_entry_starts_this_python_wherever_it_lies(own_home, monkeyp
     assert app.main(["--add-to-desktop"]) == 0
     entry = configparser.ConfigParser(interpolation=None)
     entry.read(own_home / "data/applications/aam-workbench.desktop")
-    assert shlex.split(entry["Desktop ExportEntry"]["Exec"]) == ["/opt/my tools/100%%/python", "-m", "annotator", "%f"]
-    assert list((own_home / "data/icons").rglob(entry["Desktop ExportEntry"]["Icon"] + ".svg"))
+    assert shlex.split(entry["Desktop Entry"]["Exec"]) == ["/opt/my tools/100%%/python", "-m", "annotator", "%f"]
+    assert list((own_home / "data/icons").rglob(entry["Desktop Entry"]["Icon"] + ".svg"))
 
 
 BUSY_AT_EXIT = """
