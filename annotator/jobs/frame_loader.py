@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from aamcore.support.arrays import Image
 from aamcore.support.errors import AamError
 from aamcore.support.once import KeyLocks
-from annotator.jobs.priority import LOADER_NICENESS, lower_thread_priority
+from annotator.jobs.priority import LOADER_NICENESS, lower_thread_priority, note_step
 from annotator.jobs.threads import start_thread
 from annotator.qt import Qt, QtCore, Signal
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 CACHE_BYTES = 384 * 2**20
 AHEAD = 6
+_PAINT_SECONDS = 0.012
+"""Reading ahead waits this long if the next frames are at hand, so that the window has the cores while it paints."""
 
 
 class FrameLoader(QtCore.QObject):
@@ -37,7 +39,7 @@ class FrameLoader(QtCore.QObject):
         self._lock = threading.Condition()
         self._decoding = KeyLocks()
         self._queue: list[int] = []
-        self._closed = False
+        self._closed = self._just_asked = False
         self._last = 0
         self._awaited: int | None = None
         self._decoded.connect(self._announce, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
@@ -50,11 +52,12 @@ class FrameLoader(QtCore.QObject):
 
     def request(self, index: int) -> None:
         """`loaded` or `failed` follows, at once if the frame is cached, unless another request comes first."""
+        note_step()
         image = self.cached(index)
         self._awaited = index
         with self._lock:
             self._queue = ([index] if image is None else []) + self._likely_after(index)
-            self._last = index
+            self._last, self._just_asked = index, True
             self._lock.notify()
         if image is not None:
             self._announce(index, image)
@@ -109,6 +112,10 @@ class FrameLoader(QtCore.QObject):
         while True:
             with self._lock:
                 self._lock.wait_for(lambda: self._queue or self._closed)
+                if self._queue and abs(self._queue[0] - self._last) > 2 and self._just_asked:
+                    self._just_asked = False
+                    self._lock.wait(_PAINT_SECONDS)
+                    continue
                 if self._closed:
                     return
                 index = self._queue.pop(0)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from aamcore.support.errors import AamError, Cancelled
 from aamcore.support.progress import Progress
-from annotator.jobs.priority import JOB_NICENESS, lower_thread_priority
+from annotator.jobs.priority import JOB_NICENESS, YieldingProgress, lower_thread_priority
 from annotator.jobs.threads import start_thread
 from annotator.qt import Qt, QtCore, Signal
 
@@ -25,11 +25,11 @@ SHUTDOWN_SECONDS = 1.0
 class Job:
     """A handle on one piece of work. Its methods are for the GUI thread."""
 
-    def __init__(self, runner: JobRunner, title: str, key: str | None, quiet: bool) -> None:
+    def __init__(self, runner: JobRunner, title: str, key: str | None, quiet: bool, kind: type[Progress]) -> None:
         self.title, self.key, self.quiet = title, key, quiet
         self.began = time.monotonic()
         self.done, self.total, self.activity = 0, 0, ""
-        self.progress = Progress(self._report)
+        self.progress = kind(self._report)
         self._runner = runner
         self._may_start = threading.Event()
         self._items: deque[Any] = deque()
@@ -39,6 +39,11 @@ class Job:
     @property
     def running(self) -> bool:
         return self in self._runner.running
+
+    @property
+    def delayed(self) -> bool:
+        """Its work has yet to begin, so to replace it wastes nothing."""
+        return not self._may_start.is_set()
 
     @property
     def cancelled(self) -> bool:
@@ -104,7 +109,7 @@ class JobRunner(QtCore.QObject):
         delay_ms: int = 0,
     ) -> Job:
         """Run a function. With `delay_ms`, the job counts as running at once, but its work begins that much later."""
-        job = Job(self, title, key, quiet)
+        job = Job(self, title, key, quiet, Progress)
         job._on_end = on_end
         return self._start(job, work, on_done, on_error, delay_ms)
 
@@ -121,7 +126,7 @@ class JobRunner(QtCore.QObject):
         quiet: bool = False,
     ) -> Job:
         """Run a generator. What it yields arrives in order, in batches, and before `on_done` or `on_error`."""
-        job = Job(self, title, key, quiet)
+        job = Job(self, title, key, quiet, YieldingProgress)
         job._on_items, job._on_end = on_items, on_end
 
         def drain(progress: Progress) -> None:
@@ -179,8 +184,7 @@ class JobRunner(QtCore.QObject):
 
         def body() -> None:
             lower_thread_priority(JOB_NICENESS)
-            if delay_ms:
-                job._may_start.wait()
+            job._may_start.wait()
             for predecessor in predecessors:
                 predecessor.join()
             outcome: Callable[[], object]
@@ -196,9 +200,11 @@ class JobRunner(QtCore.QObject):
                 self._returned.emit(job, outcome)
 
         self.running.append(job)
-        self._threads.append((job.key, start_thread(f"job: {job.title}", body, job._interrupt)))
         if delay_ms:
             QtCore.QTimer.singleShot(delay_ms, job._may_start.set)
+        else:
+            job._may_start.set()
+        self._threads.append((job.key, start_thread(f"job: {job.title}", body, job._interrupt)))
         if not self._timer.isActive():
             self._timer.start()
         self.changed.emit()

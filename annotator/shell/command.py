@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from typing import Generic, TypeVar
 
 Window = TypeVar("Window")
@@ -21,7 +21,7 @@ class Tab(Enum):
     STUDIES = "Studies"
 
 
-class Needs(Enum):
+class Needs(IntEnum):
     """The state of the window in which a command is enabled."""
 
     NOTHING = auto()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from annotator import theme
@@ -95,12 +95,12 @@ class Keymap(QtCore.QObject):
 
     def refresh(self) -> None:
         """Enable and tick the actions to suit the window's state."""
-        window, met = self._window, self._needs_met()
-        for command in self.commands.values():
-            action, possible = self._actions[command.id], met[command.needs]
-            action.setEnabled(self._is_enabled(command, met))
+        met, holds = self._needs_met(), cache(self._holds)  # many commands share a condition
+        for command, action in zip(self.commands.values(), self._actions.values(), strict=True):
+            possible = met[command.needs]
+            action.setEnabled(possible and holds(command.enabled))
             if command.checked:
-                action.setChecked(possible and bool(command.checked(window)))
+                action.setChecked(possible and holds(command.checked))
 
     def specify(self, command_id: str, what: str) -> None:
         """Say in the menu what the command would act on: "Undo: Accept"."""
@@ -120,8 +120,8 @@ class Keymap(QtCore.QObject):
             if command.release and self._needs_met()[Needs.SET]:
                 self._call(command.release)
 
-    def _is_enabled(self, command: Command[Any], met: Mapping[Needs, bool]) -> bool:
-        return met[command.needs] and (not command.enabled or bool(command.enabled(self._window)))
+    def _holds(self, condition: Callable[[Any], object] | None) -> bool:
+        return condition is None or bool(condition(self._window))
 
     def _make_action(self, command: Command[Any]) -> QtWidgets.QAction:
         action = QtWidgets.QAction(command.text, self)
@@ -135,8 +135,8 @@ class Keymap(QtCore.QObject):
         return action
 
     def _run(self, command: Command[Any]) -> None:
-        if not self._is_enabled(command, self._needs_met()):  # Qt 5 lets a panel's button trigger a disabled action.
-            self.refresh()
+        if not (self._needs_met()[command.needs] and self._holds(command.enabled)):
+            self.refresh()  # Qt 5 lets a panel's button trigger a disabled action.
             return
         if command.release:
             self._held.append(command)

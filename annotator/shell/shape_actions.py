@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 from aamcore.shapes import LandmarkPath, PointState
 from annotator import dialogs
@@ -57,6 +58,7 @@ def _proposal(e: Editor) -> bool:
     return shown is not None and shown.status.is_proposal
 
 
+@cache
 def _can(when: Question) -> Callable[[MainWindow], object]:
     """Every edit also needs a set that can be written to."""
     return lambda w: w.document.writable and when(w.canvas.editor)

@@ -142,7 +142,7 @@ class ProposalWorkflow(Workflow):
                 continue
             if not summary.status[index]:
                 empty.append(key)
-            elif (proposal := snapshot.proposal(key)) and (proposal.provisional or self._is_stale(key)):
+            elif (summary.proposals["provisional"][index] or self._is_stale(key)) and snapshot.proposal(key):
                 renewed.append(key)
         is_begun = len(empty) + len(renewed) < len(keys) or (
             index == document.index and bool(renewed) and any(document.edited_since(k, self._arrival) for k in keys)

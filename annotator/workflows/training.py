@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from aamcore.model import Model, Settings
 
 _DELAY_MS = 30
-"""Time for the window to paint the next frame, before training competes with it for the interpreter."""
+"""Time for the window to paint the frame, before training competes with it for the interpreter."""
+_REST_MS = 120
+"""A label that is changed may be changed again at once, as by a held key. It is learnt once it is left alone."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class Training(Workflow):
         """All that this set has had since it was opened, since undo may bring any back."""
         self._trial_settings: Settings | None = None
         """Those chosen in a set that can only be viewed."""
-        self._again = False
+        self._again, self._label_count = False, 0
         self._staleness: LabelChanges | None = None
         document.examples_changed.connect(self._labels_changed)
         document.renumbered.connect(self._restart)
@@ -191,7 +193,7 @@ class Training(Workflow):
     def _labels_changed(self) -> None:
         self._staleness = None
         if self.automatic or self.document.model is None:
-            if self.busy:
+            if (job := self.job("train")) and not job.delayed:
                 self._again = True
             else:
                 self._start(asked=False)
@@ -209,6 +211,7 @@ class Training(Workflow):
                 document.say("There is nothing to learn from yet. Label an image first.")
             return
         current, current_base, scheme = document.model, document.base_model, labels.scheme
+        count_before, self._label_count = self._label_count, labels.label_count
 
         def work(progress: Progress) -> _Outcome:
             start, warning = None, None
@@ -242,7 +245,7 @@ class Training(Workflow):
             on_error=self._failed,
             on_end=self._ended,
             quiet=not asked,
-            delay_ms=_DELAY_MS if current and not asked else 0,
+            delay_ms=0 if asked else _REST_MS if current and labels.label_count == count_before else _DELAY_MS,
         )
         self.changed.emit()
 

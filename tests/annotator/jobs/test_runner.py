@@ -1,12 +1,13 @@
 import gc
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from aamcore.support.errors import ModelError
 from aamcore.support.parallel import all_in_parallel
-from annotator.jobs import JobRunner
+from annotator.jobs import JobRunner, priority
 from tests.annotator.events import settle
 
 
@@ -124,3 +125,15 @@ def test_a_cancelled_job_leaves_no_pool_waiting_for_the_garbage_collector(qtbot,
         qtbot.waitUntil(lambda: set(threading.enumerate()) <= before)
     finally:
         gc.enable()
+
+
+def test_a_stream_pauses_at_its_checks_only_while_the_person_steps(monkeypatch):
+    progress, pauses = priority.YieldingProgress(), []
+    monkeypatch.setattr(progress._stop, "wait", pauses.append)
+    for now, steps in (1e9, False), (1e9 + 1, True), (1e9 + 2, False):
+        monkeypatch.setattr(priority, "time", SimpleNamespace(monotonic=lambda now=now: now))
+        if steps:
+            monkeypatch.setattr(priority, "_last_step", 0)  # so that it is put back
+            priority.note_step()
+        progress.check()
+    assert [pause > 0 for pause in pauses] == [False, True, False]

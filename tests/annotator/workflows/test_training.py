@@ -169,3 +169,12 @@ def test_settings_and_the_saved_model_last(bench, open_bench, folder, tmp_path):
     bench.wait().close()
     assert aamcore.load_model(tmp_path / "saved.amf").settings.detail == 64
     assert open_bench(folder).wait().document.model.settings == aamcore.Settings(detail=64)
+
+
+def test_a_label_that_is_changed_again_and_again_is_learnt_once(bench, monkeypatch):
+    trained, train = [], aamcore.train
+    monkeypatch.setattr(aamcore, "train", lambda *given, **options: trained.append(given) or train(*given, **options))
+    for x in range(30, 35):
+        edits.move_points(bench.document, {0: (x, 50)})
+    (exemplar,) = (each for each in bench.wait().document.model.exemplars if each.name == "0.png")
+    assert (len(trained), exemplar.shape.points[0, 0]) == (1, 34)
