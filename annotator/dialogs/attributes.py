@@ -59,8 +59,8 @@ class AttributesDialog(FormDialog):
             )
 
     def _ask_for_table(self) -> None:
-        kinds = {".csv *.tsv *.txt *.xlsx": "Spreadsheet"}
-        ask_to_open(self, "A table with a row for each image", kinds, self.use_table)
+        suffixes = ".csv", ".tsv", ".txt", ".xlsx"
+        ask_to_open(self, "A table with a row for each image", "Spreadsheets", suffixes, self.use_table)
 
     def _choose_source(self) -> None:
         source = self.source.currentText()

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from annotator import theme
-from annotator.qt import Qt, QtWidgets, Signal
-
-_Chooser = QtWidgets.QFileDialog
+from annotator.qt import QtWidgets, Signal
+from annotator.theme.files import ask_for_folder, ask_to_open
 
 
 class PathField(QtWidgets.QWidget):
@@ -18,12 +18,13 @@ class PathField(QtWidgets.QWidget):
 
     def __init__(self, title: str, home: Path, suffixes: Sequence[str] = ()) -> None:
         super().__init__()
-        self._title, self._home, self._suffixes = title, home, suffixes
+        self._home = home
         self.line = QtWidgets.QLineEdit()
         self.line.setAccessibleName(title)
         self.line.textChanged.connect(lambda: self.changed.emit())
-        buttons = [theme.button("File…", lambda: self._browse(_Chooser.FileMode.ExistingFile))] if suffixes else []
-        buttons.append(theme.button("Folder…", lambda: self._browse(_Chooser.FileMode.Directory)))
+        for_file = partial(ask_to_open, self, title, "Annotation files", suffixes, self._take, home)
+        buttons = [theme.button("File…", for_file)] if suffixes else []
+        buttons.append(theme.button("Folder…", partial(ask_for_folder, self, title, self._take, home)))
         self.setLayout(theme.row(self.line, *buttons))
         self.setFocusProxy(self.line)
 
@@ -32,13 +33,5 @@ class PathField(QtWidgets.QWidget):
         text = self.line.text().strip().strip('"')  # Windows quotes a path that it copies
         return self._home / (Path.home() / text[2:] if text.startswith("~/") else text) if text else None
 
-    def _browse(self, mode: QtWidgets.QFileDialog.FileMode) -> None:
-        chooser = _Chooser(self, self._title, str(self._home))
-        chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        chooser.setFileMode(mode)
-        if mode == _Chooser.FileMode.ExistingFile:
-            patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in self._suffixes)
-            chooser.setNameFilters([f"Annotation files ({patterns})", "All files (*)"])
-            chooser.setOption(_Chooser.Option.HideNameFilterDetails)
-        chooser.fileSelected.connect(self.line.setText)
-        chooser.open()
+    def _take(self, path: Path) -> None:
+        self.line.setText(str(path))

@@ -9,25 +9,21 @@ from aamcore.support.errors import AamError
 from annotator import theme
 from annotator.document import Document
 from annotator.qt import Qt, QtWidgets
+from annotator.theme.files import ask_for_folder
 
 
 def choose_label_folder(parent: QtWidgets.QWidget, document: Document, then: Callable[[], object]) -> None:
     """Ask where the labels are to be kept from now on. `then` should open the set again."""
 
-    def move() -> None:
+    def move(folder: Path) -> None:
         try:
-            document.label_set.move_labels(Path(dialog.selectedFiles()[0]))
+            document.label_set.move_labels(folder)
         except AamError as error:
             document.warn(str(error))
         else:
             then()
 
-    dialog = QtWidgets.QFileDialog(parent, "Choose an empty folder for the labels", str(Path.home()))
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setFileMode(QtWidgets.QFileDialog.FileMode.Directory)
-    dialog.setOption(QtWidgets.QFileDialog.Option.ShowDirsOnly)
-    dialog.accepted.connect(move)
-    dialog.open()
+    ask_for_folder(parent, "Choose an empty folder for the labels", move, Path.home())
 
 
 def confirm_close(parent: QtWidgets.QWidget, document: Document) -> bool:

@@ -14,9 +14,9 @@ from annotator import theme
 from annotator.desktop import APP_ID
 from annotator.dialogs.shape_preview import ShapePreview
 from annotator.qt import Qt, QtWidgets
+from annotator.theme.files import ask_to_open, ask_to_save
 from annotator.tools import Editor
 
-_FILTER = "Schemes (*.json)"
 _Buttons = QtWidgets.QDialogButtonBox
 
 
@@ -66,8 +66,8 @@ class SchemeChooser(QtWidgets.QDialog):
         if self._chosen:
             self._editor.use_layout(self._chosen)
 
-    def offer_file(self, path: str) -> None:
-        self._offer(Path(path).stem, partial(load_layout, path))
+    def offer_file(self, path: Path) -> None:
+        self._offer(path.stem, partial(load_layout, path))
         self.list.setCurrentRow(len(self._sources) - 1)
 
     def _offer(self, name: str, source: Callable[[], Shape]) -> None:
@@ -75,9 +75,7 @@ class SchemeChooser(QtWidgets.QDialog):
         self.list.addItem(name)
 
     def _browse(self) -> None:
-        dialog = _file_dialog(self, "Open a scheme", self.offer_file)
-        dialog.setFileMode(QtWidgets.QFileDialog.FileMode.ExistingFile)
-        dialog.open()
+        ask_to_open(self, "Open a scheme", "Schemes", [".json"], self.offer_file, schemes_folder())
 
     def _show_row(self, row: int) -> None:
         self._chosen = None
@@ -103,24 +101,15 @@ def save_scheme(parent: QtWidgets.QWidget, editor: Editor) -> None:
     """The shown shape goes with it, as the example that a new set starts from."""
     document, shape = editor.document, editor.scheme_commands.shape
 
-    def save(path: str) -> None:
+    def save(path: Path) -> None:
         try:
             save_layout(shape, path)
         except AamError as error:
             document.warn(str(error))
         else:
-            document.say(f"Saved the scheme as {Path(path).name}.")
+            document.say(f"Saved the scheme as {path.name}.")
 
     schemes_folder().mkdir(parents=True, exist_ok=True)
-    dialog = _file_dialog(parent, "Save the scheme", save)
-    dialog.setAcceptMode(QtWidgets.QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix("json")
-    dialog.selectFile(f"{Path(document.title).stem}.json")
-    dialog.open()
-
-
-def _file_dialog(parent: QtWidgets.QWidget, title: str, on_chosen: Callable[[str], None]) -> QtWidgets.QFileDialog:
-    dialog = QtWidgets.QFileDialog(parent, title, str(schemes_folder()), _FILTER)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.fileSelected.connect(on_chosen)
-    return dialog
+    ask_to_save(
+        parent, "Save the scheme", f"{Path(document.title).stem}.json", {".json": "Schemes"}, save, schemes_folder()
+    )

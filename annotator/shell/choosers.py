@@ -8,22 +8,20 @@ from pathlib import Path
 
 import aamcore.media
 from annotator import desktop, theme
-from annotator.qt import Qt, QtWidgets
+from annotator.qt import QtWidgets
 from annotator.shell.start import RECENT
+from annotator.theme.files import ask_for_folder, ask_to_open
 
 
 def choose_folder(
-    parent: QtWidgets.QWidget, then: Callable[[Path], object], title: str = "Open a folder of images"
+    parent: QtWidgets.QWidget, then: Callable[[Path], object], title: str = "Open a folder of images or videos"
 ) -> None:
-    _chooser(parent, title, QtWidgets.QFileDialog.FileMode.Directory, then).open()
+    ask_for_folder(parent, title, then, _beside_the_last_set())
 
 
 def choose_video(parent: QtWidgets.QWidget, then: Callable[[Path], object]) -> None:
-    chooser = _chooser(parent, "Open a video or an image stack", QtWidgets.QFileDialog.FileMode.ExistingFile, then)
-    patterns = " ".join(f"*{suffix}" for suffix in sorted(aamcore.media.VIDEO_SUFFIXES | aamcore.media.IMAGE_SUFFIXES))
-    chooser.setNameFilters([f"Videos, stacks and images ({patterns})", "All files (*)"])
-    chooser.setOption(QtWidgets.QFileDialog.Option.HideNameFilterDetails)
-    chooser.open()
+    suffixes, start = sorted(aamcore.media.VIDEO_SUFFIXES | aamcore.media.IMAGE_SUFFIXES), _beside_the_last_set()
+    ask_to_open(parent, "Open a video or an image stack", "Videos, stacks and images", suffixes, then, start)
 
 
 def about(parent: QtWidgets.QWidget) -> None:
@@ -37,12 +35,5 @@ def about(parent: QtWidgets.QWidget) -> None:
     box.open()
 
 
-def _chooser(
-    parent: QtWidgets.QWidget, title: str, mode: QtWidgets.QFileDialog.FileMode, then: Callable[[Path], object]
-) -> QtWidgets.QFileDialog:
-    start = next((Path(path).parent for path in RECENT.get()), Path.home())
-    chooser = QtWidgets.QFileDialog(parent, title, str(start))
-    chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    chooser.setFileMode(mode)
-    chooser.accepted.connect(theme.slot(lambda: then(Path(chooser.selectedFiles()[0]))))
-    return chooser
+def _beside_the_last_set() -> Path:
+    return next((Path(path).parent for path in RECENT.get()), Path.home())

@@ -74,7 +74,7 @@ class ModelPanel(QtWidgets.QScrollArea):
         SettingsDialog(self._training.settings, self._training.set_settings, self.window()).open()
 
     def load_model(self) -> None:
-        ask_to_open(self, "Load a model", _MODEL_FILES, self._training.load)
+        ask_to_open(self, "Load a model", "Models", _MODEL_FILES, self._training.load)
 
     def save_model(self) -> None:
         ask_to_save(self, "Save the model", Path(self._document.title).stem, _MODEL_FILES, self._training.save)

@@ -187,7 +187,7 @@ def test_a_set_with_labels_takes_only_a_schemes_names(labeller, tmp_path):
     before = labeller.labels.snapshot.label_path(0).read_bytes()
     layout = editing.describe_points(Shape(truth(2), SCHEME), [7], "", name="apex").after
     save_layout(editing.describe_paths(layout, [0], "", name="rim", hole=True).after, tmp_path / "named.json")
-    run(labeller, "use_scheme").dialog().offer_file(str(tmp_path / "named.json"))
+    run(labeller, "use_scheme").dialog().offer_file(tmp_path / "named.json")
     answer(labeller, "Use scheme")
     assert (labeller.document.scheme.point_name(7), labeller.document.scheme.paths[0].name) == ("apex", "rim")
     assert labeller.labels.snapshot.label_path(0).read_bytes() == before
@@ -197,7 +197,7 @@ def test_a_scheme_of_another_size_or_a_damaged_one_cannot_be_used(labeller, tmp_
     chooser = run(labeller, "use_scheme").dialog()
     assert "your labels have 9" in chooser.outcome.text()
     (tmp_path / "bad.json").write_text('{\n"format": ')
-    chooser.offer_file(str(tmp_path / "bad.json"))
+    chooser.offer_file(tmp_path / "bad.json")
     assert "line 2" in chooser.outcome.text()
     answer(labeller, "Use scheme")
     assert chooser.isVisible()

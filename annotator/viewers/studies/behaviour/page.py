@@ -11,6 +11,7 @@ import numpy as np
 import sample_sets
 from aamcore import LabelSet, behaviour
 from aamcore.behaviour import Behaviour, Motion, Take
+from aamcore.media import VIDEO_SUFFIXES
 from aamcore.support.progress import Progress
 from annotator import theme
 from annotator.qt import QtWidgets
@@ -101,10 +102,10 @@ class BehaviourPage(StudyPage):
         self._obtain("Loading the behaviour", lambda _: behaviour.load_behaviour(path))
 
     def _choose_file(self) -> None:
-        ask_to_open(self, "Load a behaviour", _FILES | {"": "All files"}, self.load)
+        ask_to_open(self, "Load a behaviour", "Behaviours", _FILES, self.load)
 
     def _choose_other(self) -> None:
-        ask_to_open(self, "Choose a labelled video of the same length", {"": "All files"}, self._learn)
+        ask_to_open(self, "Choose a labelled video of the same length", "Videos", sorted(VIDEO_SUFFIXES), self._learn)
 
     def _learn(self, other: Path | None, *, own: bool = True) -> None:
         sets = [(self.document.labels, self.document.model)] if own else []

@@ -30,7 +30,9 @@ class LabelsPane(Page):
         self.chart.setSizePolicy(QtWidgets.QSizePolicy.Policy.Expanding, QtWidgets.QSizePolicy.Policy.Expanding)
         self.count, self.note = theme.ElidedLabel(role="muted"), theme.ElidedLabel(role="muted")
         self.build = theme.button("Build the models", self._study.build, primary=True)
-        reading = theme.button("Read CSV…", lambda: ask_to_open(self, "Read angles", _CSV, self._study.read_table))
+        reading = theme.button(
+            "Read CSV…", lambda: ask_to_open(self, "Read angles", "CSV table", _CSV, self._study.read_table)
+        )
         writing = theme.button("Write CSV…", lambda: ask_to_save(self, "Write angles", "angles", _CSV, self._write))
         advice = theme.Label(
             "Angles are degrees from the front. What you type goes to every selected row.", "muted", wrap=True

@@ -70,7 +70,7 @@ class ViewsPage(StudyPage):
         ]
 
     def _load(self) -> None:
-        ask_to_open(self, "Load view-based models", {views.VIEWS_SUFFIX: "Views", "": "All files"}, self._study.load)
+        ask_to_open(self, "Load view-based models", "Views", [views.VIEWS_SUFFIX], self._study.load)
 
     def _save(self) -> None:
         ask_to_save(self, "Save the view-based models", "models", {views.VIEWS_SUFFIX: "Views"}, self._study.save)
