@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from aamcore.geometry import arc_lengths
+from aamcore.labelset import Project
+from aamcore.morphometry import Measure, Measurement
 from aamcore.shapes import Scheme, Shape
 from aamcore.support.arrays import Array, Floats
 from annotator.canvas.markers import Marker
-from annotator.tools import Editor, ToolMode, path_line
+from annotator.tools import Editor, ToolMode
 
 Spacing = tuple[float, float] | None
 """The millimetres across and down a pixel, where the image says."""
@@ -37,16 +36,15 @@ def measure(shape: Shape, selection: Sequence[int], spacing: Spacing) -> str:
     scale, unit = (spacing, "mm") if spacing else ((1.0, 1.0), "px")
     if len(selection) < 2 or not shape.present[list(selection)].all():
         return ""
+    project, points = Project(shape.scheme, tuple(range(shape.scheme.size))), shape.points[None] * scale
     if len(selection) == 2:
-        return f"distance {arc_lengths(shape.points[list(selection)] * scale)[-1]:.1f} {unit}"
-    number = int(shape.scheme.path_of[selection[0]])
-    path = shape.scheme.paths[number]
-    if not path.connected or sorted(selection) != list(shape.scheme.spans[number]):
+        kinds = [Measure.DISTANCE]
+    elif Measurement.of(project, "-", Measure.LENGTH, selection).follows_path:
+        kinds = [Measure.LENGTH, *[Measure.AREA] * shape.scheme.paths[shape.scheme.path_of[selection[0]]].closed]
+    else:
         return f"{len(selection)} points"
-    line = path_line(shape, number) * scale
-    length = f"length {arc_lengths(line)[-1]:.1f} {unit}"
-    area = abs(float(np.sum(line[:-1, 0] * line[1:, 1] - line[1:, 0] * line[:-1, 1]))) / 2
-    return f"{length}{SEPARATOR}area {area:.1f} {unit}²" if path.closed else length
+    values = (Measurement.of(project, "-", kind, selection).values(points, project)[0] for kind in kinds)
+    return SEPARATOR.join(f"{k.value} {value:.1f} {k.unit(unit)}" for k, value in zip(kinds, values, strict=True))
 
 
 def next_point_prompt(editor: Editor) -> str:

@@ -24,6 +24,7 @@ from annotator.canvas.texts import paint_texts
 from annotator.canvas.viewport import Viewport
 from annotator.document import Document
 from annotator.qt import Qt, QtCore, QtGui
+from annotator.tools.doubtful_points import is_on_its_object
 
 GHOST_COLOURS = {-1: "#ff8a65", 1: "#d59bff"}
 """Of the frame before, and of the frame after."""
@@ -77,7 +78,7 @@ class CanvasScene:
                 self.picture, self.shown, self.others = None, None, []
             return
         if self.picture is None or image is not self.picture.image or self._index != document.index:
-            if self.shown:
+            if self.shown and not self._keep_whole:
                 self._keep_whole = not self._viewport.fitted and self._is_whole(self.shown.shape)
             host = document.frames.host(document.index)
             picture = ScreenImage(image)
@@ -91,7 +92,11 @@ class CanvasScene:
         self._follow()
         if self._keep_whole and self.shown:
             self._keep_whole = False
-            self._bring_into_view(self.shown.shape)
+            if is_on_its_object(self.shown):
+                self._bring_into_view(self.shown.shape)
+
+    def reveal_next_shape(self) -> None:
+        self._keep_whole, self._followed = True, self._followed and (-1, self._followed[1])
 
     def seen(self) -> list[Instance]:
         """The instances that have a point in view, or none at all."""
@@ -250,7 +255,7 @@ class CanvasScene:
     def _bring_into_view(self, shape: Shape) -> None:
         """Someone who is judging whole shapes would otherwise accept a part of this one unseen."""
         viewport, zoom = self._viewport, self._viewport.zoom
-        if not (viewport.fitted or self._is_whole(shape) or shape.origin is Origin.LOST):
+        if not (viewport.fitted or self._is_whole(shape)):
             viewport.frame(shape.points)
             viewport.look_at(viewport.centre, zoom)
             if not self._is_whole(shape):

@@ -60,7 +60,7 @@ class Canvas(QtWidgets.QWidget):
             signal.connect(self._refresh)
         document.frame_changed.connect(self._leave_frame)
         document.renumbered.connect(self._let_go)
-        document.track_changed.connect(self._let_go)
+        document.track_changed.connect(self._leave_track)
         document.selection_changed.connect(self._reveal_selection)
         self.editor.changed.connect(self.state_changed)
         self.display.changed.connect(self.state_changed)
@@ -188,6 +188,7 @@ class Canvas(QtWidgets.QWidget):
         drag, self._drag = self._drag, None
         if drag:
             drag.release()
+        self._button = _Button.NoButton
 
     def _let_go(self) -> None:
         """The points that the mouse holds are gone, and the document has ended any gesture. Panning goes on."""
@@ -198,6 +199,12 @@ class Canvas(QtWidgets.QWidget):
         self._let_go()
         if self._accepting.reviewed_point is not None:
             self._reveal_selection()
+
+    def _leave_track(self) -> None:
+        """The view goes to an object that a key or the list chose, but never moves under a press of the mouse."""
+        self._let_go()
+        if self._button == _Button.NoButton:
+            self.scene.reveal_next_shape()
 
     def _reveal_selection(self) -> None:
         """Bring a point that was chosen from a list into view, unless the user is about to say where it belongs."""

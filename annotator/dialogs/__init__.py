@@ -2,7 +2,7 @@
 
 from annotator.dialogs.attributes import AttributesDialog
 from annotator.dialogs.describing import ask_for_colour, ask_for_name
-from annotator.dialogs.exporting import open_export
+from annotator.dialogs.exporting import open_export, open_measurement_export
 from annotator.dialogs.history import HistoryDialog
 from annotator.dialogs.importing import open_import
 from annotator.dialogs.measurement import MeasurementDialog
@@ -43,5 +43,6 @@ __all__ = [
     "make_offers",
     "open_export",
     "open_import",
+    "open_measurement_export",
     "save_scheme",
 ]

@@ -1,16 +1,17 @@
-"""File > Export: the set's labels in another tool's format, as masks, or drawn over the frames."""
+"""File > Export: the set's labels in another tool's format, as masks, drawn over the frames, or measured."""
 
 from __future__ import annotations
 
 import os
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from aamcore import formats, labelset, media
+from aamcore import formats, labelset, media, morphometry
 from aamcore.support.errors import AamError
+from aamcore.support.progress import Progress
+from aamcore.support.wording import counted
 from annotator import theme
 from annotator.dialogs.path_field import PathField
 from annotator.document import Document
@@ -21,11 +22,20 @@ from annotator.settings import Setting
 if TYPE_CHECKING:
     from annotator.workflows import Workflows
 
-_FORMAT = Setting("export_format", "csv")
+_MEASUREMENTS = "measurements"
+_FORMAT = Setting("export_format", _MEASUREMENTS)
+"""A set that has no measurements starts with the table of points instead."""
 
 
 def open_export(parent: QtWidgets.QWidget, workflows: Workflows) -> None:
     ExportDialog(parent, workflows.document, workflows.jobs).open()
+
+
+def open_measurement_export(parent: QtWidgets.QWidget, workflows: Workflows, proposals: bool) -> None:
+    dialog = ExportDialog(parent, workflows.document, workflows.jobs)
+    dialog.format.setCurrentIndex(dialog.format.findData(_MEASUREMENTS))
+    dialog.proposals.setChecked(proposals and dialog.proposals.isEnabled())
+    dialog.open()
 
 
 class ExportDialog(QtWidgets.QDialog):
@@ -39,11 +49,14 @@ class ExportDialog(QtWidgets.QDialog):
         self._job: Job | None = None
         self._suggested = ""
         self.format = QtWidgets.QComboBox()
+        if morphometry.saved_measurements(document.snapshot):
+            self.format.addItem("Table of measurements (CSV)", _MEASUREMENTS)
         for row in formats.FORMATS.values():
             if row.write:
                 self.format.addItem(row.title, row.name)
-        self.format.setMaxVisibleItems(len(formats.FORMATS))
-        self.format.setCurrentIndex(max(self.format.findData(_FORMAT.get()), 0))
+        self.format.setMaxVisibleItems(self.format.count())
+        last = self.format.findData(_FORMAT.get())
+        self.format.setCurrentIndex(self.format.findData("csv") if last < 0 else last)
         self.folder = PathField("Export to", document.frames.root)
         status = np.array([summary.status for summary in document.snapshot.track_summaries.values()])
         proposed = np.count_nonzero((status == labelset.Status.PROPOSED) | (status == labelset.Status.LOST))
@@ -71,21 +84,16 @@ class ExportDialog(QtWidgets.QDialog):
         if self._job or not (out := self.folder.path):
             return
         _FORMAT.set(name := self.format.currentData())
-        export = partial(
-            labelset.export_labels,
-            self._document.snapshot,
-            out,
-            name,
-            proposals=self.proposals.isChecked(),
-            images=self.images.isChecked(),
-        )
-        self._job = self._jobs.run(
-            "Exporting",
-            lambda progress: export(progress=progress),
-            self._finish,
-            on_error=self._fail,
-            on_end=self._ended,
-        )
+        snapshot, proposals, images = self._document.snapshot, self.proposals.isChecked(), self.images.isChecked()
+
+        def export(progress: Progress) -> list[str]:
+            if name == _MEASUREMENTS:
+                return _write_measurements(snapshot, out / f"{name}.csv", proposals, progress)
+            return labelset.export_labels(
+                snapshot, out, name, proposals=proposals, images=images, progress=progress
+            ).lines()
+
+        self._job = self._jobs.run("Exporting", export, self._finish, on_error=self._fail, on_end=self._ended)
         self._refresh()
         self.report.setText("Exporting…")
 
@@ -108,10 +116,10 @@ class ExportDialog(QtWidgets.QDialog):
         self.resize(620, 260)
 
     def _format_changed(self) -> None:
-        row = formats.FORMATS[self.format.currentData()]
-        self.images.setVisible(row.with_images)
+        name = self.format.currentData()
+        self.images.setVisible(name != _MEASUREMENTS and formats.FORMATS[name].with_images)
         if self.folder.line.text() == self._suggested:
-            self._suggested = str(_beside(self._document.frames, row.name))
+            self._suggested = str(_beside(self._document.frames, name))
             self.folder.line.setText(self._suggested)
         self._refresh()
 
@@ -131,8 +139,8 @@ class ExportDialog(QtWidgets.QDialog):
             self._bar.setMaximum(self._job.total)
             self._bar.setValue(self._job.done)
 
-    def _finish(self, exported: labelset.Exported) -> None:
-        summary, *remarks = lines = exported.lines()
+    def _finish(self, lines: list[str]) -> None:
+        summary, *remarks = lines
         self.report.setText("\n".join(lines))
         self._document.say(summary)
         if not remarks:
@@ -146,6 +154,13 @@ class ExportDialog(QtWidgets.QDialog):
     def _ended(self) -> None:
         self._job = None
         self._show_running()
+
+
+def _write_measurements(snapshot: labelset.Snapshot, path: Path, proposals: bool, progress: Progress) -> list[str]:
+    table = morphometry.measure(snapshot, proposals=proposals, progress=progress)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    formats.write_table(path, table.rows())
+    return [f"Exported {counted(len(table.keys), 'row')} to {path}.", *table.remarks]
 
 
 def _beside(frames: media.Frames, format: str) -> Path:

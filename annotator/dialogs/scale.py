@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from aamcore.labelset import parse_scale, set_scale
 from aamcore.support.wording import counted
@@ -45,9 +46,12 @@ class ScaleDialog(FormDialog):
         self.say(f"{scale:.5g} mm per pixel." if scale else "Type the real length.", ready=bool(scale))
 
     def _apply(self, scale: float | None) -> None:
-        frames = self._choices[self.frames.currentText()]
+        where = self.frames.currentText()
+        frames, news = self._choices[where], f"{where}: {f'{scale:.5g} mm per pixel' if scale else 'no scale'}."
         super().accept()
-        self._document.apply_long(lambda labels, _: set_scale(labels, frames, scale), "Set the scale")
+        self._document.apply_long(
+            lambda labels, _: set_scale(labels, frames, scale), "Set the scale", partial(self._document.say, news)
+        )
 
 
 def _choices(workflows: Workflows) -> dict[str, Sequence[int]]:
@@ -59,5 +63,5 @@ def _choices(workflows: Workflows) -> dict[str, Sequence[int]]:
         choices["This clip"] = clips.current
     choices["This frame" if clips.are_videos else "This image"] = [document.index]
     if clips.several or not clips.are_videos:
-        choices["The whole set"] = range(len(document.frames))
+        choices[f"All {len(clips.all):,} clips" if clips.several else "The whole set"] = range(len(document.frames))
     return choices

@@ -39,7 +39,8 @@ class ClipsPanel(QtWidgets.QListWidget):
         done, size = self.progress[row], len(self._clips.all[row])
         if done.accepted == size:
             return "All accepted"
-        state = f"{done.doubtful:,} doubtful" if done.doubtful else f"{100 * done.tracked // size}% tracked"
+        tracked = f"{100 * done.tracked // size}% tracked" if done.tracked > done.labelled else "Not tracked"
+        state = f"{done.doubtful:,} doubtful" if done.doubtful else tracked
         return f"{state} · {counted(done.labelled, 'label')}" if done.labelled else state
 
     def size_of(self, row: int) -> int:

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import numpy as np
 
-from aamcore import formats, morphometry
-from aamcore.support.progress import Progress
 from annotator import theme
-from annotator.qt import Qt, QtCore, QtGui, QtWidgets
-from annotator.theme.files import ask_to_save
+from annotator.qt import Qt, QtCore, QtGui, QtWidgets, Signal
 from annotator.workflows import Workflows
 
 _NO_PARENT = QtCore.QModelIndex()
 
 
 class MeasurementsPanel(QtWidgets.QWidget):
+    export_requested = Signal(bool)
+    """Whether with the proposals."""
+
     def __init__(self, workflows: Workflows) -> None:
         super().__init__()
-        self._workflows, self._document, self._measuring = workflows, workflows.document, workflows.measuring
+        self._document, self._measuring = workflows.document, workflows.measuring
         self.rows, self.table = _Rows(workflows), QtWidgets.QTableView()
         self.table.setModel(self.rows)
         self.table.setSelectionBehavior(QtWidgets.QAbstractItemView.SelectionBehavior.SelectRows)
@@ -41,7 +39,9 @@ class MeasurementsPanel(QtWidgets.QWidget):
         self.remove = theme.icon_button("delete-outline", "Remove this measurement", self._measuring.remove_chosen)
         self.proposals = QtWidgets.QCheckBox("With proposals")
         self.proposals.setChecked(workflows.clips.are_videos)
-        self.export = theme.button("Export…", self._ask_where, "tray-arrow-down")
+        self.export = theme.button(
+            "Export…", lambda: self.export_requested.emit(self.proposals.isChecked()), "tray-arrow-down"
+        )
         for box in self.plotted, self.proposals:
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         choice = theme.row(theme.Label("Plot"), self.plotted, self.remove)
@@ -83,22 +83,6 @@ class MeasurementsPanel(QtWidgets.QWidget):
         self._document.go_to(int(self.rows.frames[cell.row()]))
         if column:
             self._measuring.choose(column - 1)
-
-    def _ask_where(self) -> None:
-        ask_to_save(self, "Save the measurements", "measurements", {".csv": "CSV table"}, self._save)
-
-    def _save(self, path: Path) -> None:
-        document, snapshot, proposals = self._document, self._document.snapshot, self.proposals.isChecked()
-
-        def write(progress: Progress) -> list[str]:
-            table = morphometry.measure(snapshot, proposals=proposals, progress=progress)
-            formats.write_table(path, table.rows())
-            return table.remarks
-
-        def report(remarks: list[str]) -> None:
-            (document.warn if remarks else document.say)(" ".join([f"Saved {path.name}.", *remarks]))
-
-        self._workflows.jobs.run("Saving the measurements", write, report)
 
 
 class _Rows(QtCore.QAbstractTableModel):

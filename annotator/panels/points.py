@@ -140,7 +140,8 @@ class PointsPanel(QtWidgets.QStackedWidget):
             _fill(item, path.name, f"Path {number + 1}", theme.colours().text)
             estimates = self._marks[span.start : span.stop].count(Marker.ESTIMATED)
             role = "hole   " if path.hole else "inside   " if path.inside else ""
-            _detail(item, f"{estimates} estimated" if estimates else f"{role}{span[0]}–{span[-1]}", estimates > 0)
+            numbers = f"{role}{self._scheme.number(span[0])}–{self._scheme.number(span[-1])}"
+            _detail(item, f"{estimates} estimated" if estimates else numbers, estimates > 0)
 
     def _take_selection(self) -> None:
         if not self._updating:
@@ -202,7 +203,7 @@ class _NameDelegate(QtWidgets.QStyledItemDelegate):
         if index.column() != _NAME:
             return None
         field = QtWidgets.QLineEdit(index.data(Qt.ItemDataRole.AccessibleDescriptionRole), parent)
-        field.setPlaceholderText("Name")
+        field.setPlaceholderText("Name, then Tab for the next")
         return field
 
     def setEditorData(self, editor: QtWidgets.QWidget | None, index: QtCore.QModelIndex) -> None:

@@ -112,7 +112,7 @@ class _LabelPreview(QtWidgets.QWidget):
             if picture is None or shape is None:
                 painter.fillRect(area, QtGui.QColor(theme.colours().hover))
                 painter.setPen(QtGui.QColor(theme.colours().muted))
-                advice = "Once an image is labelled, this shows where the selected point lies on it."
+                advice = "Once a label is learnt, this shows where the selected point lies on it."
                 flags = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextWordWrap)
                 painter.drawText(area.adjusted(theme.MARGIN, 0, -theme.MARGIN, 0), flags, advice)
                 return

@@ -12,7 +12,7 @@ from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
 from annotator.shell.keymap import Keymap, spell
 from annotator.tools import Editor, ToolMode
-from annotator.tools.doubtful_points import absent_points, doubtful_points
+from annotator.tools.doubtful_points import absent_points, doubtful_points, is_on_its_object
 from annotator.workflows import Workflows
 
 
@@ -26,7 +26,7 @@ def next_step(workflows: Workflows, editor: Editor, playing: bool) -> str:
         return "{previous} {next} step through the frames."
     if editor.mode is not ToolMode.SELECT:
         return _with_tool(editor)
-    if workflows.propagation.running:
+    if workflows.propagation.running_on_request:
         return "Propagating. {stop} stops, and keeps what is done."
     if document.frame_range:
         return "{play} plays the range. {accept_range} accepts it. {stop} deselects it."
@@ -47,15 +47,17 @@ def next_step(workflows: Workflows, editor: Editor, playing: bool) -> str:
 
 def _with_tool(editor: Editor) -> str:
     if editor.mode is ToolMode.PLACE:
-        return "Click where the selected point belongs. {tool_place} skips it. {stop} stops."
+        return "Click where the point belongs. {missing} if it is not there. {tool_place} skips it. {stop} stops."
     if editor.mode is ToolMode.IN_ORDER:
         if editor.asks_for_a_point:
-            return "Click the points in order. {next_point} skips one. {accept} accepts when the rest are right."
+            return "Click the points in order. {accept} once the rest are right. {missing} if one is not there."
         return "Drag any point. {accept} accepts, and goes on in order. {stop} stops."
     if editor.mode is ToolMode.SCALE:
         return "Click both ends of something whose length you know. {stop} stops."
     if editor.mode is ToolMode.EDGE:
-        return "Click points to join them. Shift+click starts a branch. A click on an edge deletes it. {stop} stops."
+        if editor.scheme_commands.shape.scheme.size < 2:
+            return "Click along a limb, joint by joint. {stop} stops."
+        return "Click a point to branch from it. {accept} accepts. {add_instance} adds the next object."
     if editor.mode is ToolMode.POINT:
         return "Click to add single points. {tool_select} goes back to moving them."
     if editor.path_tool.drawing:
@@ -73,14 +75,16 @@ def _with_nothing(workflows: Workflows) -> str:
     if workflows.training.busy:
         return "Learning from your labels…"
     if (offered := workflows.frame_suggestions.suggested) and workflows.document.index not in offered:
-        return "{next_attention} goes to a frame worth labelling. {tool_draw} draws the first shape."
-    return "Press {tool_draw} and click along an outline to draw the first shape."
+        return "{next_attention} goes to a frame worth labelling. {tool_draw} draws a path, {tool_edge} a skeleton."
+    return "Press {tool_draw} and click along an outline, or {tool_edge} for a skeleton."
 
 
 def _with_shape(workflows: Workflows, shown: Instance) -> str:
     labels = workflows.document.labels
     if labels.flags[workflows.document.index] & Flag.HALF_DONE.value:
         return "Left half done. Finish it and press {accept}, or {half_done} clears the mark."
+    if shown.status is Status.LOST and is_on_its_object(shown):
+        return "Too unsure to accept. Drag the worst point. {next_doubtful} goes through the doubts."
     if shown.status is Status.LOST:
         return "Drag two or three points home, or {tool_place} to click them. {next_attention} moves on."
     if shown.status is Status.PROPOSED:
@@ -117,10 +121,12 @@ def _doubts(workflows: Workflows, shown: Instance) -> str:
 
 def _what_else(workflows: Workflows) -> str:
     document, offered = workflows.document, workflows.frame_suggestions.suggested
-    if not workflows.clips.are_videos or document.index in offered:
+    if not workflows.clips.are_videos:
         return ""
     if not _awaits_propagation(document.labels):
-        return "{next_attention} finds the worst frame."
+        return "{next_attention} finds the worst frame." + " {next_clip}: next clip." * workflows.clips.several
+    if document.index in offered:
+        return ""
     return "{next_attention} goes to a varied frame." if offered else "{propagate_range} propagates."
 
 

@@ -162,7 +162,7 @@ class Keymap(QtCore.QObject):
 
 
 class TypingGuard(QtCore.QObject):
-    """Leaves Enter and Esc to a text field that has the focus, so that finishing a note does not accept a frame."""
+    """Leaves Enter, Esc and Tab to a text field with the focus, so that finishing a note does not accept a frame."""
 
     finished = Signal()
     """The field is done with the keyboard."""
@@ -176,14 +176,11 @@ class TypingGuard(QtCore.QObject):
             new.installEventFilter(self)
 
     def eventFilter(self, field: QtCore.QObject | None, event: QtCore.QEvent | None) -> bool:
-        if isinstance(event, QtGui.QKeyEvent) and event.key() in (
-            Qt.Key.Key_Return,
-            Qt.Key.Key_Enter,
-            Qt.Key.Key_Escape,
-        ):
+        endings = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape
+        if isinstance(event, QtGui.QKeyEvent) and event.key() in (*endings, Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
             if event.type() == QtCore.QEvent.Type.ShortcutOverride:
                 event.accept()
                 return True
-            if event.type() == QtCore.QEvent.Type.KeyPress:
+            if event.type() == QtCore.QEvent.Type.KeyPress and event.key() in endings:
                 QtCore.QTimer.singleShot(0, self.finished)
         return False

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from annotator import theme
+from functools import partial
+
+from annotator import dialogs, theme
 from annotator.canvas import Canvas
 from annotator.panels import DisplayPanel, ModelPanel, PointsPanel, ReferenceInset, ThumbnailsPanel, TracksPanel
 from annotator.panels.clips import ClipsPanel
@@ -39,6 +41,7 @@ class LabelView(QtWidgets.QWidget):
         self.panels.addTab(self.model_panel, "Model")
         self.panels.addTab(_padded(DisplayPanel(self.canvas)), "Display")
         self.measurements = MeasurementsPanel(workflows)
+        self.measurements.export_requested.connect(partial(dialogs.open_measurement_export, self, workflows))
         self.panels.addTab(self.measurements, "Measure")
         self.measurement_plot = MeasurementPlot(workflows, self.timeline.scrubber)
         workflows.measuring.redefined.connect(self._offer_measurements)

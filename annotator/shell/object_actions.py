@@ -26,10 +26,10 @@ def _has_shape(w: MainWindow) -> bool:
 
 # fmt: off
 OBJECTS = Menu("Ob&jects", [
-    Command("add_instance", "&Add an object", lambda w: w.canvas.editor.add_instance(), ("Shift+O",), "plus",
-            enabled=lambda w: w.document.writable and w.document.scheme),
-    Command("duplicate_instance", "Du&plicate this object", lambda w: w.canvas.editor.duplicate_instance(),
-            ("Ctrl+Shift+D",), enabled=lambda w: _has_shape(w) and w.document.scheme),
+    Command("add_instance", "&Add an object", lambda w: w.open_set.add_object(), ("Shift+O",), "plus",
+            enabled=lambda w: w.document.writable and (w.document.scheme or w.document.shown)),
+    Command("duplicate_instance", "Du&plicate this object", lambda w: w.open_set.add_object(as_copy=True),
+            ("Ctrl+Shift+D",), enabled=_has_shape),
     Command("delete_instance", "&Delete this object from the frame",
             lambda w: w.canvas.editor.instance_commands.delete(), ("Shift+Del",), enabled=_has_shape),
     None,

@@ -94,8 +94,16 @@ class OpenSet(QtWidgets.QWidget):
 
     def accept(self, *, every_instance: bool = False) -> None:
         """Enter. It finishes what is under way before it accepts anything."""
-        if not (self.label.timeline.player.pause() or self.label.canvas.editor.finish()):
-            self.workflows.accepting.accept(every_instance=every_instance)
+        editor = self.label.canvas.editor
+        if not (self.label.timeline.player.pause() or editor.finish()):
+            self.workflows.accepting.accept(every_instance=every_instance, not_there=editor.doubt_commands.not_there)
+
+    def add_object(self, *, as_copy: bool = False) -> None:
+        """A set's first drawing is accepted first, since that makes the scheme which the next object needs."""
+        editor = self.label.canvas.editor
+        editor.finish()
+        if self.document.scheme or self.workflows.accepting.accept(stay=True):
+            (editor.duplicate_instance if as_copy else editor.add_instance)()
 
     def save(self) -> None:
         """Ctrl+S is a habit, and deserves an answer."""

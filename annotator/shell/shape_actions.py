@@ -141,9 +141,9 @@ def _toggle_review(w: MainWindow) -> None:
 
 # fmt: off
 _POINTS = [
-    _edit("occlude", "&Occluded", lambda e: e.point_commands.toggle_occluded(), keys=("Q",), icon="eye-off-outline",
+    _edit("occlude", "&Occluded", lambda e: e.toggle_occluded(), keys=("Q",), icon="eye-off-outline",
           checked=lambda e: e.point_commands.are(PointState.OCCLUDED)),
-    _edit("missing", "Mark as &missing", lambda e: e.doubt_commands.mark_missing(), keys=("Shift+H",)),
+    _edit("missing", "Mark as &missing", lambda e: e.mark_missing(), keys=("Shift+H",)),
     _edit("bring_back", "&Bring back missing points", lambda e: e.doubt_commands.bring_back(),
           lambda e: not e.scheme_commands.shape.present.all(), ("Shift+Q",)),
     _edit("confirm", "Confirm the estimate", lambda e: e.point_commands.confirm(),

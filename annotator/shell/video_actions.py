@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import os
-from pathlib import Path
-
-from aamcore.labelset import Edit
 from aamcore.support.wording import counted
 from annotator import theme
 from annotator.qt import QtWidgets
@@ -41,26 +37,12 @@ def _accept_range(w: MainWindow) -> None:
     box.open()
 
 
-def _learn_from(w: MainWindow, folder: Path | None) -> None:
-    from aamcore.tracking import LEARN_FROM
-
-    home = w.document.label_set.store.project_folder
-    listed = None
-    if folder:
-        listed = [Path(os.path.relpath(folder, home) if folder.drive == home.drive else folder).as_posix()]
-    if w.document.apply(Edit(settings={LEARN_FROM: listed}), "Choose what propagation learns from") and folder:
-        w.document.say(f"Propagation will learn from the labels in {folder.name} too.")
-
-
-def _learns_from_another(w: MainWindow) -> bool:
-    return bool(w.document.snapshot.project.settings.get("learn_from"))
-
-
 def _toggle_learning(w: MainWindow) -> None:
-    if _learns_from_another(w):
-        _learn_from(w, None)
+    teaching = w.workflows.teaching
+    if teaching.folders:
+        teaching.stop()
     else:
-        choosers.choose_folder(w, lambda folder: _learn_from(w, folder))
+        choosers.choose_folder(w, teaching.learn_from, "A folder whose labels have the same points")
 
 
 # fmt: off
@@ -77,5 +59,5 @@ CLIPS = [
             enabled=lambda w: w.workflows.clips.several),
 ]
 LEARN_FROM_FOLDER = Command("learn_from", "Propagate from another folder's labels too…", _toggle_learning,
-                            enabled=lambda w: w.document.writable, checked=_learns_from_another)
+                            enabled=lambda w: w.document.writable, checked=lambda w: w.workflows.teaching.folders)
 # fmt: on

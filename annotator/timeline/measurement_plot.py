@@ -19,14 +19,19 @@ class MeasurementPlot(QtWidgets.QWidget):
     def __init__(self, workflows: Workflows, scrubber: Scrubber) -> None:
         super().__init__()
         self._document, self._measuring, self._scrubber = workflows.document, workflows.measuring, scrubber
-        self._joined = workflows.clips.are_videos
+        self._clips = workflows.clips
         self._values, self._unit, self._limits = np.empty(0), "", (0.0, 1.0)
         self._painted: QtGui.QPixmap | None = None
         self.setFixedHeight(_HEIGHT)
         self.setAccessibleName("Measurement over time")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setVisible(False)
-        for signal in self._measuring.changed, self._measuring.redefined, self._document.track_changed:
+        for signal in (
+            self._measuring.changed,
+            self._measuring.redefined,
+            self._document.track_changed,
+            self._clips.changed,
+        ):
             signal.connect(self._take_curve)
         scrubber.scale_changed.connect(self._redraw)
         self._document.frame_changed.connect(self.update)
@@ -38,9 +43,13 @@ class MeasurementPlot(QtWidgets.QWidget):
     def _take_curve(self) -> None:
         is_wanted = self._document.key.track in self._measuring.measured
         if is_wanted:
-            self._values, self._unit = self._measuring.curve()
+            self._values, self._unit = self._measuring.curve(self._clips.current)
         self.setVisible(is_wanted)
         self._redraw()
+
+    def _why_empty(self, frame: int) -> str:
+        values, _ = self._measuring.measured[self._document.key.track]
+        return "has no scale here" if np.isfinite(values[frame, 1 + self._measuring.chosen]) else "–"
 
     def _redraw(self) -> None:
         self._painted = None
@@ -70,7 +79,7 @@ class MeasurementPlot(QtWidgets.QWidget):
         with QtGui.QPainter(self._painted) as painter:
             painter.translate(INSET, 0)
             painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing, scale.cell >= 1)
-            if self._joined or scale.cell < 1:
+            if self._clips.are_videos or scale.cell < 1:
                 painter.strokePath(
                     pg.arrayToQPath(x, y, connect="finite"), QtGui.QPen(QtGui.QColor(colours.measure), 0)
                 )
@@ -89,7 +98,11 @@ class MeasurementPlot(QtWidgets.QWidget):
         with QtGui.QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._painted_curve())
             painter.fillRect(QtCore.QRectF(self._scrubber.x_of(index) - 0.5, 0, 1, _HEIGHT), colour)
-            value = f"{self._values[index]:.4g} {self._unit}" if np.isfinite(self._values[index]) else "–"
+            value = (
+                f"{self._values[index]:.4g} {self._unit}"
+                if np.isfinite(self._values[index])
+                else self._why_empty(index)
+            )
             painter.setPen(colour)
             painter.setFont(theme.scaled_font(self.font(), 0.85))
             text = f"{measuring.measurements[measuring.chosen].name}  {value}"

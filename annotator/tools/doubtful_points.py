@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,11 +13,24 @@ from aamcore.shapes import PointState, Shape, completed
 from aamcore.support.wording import counted
 from annotator.document import Document, edits
 
+_LEAST_BELIEVED, _LEAST_BELIEVED_SHARE = 3, 0.2
+
+
+def is_on_its_object(instance: Instance) -> bool:
+    """A shape can be marked as lost for a pose that no label shows, while its firm points are where they belong."""
+    if instance.status is not Status.LOST:
+        return True
+    from aamcore.tracking import DOUBTFUL_SCORE
+
+    scores = instance.shape.scores
+    believed = 0 if scores is None else np.count_nonzero(scores[instance.shape.present] >= DOUBTFUL_SCORE)
+    return int(believed) >= max(_LEAST_BELIEVED, _LEAST_BELIEVED_SHARE * instance.shape.scheme.size)
+
 
 def least_sure_first(instance: Instance) -> list[int]:
     """The points that have a score, and that no person has placed."""
     shape = instance.shape
-    if shape.scores is None or instance.status not in (Status.PROPOSED, Status.ACCEPTED):
+    if shape.scores is None or instance.status in (Status.DRAFT, Status.LABELLED) or not is_on_its_object(instance):
         return []
     free = shape.placed
     free[list(instance.pins)] = False
@@ -45,6 +59,9 @@ class DoubtCommands:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._visited: tuple[Key, tuple[int, ...]] | None = None
+        self.not_there: defaultdict[Key, set[int]] = defaultdict(set)
+        """The points that the person has marked as missing, which a draft cannot tell from those still to be placed."""
+        document.renumbered.connect(self.not_there.clear)
 
     def next_doubtful(self) -> None:
         """Select the frame's worst point, then the next, then the absent ones. With no doubts, go through all."""
@@ -100,6 +117,7 @@ class DoubtCommands:
     def mark_missing(self) -> None:
         document = self._document
         document.finish_gesture()
+        self.not_there[document.key].update(document.selection)
         if (shown := document.shown) and shown.shape.present[list(document.selection)].any():
             self._set(shown, shown.shape.with_state(document.selection, PointState.MISSING), "Mark as missing")
 

@@ -10,6 +10,7 @@ from aamcore.labelset import Instance, Status
 from aamcore.shapes import carry
 from aamcore.support.arrays import Floats, Points
 from annotator.document import Document, Gesture
+from annotator.tools.doubtful_points import doubtful_points
 from annotator.tools.handles import Handle, SelectionBox
 from annotator.tools.pointer import Drag, Pointer
 from annotator.tools.selection import shown_shape
@@ -79,7 +80,8 @@ class PointDrag(_EditDrag):
     def _update(self, gesture: Gesture, pointer: Pointer) -> None:
         self.focus = pointer.at + self._offset
         moves, start = as_moves([self._point], self.focus[None]), gesture.start
-        unguided = start.status is Status.LOST or (start.status is Status.PROPOSED and self._document.model is None)
+        is_astray = start.status is Status.LOST and self._point not in doubtful_points(start)
+        unguided = is_astray or (start.status.is_proposal and self._document.model is None)
         gesture.drag(moves, rest=warped_to_pins(start, moves) if unguided else None)
 
 

@@ -9,12 +9,12 @@ import numpy as np
 from aamcore.shapes import editing
 from annotator.document import Document
 from annotator.tools.drags import PointDrag
-from annotator.tools.pointer import Drag, Pointer, Tool, edge_at, point_at
+from annotator.tools.pointer import Drag, Pointer, Tool, point_at
 from annotator.tools.scheme_commands import SchemeCommands
 
 
 class EdgeTool(Tool):
-    """The next edge starts from the selected point. A click where there is no point adds one."""
+    """The next edge starts from the selected point. A click where there is no point adds one, even on an edge."""
 
     def __init__(self, document: Document, scheme_commands: SchemeCommands) -> None:
         self._document, self._commands = document, scheme_commands
@@ -41,8 +41,6 @@ class EdgeTool(Tool):
             ):
                 self._commands.attempt(editing.add_edges, [(tip, point)])
             self._document.select([] if point == tip else [point])
-        elif edge := edge_at(shape, pointer):
-            self._commands.attempt(editing.delete_edges, [edge])
         else:
             change = editing.add_path(shape, np.array([pointer.at]))
             edges = (*change.scheme.edges, *([] if tip is None else [(tip, shape.scheme.size)]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from aamcore.shapes import Shape, editing
+from aamcore.shapes import PointState, Shape, editing
 from aamcore.support.arrays import Floats
 from annotator.document import Document, edits
 from annotator.qt import QtCore, QtWidgets, Signal
@@ -46,7 +46,7 @@ class Editor(QtCore.QObject):
         self.doubt_commands = DoubtCommands(document)
         self.select_tool = SelectTool(document, self.scheme_commands)
         self.path_tool = PathTool(document, self.scheme_commands)
-        self.place_tool = PlaceTool(document)
+        self.place_tool = PlaceTool(document, self.doubt_commands.not_there)
         self.edge_tool = EdgeTool(document, self.scheme_commands)
         self.in_order_tool, self.scale_tool = InOrderTool(document), ScaleTool(self._take_length)
         self.instance_commands = InstanceCommands(document)
@@ -105,9 +105,16 @@ class Editor(QtCore.QObject):
 
     def click(self, pointer: Pointer) -> None:
         self.tool.click(pointer)
-        if self.mode is ToolMode.PLACE and self.place_tool.wanted is None:
-            self.mode = ToolMode.SELECT
-        self.changed.emit()
+        self._stop_asking_if_done()
+
+    def mark_missing(self) -> None:
+        self.doubt_commands.mark_missing()
+        self._ask_for_another()
+
+    def toggle_occluded(self) -> None:
+        self.point_commands.toggle_occluded()
+        if self.point_commands.are(PointState.OCCLUDED):
+            self._ask_for_another()
 
     def finish(self) -> bool:
         """Enter: finish the path that is being drawn. False if there is none."""
@@ -173,6 +180,17 @@ class Editor(QtCore.QObject):
         if self.mode not in (ToolMode.SELECT, ToolMode.IN_ORDER):
             self.use(ToolMode.SELECT)
         self._ask_in_order()
+
+    def _ask_for_another(self) -> None:
+        """The point that a tool asked for has been dealt with by a key."""
+        if isinstance(tool := self.tool, PlaceTool | InOrderTool) and tool.wanted is not None:
+            tool.ask(tool.wanted)
+            self._stop_asking_if_done()
+
+    def _stop_asking_if_done(self) -> None:
+        if self.mode is ToolMode.PLACE and self.place_tool.wanted is None:
+            self.mode = ToolMode.SELECT
+        self.changed.emit()
 
     def _ask_in_order(self) -> None:
         if self.mode is ToolMode.IN_ORDER:

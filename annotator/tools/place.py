@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Set
+
 import numpy as np
 
-from aamcore.labelset import Instance
+from aamcore.labelset import Instance, Key
 from aamcore.shapes import Landmark, Shape
 from annotator.document import Document, Gesture, edits
 from annotator.tools.drags import as_moves, warped_to_pins
@@ -20,8 +22,8 @@ class PlaceTool(Tool):
     The point that is asked for is the selected one, so the inset shows it and the list can choose another.
     """
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, document: Document, not_there: Mapping[Key, Set[int]]) -> None:
+        self._document, self._not_there = document, not_there
 
     @property
     def wanted(self) -> int | None:
@@ -32,30 +34,34 @@ class PlaceTool(Tool):
         document = self._document
         if document.shown is None and document.scheme and document.scheme.size:
             edits.set_draft(document, blank(document.scheme), "Start a shape")
-        if document.shown and not self._ask(document.shown, -1) and self.wanted is None:
-            document.select(farthest_from_pins(document.shown))
+        if shown := document.shown:
+            selected = document.selection if self.wanted is not None else ()
+            document.select(self._next(shown, -1) or selected or farthest_from_pins(shown))
 
     def click(self, pointer: Pointer) -> None:
-        document, point = self._document, self.wanted
-        if point is None or not place_point(document, point, pointer):
-            return
-        if document.shown and not self._ask(document.shown, point):
-            document.select([])
+        point = self.wanted
+        if point is not None and place_point(self._document, point, pointer):
+            self.ask(point)
+
+    def ask(self, after: int) -> None:
+        """For the next point, if any is left."""
+        shown = self._document.shown
+        self._document.select(self._next(shown, after) if shown else [])
 
     def skip(self) -> None:
         """Leave this point as it is, and ask for another."""
         shown, point = self._document.shown, self.wanted
         if shown and point is not None:
-            following = _missing_after(shown.shape, point) if not shown.shape.present.all() else [point + 1]
+            following = self._missing_after(shown.shape, point) if not shown.shape.present.all() else [point + 1]
             self._document.select([index % shown.shape.scheme.size for index in following])
 
-    def _ask(self, shown: Instance, after: int) -> bool:
-        wanted = _missing_after(shown.shape, after)
-        if not wanted and shown.status.is_proposal and len(shown.pins) < MOST_PINS:
-            wanted = farthest_from_pins(shown)
-        if wanted:
-            self._document.select(wanted)
-        return bool(wanted)
+    def _next(self, shown: Instance, after: int) -> list[int]:
+        needs_a_pin = shown.status.is_proposal and len(shown.pins) < MOST_PINS
+        return self._missing_after(shown.shape, after) or (farthest_from_pins(shown) if needs_a_pin else [])
+
+    def _missing_after(self, shape: Shape, point: int) -> list[int]:
+        missing = np.setdiff1d(np.flatnonzero(~shape.present), list(self._not_there.get(self._document.key, ())))
+        return [*missing[missing > point].tolist(), *missing[missing < point].tolist()][:1]
 
 
 def place_point(document: Document, point: int, pointer: Pointer) -> bool:
@@ -85,8 +91,3 @@ def farthest_from_pins(shown: Instance) -> list[int]:
 def _vagueness(landmark: Landmark) -> int:
     """A "chin" is easier to find than "jaw 3" or an unnamed point, and those than an evenly spaced one."""
     return 2 if landmark.spaced else int(not landmark.name or landmark.name[-1].isdigit())
-
-
-def _missing_after(shape: Shape, point: int) -> list[int]:
-    missing = np.flatnonzero(~shape.present)
-    return [*missing[missing > point].tolist(), *missing[missing < point].tolist()][:1]

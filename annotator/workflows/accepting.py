@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Set
 from dataclasses import replace
+
+import numpy as np
 
 from aamcore import labelset
 from aamcore.labelset import Edit, Flag, Instance, Key, Status
@@ -36,8 +39,13 @@ class AcceptWorkflow(Workflow):
         document.renumbered.connect(self._end_review)
         self._arrived()
 
-    def accept(self, *, every_instance: bool = False) -> bool:
-        """Accept the selected instance, or all on the frame, and go on. False, with a message, if that may not be."""
+    def accept(
+        self, *, every_instance: bool = False, stay: bool = False, not_there: Mapping[Key, Set[int]] | None = None
+    ) -> bool:
+        """Accept the selected instance, or all on the frame, and go on. False, with a message, if that may not be.
+
+        A draft is unfinished while it lacks any point but those that are `not_there`.
+        """
         document, snapshot, index = self.document, self.document.snapshot, self.document.index
         if document.gesture:
             return False
@@ -51,8 +59,10 @@ class AcceptWorkflow(Workflow):
             each for each in document.instances if each is shown or (every_instance and each.status is not Status.LOST)
         ]
         for instance in chosen:
-            if objection := self._objection(instance):
+            to_place = _still_to_place(instance, (not_there or {}).get(Key(index, instance.track), set()))
+            if objection := self._objection(instance, len(to_place)):
                 document.go_to(index, instance.track)
+                document.select(to_place[:1] or document.selection)
                 document.say(objection)
                 return False
         if not chosen:
@@ -78,7 +88,10 @@ class AcceptWorkflow(Workflow):
                 # A proposal that was right as it stood tells the tracker nothing new.
                 if not instance.status.is_proposal or was_moved or instance.pins or instance.review.corrections:
                     self.corrected.emit(key)
-        self._go_on(index)
+        if stay:
+            self._arrived()
+        else:
+            self._go_on(index)
         self._order.note_accepted()
         return True
 
@@ -101,7 +114,7 @@ class AcceptWorkflow(Workflow):
         self._go_on(index)
         return True
 
-    def _objection(self, shown: Instance) -> str | None:
+    def _objection(self, shown: Instance, to_place: int) -> str | None:
         labels, index, shape = self.labels, self.document.index, shown.shape
         if not self.document.was_seen(shown):
             return labels.problem(index) or "This shape has not been shown yet."
@@ -117,12 +130,10 @@ class AcceptWorkflow(Workflow):
             if ours == theirs:
                 return "This drawing is unfinished: its paths are not those of the other labels."
             return f"This drawing is unfinished: it has {counted(theirs, 'point')}, and the other labels have {ours}."
-        unplaced = ~shape.present
-        if shown.label and shown.label.scheme.size == shape.scheme.size:
-            unplaced &= shown.label.present
-        if unplaced.any():
-            return f"This shape is unfinished: {counted(int(unplaced.sum()), 'point')} to go. Q marks one as occluded."
-        return None
+        if to_place:
+            advice = "Q marks one as occluded, and Shift+H as not there."
+            return f"This shape is unfinished: {counted(to_place, 'point')} to go. {advice}"
+        return None if shape.present.any() else "This shape has no points. Delete it, or place some."
 
     def _go_on(self, index: int) -> None:
         document, point = self.document, self.reviewed_point
@@ -208,3 +219,11 @@ class AcceptWorkflow(Workflow):
 
         if self.document.snapshot.conforms(shape) and (keys or base):
             self.run(f"direction {key}", "Checking the paths", work, warn, quiet=True)
+
+
+def _still_to_place(instance: Instance, not_there: Set[int]) -> list[int]:
+    """Of a draft. A point that the label beside it lacks is not asked for again."""
+    unplaced, label = ~instance.shape.present & (instance.status is Status.DRAFT), instance.label
+    if label and label.scheme.size == len(unplaced):
+        unplaced &= label.present
+    return [point for point in np.flatnonzero(unplaced).tolist() if point not in not_there]

@@ -20,6 +20,7 @@ from annotator.workflows.ranges import RangeWorkflow
 from annotator.workflows.retracking import Retracking
 from annotator.workflows.stale_proposals import StaleProposals
 from annotator.workflows.study_frames import StudyFrames
+from annotator.workflows.teaching import Teaching
 from annotator.workflows.training import Training
 from annotator.workflows.view_study import ViewStudy
 from annotator.workflows.weights import Weights
@@ -42,6 +43,7 @@ class Workflows(Workflow):
         self.proposals = ProposalWorkflow(document, jobs, self.images, self.order)
         self.fitting = FitWorkflow(document, jobs, self.images, self.proposals)
         self.propagation = Propagation(document, jobs, self.training, self.proposals, self.clips)
+        self.teaching = Teaching(document, jobs)
         self.stale_proposals = StaleProposals(document, jobs, self.propagation, self.clips)
         self.stale_proposals.changed.connect(self.proposals.renew_stale)
         self.proposals.set_enabled(self.proposals.enabled and not document.is_blind)
@@ -54,6 +56,7 @@ class Workflows(Workflow):
             Retracking(document, jobs, self.propagation, self.clips),
         )
         self.accepting.corrected.connect(self.retracking.after_accepting)
+        self.fitting.settled.connect(self.retracking.after_pinning)
         self.images.loaded.connect(self._show)
         self.images.failed.connect(self._show_unreadable)
         document.frame_changed.connect(self.images.request)
@@ -82,6 +85,7 @@ class Workflows(Workflow):
                 self.retracking,
                 self.frame_suggestions,
                 self.propagation,
+                self.teaching,
                 self.stale_proposals,
                 self.order,
                 self.fitting,

@@ -17,6 +17,7 @@ from aamcore.support.progress import Progress
 from aamcore.support.wording import counted
 from annotator.document import Document, Step
 from annotator.jobs import FrameLoader, JobRunner
+from annotator.qt import Signal
 from annotator.workflows.object_search import (
     FoundObjects,
     as_proposal,
@@ -38,6 +39,9 @@ _NOT_FOUND = "The model could not find the object here. Drag two or three points
 
 
 class FitWorkflow(Workflow):
+    settled = Signal(object, object)
+    """The `Key` of an instance whose free points have had their refit after a pin, and the pin's `Step`."""
+
     def __init__(self, document: Document, jobs: JobRunner, images: FrameLoader, proposals: ProposalWorkflow) -> None:
         super().__init__(document, jobs)
         self._images, self._proposals = images, proposals
@@ -154,6 +158,7 @@ class FitWorkflow(Workflow):
         """The free points settle on the image, as part of the step that moved the pin."""
         document, shown, search = self.document, self.document.shown_at(key), self._proposals.search
         if document.model is None or shown is None or not shown.status.is_proposal:
+            self.settled.emit(key, step)
             return
         start, pins = _start_from(shown)
         if start is None and not shown.shape.present.all():  # or the search would begin again from the pins alone
@@ -161,7 +166,8 @@ class FitWorkflow(Workflow):
 
         def store(found: Fit) -> None:
             proposal = as_proposal(found, document.scheme or shown.shape.scheme, shown.pins, shown.shape)
-            document.add_result(Edit(proposals={key: proposal}), step)
+            if document.add_result(Edit(proposals={key: proposal}), step):
+                self.settled.emit(key, step)
 
         self._run([key], lambda model, image, job: fit_one(model, image, start, pins, search, job), store, quiet=True)
 

@@ -75,7 +75,7 @@ class FrameSuggestions(Workflow):
             self.document.say("This is the only frame that needs attention.")
         self.document.go_to(target, ranked[target] if target in ranked else self._neediest_track(target))
         shape = self.document.shown.shape if ranked and self.document.shown else None
-        if shape and shape.scores is not None and self.labels.status[target] == Status.PROPOSED:
+        if shape and shape.scores is not None and Status(self.labels.status[target]).is_proposal:
             self.document.select([int(np.where(shape.present, shape.scores, 1).argmin())])
 
     def _worst_first(self) -> dict[int, str]:

@@ -41,6 +41,7 @@ class Measuring(Workflow):
     def add(self, measurement: Measurement) -> None:
         if self.document.apply(morphometry.save_measurements([*self.measurements, measurement]), "Add measurement"):
             self.choose([each.name for each in self.measurements].index(measurement.name))
+            self.document.select([])  # their box would cover the value
 
     def remove_chosen(self) -> None:
         kept = [each for place, each in enumerate(self.measurements) if place != self.chosen]
@@ -50,9 +51,12 @@ class Measuring(Workflow):
         self.chosen = place
         self.redefined.emit()
 
-    def curve(self) -> tuple[Floats, str]:
-        """The chosen measurement on each frame of the selected track, and its unit."""
-        return self.measured[self.document.key.track].in_one_unit(1 + self.chosen, self.measurements[self.chosen].kind)
+    def curve(self, clip: range) -> tuple[Floats, str]:
+        """The chosen measurement on each frame of the selected track, and its unit. It is NaN outside the clip."""
+        (values, in_mm), part = self.measured[self.document.key.track], slice(clip.start, clip.stop)
+        curve, kind = np.full(len(values), np.nan), self.measurements[self.chosen].kind
+        curve[part], unit = Measured(values[part], in_mm[part]).in_one_unit(1 + self.chosen, kind)
+        return curve, unit
 
     def listed(self, track: str, *, proposals: bool) -> Indices:
         """The frames that an exported table would have a row for."""

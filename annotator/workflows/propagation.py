@@ -71,6 +71,11 @@ class Propagation(Workflow):
     def running(self) -> bool:
         return bool(self._run or self._waiting)
 
+    @property
+    def running_on_request(self) -> bool:
+        """A run that only follows a correction leaves the person to go on correcting."""
+        return any(run and not run.is_redo for run in (self._run, *self._waiting))
+
     def choose_tracker(self, tracker: Tracker | None) -> None:
         """For the runs from now on."""
         self.tracker = tracker
@@ -219,7 +224,8 @@ class Propagation(Workflow):
             self._accept_again(run)
         elif not (run.stops and lost):
             advice = f" The object was lost on {counted(len(lost), 'frame')}: N goes there." if lost else ""
-            document.say(f"Propagated to {counted(len(run.stored), 'frame')}.{advice}")
+            frames = counted(len(run.stored), "frame")
+            document.say((f"Tracked {frames} again." if run.is_redo else f"Propagated to {frames}.") + advice)
         else:
             # The frames before the first keyframe are tracked the other way, so each end of a run may have a failure.
             failure = lost[-1]

@@ -8,6 +8,7 @@ import numpy as np
 
 from aamcore import labelset
 from aamcore.labelset import Edit, Status
+from aamcore.support.arrays import Mask
 from aamcore.support.wording import counted
 from annotator.workflows.doubts import doubtful
 from annotator.workflows.workflow import Workflow
@@ -16,7 +17,7 @@ from annotator.workflows.workflow import Workflow
 class RangeWorkflow(Workflow):
     def count_doubtful(self, span: Sequence[int] | None = None) -> int:
         """The frames of the range that could be accepted, but should be looked at first."""
-        return self._count(span or self.document.selected_frames, Status.PROPOSED)
+        return int(self._left_out(span or self.document.selected_frames, Status.PROPOSED).any(axis=0).sum())
 
     def accept(self, span: Sequence[int] | None = None, *, with_doubtful: bool = False) -> None:
         """The frames are stored and exported, but neither train the model nor anchor propagation."""
@@ -26,18 +27,19 @@ class RangeWorkflow(Workflow):
         if not span or not document.check_writable():
             return
         snapshot, began, doubts = document.snapshot, document.clock.now, doubtful(document.snapshot)
+        noun = "frame" if len(doubts) == 1 else "shape"  # on one frame, a track may be accepted and another not
         reasons = (
-            (self._count(span, Status.LOST), "where the object was lost"),
-            (0 if with_doubtful else self.count_doubtful(span), "in doubt"),
+            (int(self._left_out(span, Status.LOST).sum()), "where the object was lost"),
+            (0 if with_doubtful else int(self._left_out(span, Status.PROPOSED).sum()), "in doubt"),
         )
-        parts = [f"{counted(count, 'frame')} {why}" for count, why in reasons if count]
+        parts = [f"{counted(count, noun)} {why}" for count, why in reasons if count]
         left_out = f" Left out: {', and '.join(parts)}. N goes there." if parts else ""
         keys = (key for key in snapshot.keys_on(span) if with_doubtful or not doubts[key.track][key.frame])
 
         def store(edit: Edit) -> None:
             edited = {key.frame for key in edit.keys if document.edited_since(key, began)}
             edit = edit.without({index: document.frames.name(index) for index in edited})
-            frames = counted(len(edit.frames), "frame")
+            frames = counted(len(edit.keys), noun)
             if not edit.files:
                 document.say(f"The range has no proposals to accept.{left_out}")
             elif document.apply(edit, f"Accept {frames}"):
@@ -56,11 +58,11 @@ class RangeWorkflow(Workflow):
         elif document.apply(edit, f"Clear {frames}"):
             document.say(f"Cleared {frames}. Labels were left as they are.")
 
-    def _count(self, span: Sequence[int], status: Status) -> int:
-        """Frames on which some track is doubtful, or lost, and has this status."""
+    def _left_out(self, span: Sequence[int], status: Status) -> Mask:
+        """(tracks, frames of the span): those that are doubtful, or lost, and have this status."""
         snapshot = self.document.snapshot
         rows = [
             (snapshot.summaries[track].status == status) & (own | (status is Status.LOST))
             for track, own in doubtful(snapshot).items()
         ]
-        return int(np.any(rows, axis=0)[np.asarray(span, int)].sum())
+        return np.array(rows)[:, np.asarray(span, int)]

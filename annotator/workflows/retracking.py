@@ -28,14 +28,13 @@ class Retracking(Workflow):
         super().__init__(document, jobs)
         self._propagation, self._clips, self._before = propagation, clips, document.snapshot
         document.frames_edited.connect(self._edited)
-        document.pinned.connect(self._pinned)
 
     def after_accepting(self, key: Key) -> None:
         if not self._propagation.go_on_from(key.frame):
             self._redo(key, Step(_TEXT, None, []))
 
-    def _pinned(self, key: Key | None, step: Step) -> None:
-        if key and self.document.snapshot.pins(key):
+    def after_pinning(self, key: Key, step: Step) -> None:
+        if self.document.snapshot.pins(key):
             self._redo(key, step, _REACH_OF_A_PIN)
 
     def _edited(self, frames: list[int] | range) -> None:

@@ -143,6 +143,13 @@ class Person:
         self.come_back()
         return self.wait()
 
+    def choose_file(self, path):
+        dialog = self.dialog(QtWidgets.QFileDialog)
+        dialog.findChild(QtWidgets.QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+        self.come_back()
+        return self.wait()
+
     def leave(self):
         assert self.window.close()
         self.window.deleteLater()

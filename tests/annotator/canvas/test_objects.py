@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from aamcore.labelset import Edit, Status
+from aamcore.labelset import Edit, Proposal, Status
+from aamcore.shapes import Origin
 from annotator.canvas import point_colour
 from annotator.canvas.texts import place_texts
 from annotator.qt import QtWidgets
@@ -35,10 +38,10 @@ def test_one_object_shows_nothing_of_tracks(person, tmp_path):
 
 
 def test_a_branching_skeleton_is_drawn_and_a_second_object_is_placed_and_named(person, blank_set):
-    draw_star(person.open(blank_set)).press("Esc", "Return", "Left").wait()
+    draw_star(person.open(blank_set)).press("Shift+F2").answer("female").press("Shift+O").wait()
     assert person.document.scheme.edges == ((0, 1), (0, 2), (0, 3))
     assert len({point_colour(person.document.scheme, point) for point in range(4)}) == 4
-    person.press("Shift+F2").answer("female").press("Shift+O").click(*STAR + np.array([28, 2]))
+    person.click(*STAR + np.array([28, 2]))
     person.press("Shift+F2").answer("male").press("Return").wait()
     assert set(files_in(blank_set, "*.asf")) == {"f0.asf", "f0.male.asf"}
     assert np.allclose(person.label_set.label((0, "male")).points, STAR + np.array([28, 2]), atol=0.01)
@@ -46,10 +49,54 @@ def test_a_branching_skeleton_is_drawn_and_a_second_object_is_placed_and_named(p
     assert tree.isVisible() and [tree.topLevelItem(row).text(0) for row in range(2)] == ["female", "male"]
 
 
+def test_a_joint_that_lies_on_an_edge_is_added_and_the_edge_stays(person, blank_set):
+    scheme = draw_star(person.open(blank_set)).click(STAR[:2].mean(axis=0)).document.shown.shape.scheme
+    assert scheme.edges == ((0, 1), (0, 2), (0, 3), (3, 4))
+
+
+def test_a_point_that_is_not_there_is_passed_over_but_a_forgotten_one_is_asked_for(pair):
+    points = truth(0).points + 30
+    pair.press("Shift+O").click(points[0]).press("Shift+H", "L").click(*points[3:]).press("Esc", "Return")
+    assert (pair.document.shown.status, pair.document.selection) == (Status.DRAFT, (2,))
+    key = pair.click(points[2]).document.key
+    assert np.flatnonzero(~pair.press("Return").label_set.label(key).present).tolist() == [1]
+
+
+def test_tab_names_one_point_after_another(pair):
+    tree = pair.window.label.points_panel.tree
+    events.double_click(tree, tree.visualItemRect(tree.topLevelItem(0).child(0)).center())
+    for name, key in ("snout", "Tab"), ("ear", "Return"):
+        events.key(pair.window, "Ctrl+A")
+        events.type_text(pair.window, name)
+        pair.press(key).wait()
+    assert ([each.name for each in pair.document.scheme.landmarks[:2]], pair.document.key) == (
+        ["snout", "ear"],
+        (0, ""),
+    )
+
+
+def test_a_zoomed_view_goes_to_the_object_that_tab_selects_and_stays_under_a_click(pair):
+    viewport, male = pair.press("Z").window.canvas.viewport, truth(0).points + 17
+    before, visible = viewport.view, male[viewport.shows(male)]
+    assert 0 < len(visible) < len(male)
+    assert pair.click(visible[0]).document.key.track == "male" and viewport.view == before
+    assert viewport.shows(pair.press("Tab", "Tab").points).all()
+
+
+@pytest.mark.parametrize(("score", "others_stay"), [(0.9, True), (0.1, False)])
+def test_a_drag_takes_a_lost_shape_along_unless_its_other_points_are_believed(pair, score, others_stay):
+    lost = replace(truth(1), origin=Origin.LOST, scores=np.array([0.05, *[score] * 8]))
+    pair.document.apply(Edit(proposals={1: Proposal(lost)}), "Propagate")
+    start = pair.go_to(1).on_canvas(lost.points[0])
+    events.press(pair.window.canvas, start)
+    events.move(pair.window.canvas, pair.on_canvas(lost.points[0] + 20), events.LEFT)
+    assert (np.median(np.abs(pair.points - lost.points)) < 8) == others_stay
+
+
 def test_an_edge_is_deleted_without_touching_a_point_or_a_label(person, blank_set):
     draw_star(person.open(blank_set)).press("Esc", "Return", "Left").wait()
     before = files_in(blank_set, "*.asf")
-    person.click(STAR[[0, 3]].mean(axis=0)).press("Del", "K").click(STAR[[0, 1]].mean(axis=0))
+    person.click(STAR[[0, 3]].mean(axis=0)).press("Del").click(STAR[[0, 1]].mean(axis=0)).press("Del")
     assert (person.document.scheme.edges, person.document.scheme.size) == (((0, 2),), 4)
     person.press("Esc").document.select([3, 1, 2])
     assert person.press("Ctrl+K").document.scheme.edges == ((0, 2), (3, 1), (3, 2))

@@ -189,11 +189,13 @@ def test_a_proposal_that_is_out_of_view_is_not_accepted(labeller):
     assert labeller.press("Z", "Return").labels.label(2) is not None
 
 
-@pytest.mark.parametrize(("origin", "ringed"), [(Origin.PROPOSAL, [4]), (Origin.LOST, [])])
-def test_only_a_doubtful_point_of_a_shape_that_was_found_has_a_ring(labeller, origin, ringed):
+@pytest.mark.parametrize(
+    ("origin", "belief", "ringed"), [(Origin.PROPOSAL, 3, [4]), (Origin.LOST, 3, [4]), (Origin.LOST, 1, [])]
+)
+def test_only_a_doubtful_point_of_a_shape_on_its_object_is_marked(labeller, origin, belief, ringed):
     uncertainty = np.where(np.arange(9) == 4, 12.0, 4.0)
     labeller.press("End").wait()
-    shape = Shape(truth(2), SCHEME, origin=origin, scores=3 / uncertainty)
+    shape = Shape(truth(2), SCHEME, origin=origin, scores=belief / uncertainty)
     labeller.document.apply(Edit(proposals={2: Proposal(shape, uncertainty)}), "")
     before = screen(labeller.window.canvas)
     ring = (before != screen(run(labeller, "show_uncertainty").window.canvas)).any(axis=2)

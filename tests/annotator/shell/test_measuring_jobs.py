@@ -30,14 +30,6 @@ def choose(box, text):
     box.activated.emit(box.currentIndex())
 
 
-def save_as(person, path):
-    dialog = person.dialog(QtWidgets.QFileDialog)
-    dialog.findChild(QtWidgets.QLineEdit, "fileNameEdit").setText(str(path))
-    dialog.accept()
-    person.come_back()
-    return person.wait()
-
-
 def name_species(person):
     dialog = person.press("Shift+M").dialog()
     choose(dialog.source, "Part")
@@ -81,8 +73,9 @@ def test_a_spike_in_the_plot_leads_to_its_frame_and_the_table_is_exported(person
     table = label.measurements.table
     events.click(table.viewport(), table.visualRect(table.model().index(15, 0)).center())
     events.click(label.measurements.export)
-    save_as(person, tmp_path / "out.csv")
-    gaps = [float(row["<b>gap"]) for row in csv.DictReader((tmp_path / "out.csv").open(encoding="utf-8-sig"))]
+    written = person.dialog().folder.path / "measurements.csv"
+    person.answer("")
+    gaps = [float(row["<b>gap"]) for row in csv.DictReader(written.open(encoding="utf-8-sig"))]
     assert (document.index, len(gaps), np.argmax(gaps)) == (15, 30, 17)
     assert not person.press("Ctrl+Z").wait().window.label.measurement_plot.isVisible()
 
@@ -99,7 +92,7 @@ def test_groups_are_compared_as_a_grid_and_an_image_and_saved(fish, tmp_path):
     names = "a.svg", "b.png", "c.png", "d.png", "e.csv", "f.csv"
     for action, name in zip(page.export.findChild(QtWidgets.QMenu).actions(), names, strict=True):
         action.trigger()
-        assert save_as(fish, tmp_path / name) and (tmp_path / name).stat().st_size > 500
+        assert fish.choose_file(tmp_path / name) and (tmp_path / name).stat().st_size > 500
     assert "wide (4)" in (tmp_path / "a.svg").read_text()
     events.click(page.scatter.view.viewport(), page.scatter.place_of(*page.analysis.scores[5, :2]))
     assert fish.document.index == 5 and fish.window.labelling

@@ -108,3 +108,35 @@ def test_a_study_of_clips(person, tmp_path):
         (0, 10),
         (0, 10),
     ]
+
+    # The scale of one clip leaves the others plotted, in pixels, and Ctrl+E has them all in one table.
+    document.select([0, 2])
+    person.press("Ctrl+M").answer("gap").press("Shift+L").click((10, 10), (60, 10)).answer("5")
+    assert all(
+        np.isfinite(person.press(key).window.label.measurement_plot.place_of(document.index).y())
+        for key in ("Home", "Shift+J")
+    )
+    dialog = person.press("Ctrl+E").dialog()
+    events.click(dialog.proposals, (8, 8))
+    events.key(dialog, "Return")
+    with person.wait() and (dialog.folder.path / "measurements.csv").open(encoding="utf-8-sig") as file:
+        assert [row["unit"] for row in csv.DictReader(file)] == ["px"] * 20 + ["mm"] * 10
+
+
+def test_propagation_learns_from_the_labels_of_another_folder(person, tmp_path):
+    frames, truth = performance(24)
+    for name, part in ("earlier", frames[:12]), ("new", frames[12:]):
+        (tmp_path / name).mkdir()
+        write_video(tmp_path / name / "clip.mp4", part, 25)
+    with aamcore.LabelSet.open(tmp_path / "earlier") as labels:
+        labels.apply(Edit(labels={0: truth[0], 8: truth[8]}))
+    command = person.open(tmp_path / "new").window.keymap["learn_from"]
+    command.trigger()
+    assert "has no labels" in person.choose_file(tmp_path / "new").window.banner.label.text()
+    assert not command.isChecked()
+    command.trigger()
+    person.choose_file(tmp_path / "earlier").press("Ctrl+P").wait()
+    found = [person.document.snapshot.instance(at).shape.points for at in range(12)]
+    assert command.isChecked() and np.abs(found - np.array([each.points for each in truth[12:]])).mean() < 1.5
+    command.trigger()
+    assert not person.document.snapshot.project.settings.get("learn_from")
