@@ -11,7 +11,7 @@ from itertools import accumulate, groupby
 from pathlib import Path
 
 from aamcore.media.frames import Frames, Renumbering
-from aamcore.media.images import image_size, pixel_spacing, read_image
+from aamcore.media.images import image_size, pixel_spacing, read_image, read_preview
 from aamcore.media.kinds import TIFF_SUFFIXES, stem_of, suffix_of
 from aamcore.media.limits import check_length
 from aamcore.media.stack import Stack
@@ -139,6 +139,14 @@ class Folder(Frames):
                 yield from ((start + number, image) for number, image in self._turn_to(sequence).stream(numbers, grey))
             else:
                 yield from super().stream(range(start, start + 1), grey)
+
+    def previews(self, indices: range, side: int) -> Iterator[tuple[int, Image]]:
+        for is_still, run in groupby(indices, lambda index: self.frame_number(index) is None):
+            wanted = list(run)
+            if is_still:
+                yield from ((index, read_preview(self._still(index), side)) for index in wanted)
+            else:
+                yield from self.stream(range(wanted[0], wanted[-1] + indices.step, indices.step))
 
     def close(self) -> None:
         for sequence in self._sequences.values():

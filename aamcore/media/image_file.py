@@ -21,6 +21,10 @@ class ImageFile(ABC):
     @abstractmethod
     def size(self, frame: int) -> tuple[int, int]: ...
 
+    def preview(self, side: int) -> Image:
+        """See `Frames.previews`."""
+        return self.read(0)
+
     def count_frames(self) -> int:
         return 1
 

@@ -32,6 +32,12 @@ def read_image(path: str | os.PathLike[str]) -> Image:
         return finite(file.read(0))
 
 
+def read_preview(path: str | os.PathLike[str], side: int) -> Image:
+    """See `Frames.previews`."""
+    with closing(open_image(path)) as file:
+        return finite(file.preview(side))
+
+
 def image_size(path: str | os.PathLike[str]) -> tuple[int, int]:
     """The upright (width, height), from the header alone."""
     with closing(open_image(path)) as file:

@@ -51,6 +51,11 @@ class PictureFile(ImageFile):
             is_deep = _is_deep_colour(picture) and not getattr(picture, "is_animated", False)
             return _orientation(picture).upright(_deep_colour(self._path, picture) if is_deep else _pixels(picture))
 
+    def preview(self, side: int) -> Image:
+        with _reading(self._path):
+            self._picture.draft(None, (side, side))
+        return self.read(0)
+
     def size(self, frame: int) -> tuple[int, int]:
         with _reading(self._path):
             return _orientation(self._picture).size(*self._picture.size)

@@ -116,11 +116,12 @@ class Blends:
 def _textures(warp: Warp, exemplars: list[Exemplar], poses: list[Similarity]) -> tuple[Array, tuple[float, float]]:
     """(k, pixels, channels), each with mean 0 and variance 1; and the usual mean and deviation that they had."""
     samples = [texture_under(warp, e.image, e.points, pose, True) for e, pose in zip(exemplars, poses, strict=True)]
-    textures = np.array(np.broadcast_arrays(*samples), np.float32)
-    offsets, gains = textures.mean(axis=(1, 2), keepdims=True), textures.std(axis=(1, 2), keepdims=True)
-    textures -= offsets
-    textures /= np.where(gains > 0, gains, 1)
-    return textures, (float(np.median(offsets)), float(np.median(gains)))
+    textures = np.empty((len(samples), *max(sample.shape for sample in samples)), np.float32)
+    levels = np.array([(sample.mean(dtype=np.float32), sample.std(dtype=np.float32)) for sample in samples])
+    for texture, sample, (offset, gain) in zip(textures, samples, levels, strict=True):
+        texture[:] = (sample - offset) / (gain or 1)
+    offset, gain = np.median(levels, axis=0).tolist()
+    return textures, (offset, gain)
 
 
 def _pose_rows(exemplars: list[Exemplar], poses: list[Similarity]) -> Floats:

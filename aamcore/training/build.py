@@ -40,7 +40,8 @@ def train(
     """
     progress = progress or Progress()
     settings = settings or (base.settings if base else Settings())
-    earlier = reuse.exemplars if reuse and reuse.settings.detail == settings.detail else ()
+    cut_alike = reuse and all(getattr(reuse.settings, n) == getattr(settings, n) for n in ("detail", "finder_labels"))
+    earlier = reuse.exemplars if reuse and cut_alike else ()
     known = {(exemplar.name, exemplar.stamp): exemplar for exemplar in earlier if exemplar.name and exemplar.stamp}
     scheme, sample = base.scheme if base else None, _FinderSample(settings.finder_labels)
     for example in progress.over(examples, "Reading labels"):

@@ -73,6 +73,7 @@ class FrameLoader(QtCore.QObject):
         with self._decoding.held(index):  # the window and a job often ask for the same frame at once
             image = self.cached(index)
             if image is None:
+                self._make_room()
                 image = self.frames[index]
                 image.flags.writeable = False
                 self._keep(index, image)
@@ -96,16 +97,27 @@ class FrameLoader(QtCore.QObject):
 
     def _reach(self) -> int:
         """How many frames to read ahead. They fill half the cache at most."""
-        frame_bytes = self.cached_bytes // len(self._cache) if self._cache else 0
-        return min(AHEAD, self._capacity // (2 * frame_bytes)) if frame_bytes else AHEAD
+        return min(AHEAD, self._capacity // (2 * self._frame_bytes)) if self._frame_bytes else AHEAD
+
+    @property
+    def _frame_bytes(self) -> int:
+        return self.cached_bytes // len(self._cache) if self._cache else 0
+
+    def _make_room(self) -> None:
+        """Before decoding, which takes twice the picture's memory for a moment."""
+        with self._lock:
+            self._trim(self._capacity - self._frame_bytes)
 
     def _keep(self, index: int, image: Image) -> None:
         with self._lock:
             if index not in self._cache:
                 self._cache[index] = image
                 self.cached_bytes += image.nbytes
-            while self.cached_bytes > self._capacity and len(self._cache) > 1:
-                self.cached_bytes -= self._cache.popitem(last=False)[1].nbytes
+            self._trim(self._capacity)
+
+    def _trim(self, most: int) -> None:
+        while self.cached_bytes > most and len(self._cache) > 1:
+            self.cached_bytes -= self._cache.popitem(last=False)[1].nbytes
 
     def _work(self) -> None:
         lower_thread_priority(LOADER_NICENESS)

@@ -68,7 +68,7 @@ class Thumbnailer(QtCore.QObject):
             while span:
                 progress.check()
                 try:
-                    for frame, image in self._images.frames.stream(span):
+                    for frame, image in self._images.frames.previews(span, 3 * self._size.width()):
                         yield frame, small_picture(image, self._size)
                         span = span[1:]
                 except (AamError, OSError):

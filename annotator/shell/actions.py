@@ -191,7 +191,7 @@ MODEL = Menu("&Model", [
     None,
     Command("load_model", "L&oad a model…", lambda w: w.label.model_panel.load_model(), needs=SET),
     Command("save_model", "&Save the model…", lambda w: w.label.model_panel.save_model(), needs=SET,
-            enabled=lambda w: w.document.model),
+            enabled=lambda w: w.document.model and not w.workflows.training.preliminary),
 ])
 
 VIEW = Menu("&View", [

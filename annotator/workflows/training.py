@@ -29,6 +29,8 @@ _DELAY_MS = 30
 """Time for the window to paint the frame, before training competes with it for the interpreter."""
 _REST_MS = 120
 """A label that is changed may be changed again at once, as by a held key. It is learnt once it is left alone."""
+_MANY_LABELS, _FIRST_LABELS = 16, 4
+"""Pretrained features take so long on many labels that a preliminary finder learns a few of them first."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class _Outcome(NamedTuple):
     problems: Problems | None = None
     lacking: str | None = None
     """The features that were asked for, if their weights have yet to be downloaded."""
+    preliminary: bool = False
 
 
 class Training(Workflow):
@@ -65,6 +68,8 @@ class Training(Workflow):
         weights.arrived.connect(self._restart)
         self.automatic: bool = self.document.label_set.recall("retrain automatically", True)
         self.error: str | None = None
+        self.preliminary = False
+        """The model's finder has learnt only a few of the labels. The whole training is under way."""
         self._base = BaseModel.of(document.label_set)
         self._bases = [self._base] if self._base else []
         """All that this set has had since it was opened, since undo may bring any back."""
@@ -126,7 +131,7 @@ class Training(Workflow):
             self.changed.emit()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        if model := self.document.model:
+        if (model := self.document.model) and not self.preliminary:
             self.run(
                 f"save {path}",
                 "Saving the model",
@@ -211,6 +216,7 @@ class Training(Workflow):
                 document.say("There is nothing to learn from yet. Label an image first.")
             return
         current, current_base, scheme = document.model, document.base_model, labels.scheme
+        reusable = None if self.preliminary else current
         count_before, self._label_count = self._label_count, labels.label_count
 
         def work(progress: Progress) -> _Outcome:
@@ -224,10 +230,14 @@ class Training(Workflow):
             if features is None:  # labelling does not wait for a download
                 features, lacking = backbone.BUILT_IN, settings.features
                 settings = replace(settings, features=features)
-            reuse = current if current and features_of(current) == features else None
+            reuse = reusable if reusable and features_of(reusable) == features else None
             is_alike = reuse and (reuse.scheme, reuse.settings, current_base) == (scheme, settings, start)
             if reuse and is_alike and not asked and not _compare(reuse, labels):
                 return _Outcome(reuse, start, warning, lacking=lacking)
+
+            is_slow = features != backbone.BUILT_IN and len(labels.keyframe_keys) > _MANY_LABELS
+            if preliminary := is_slow and not (current or start):
+                settings = replace(settings, finder_labels=_FIRST_LABELS)
 
             def train(examples: list[Example]) -> Model | None:
                 if not (examples or start):
@@ -235,7 +245,7 @@ class Training(Workflow):
                 return aamcore.train(examples, base=start, settings=settings, reuse=reuse, progress=progress)
 
             model, problems = with_readable_examples(labels, train)
-            return _Outcome(model, start, warning, problems, lacking)
+            return _Outcome(model, start, warning, problems, lacking, preliminary)
 
         self.run(
             "train",
@@ -251,8 +261,10 @@ class Training(Workflow):
 
     def _trained(self, outcome: _Outcome) -> None:
         document, self.error = self.document, outcome.warning
+        replaced, self.preliminary = None if self.preliminary else document.model, outcome.preliminary
+        self._again |= outcome.preliminary
         if outcome.model is not document.model:
-            document.set_models(outcome.model, document.model or document.previous_model, outcome.base)
+            document.set_models(outcome.model, replaced or document.previous_model, outcome.base)
         if outcome.problems:
             document.note_problems(outcome.problems)
         self._weights.after_training(outcome.lacking)

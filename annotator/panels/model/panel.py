@@ -107,7 +107,7 @@ class ModelPanel(QtWidgets.QScrollArea):
         self.features.setVisible(lacks_weights)
         self.download.setVisible(lacks_weights and not self._weights.busy)
         self.retrain.setEnabled(bool(model or stale.added))
-        self.save.setEnabled(model is not None)
+        self.save.setEnabled(model is not None and not training.preliminary)
         if self.list_labels.isChecked():
             self._list({**news, "": stale.trained})
         self.held_out.refresh()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from aamcore import evaluation
 from aamcore.evaluation import Evaluation, Plot
 from aamcore.fitting import Search
-from aamcore.model import Model
+from aamcore.model import Model, Settings
 from aamcore.shapes import Example
 from aamcore.support.progress import Progress
 from annotator import theme
@@ -28,6 +28,7 @@ _HEADLINES = ("point_to_point", "point_to_curve", "relative_error", "overlap", "
 
 class _Subject(NamedTuple):
     model: Model
+    settings: Settings
     examples: list[Example]
     search: Search | None
     starts: str
@@ -52,7 +53,7 @@ def _cross_validate(subject: _Subject, folds: int | None, progress: Progress) ->
     result = evaluation.cross_validate(
         evaluation.grouped(subject.examples, subject.groups) if subject.groups else subject.examples,
         folds=folds,
-        settings=model.settings,
+        settings=subject.settings,
         base=model.retrained(inherited) if inherited else None,
         starts=subject.starts,
         search=subject.search,
@@ -171,7 +172,8 @@ class EvaluationPage(Page):
 
     def _subject(self, model: Model, examples: list[Example]) -> _Subject:
         starts, search = _STARTS[self.starts.currentText()], self.workflows.proposals.search
-        return _Subject(model, examples, search, starts, self.groups.text().strip())
+        settings = self.workflows.training.settings if self.workflows.training.preliminary else model.settings
+        return _Subject(model, settings, examples, search, starts, self.groups.text().strip())
 
     def _choose(self) -> None:
         self.stop()

@@ -175,6 +175,13 @@ def test_a_finder_that_gains_and_loses_labels_is_the_one_that_learns_them_afresh
     assert again.token == afresh.token != portraits.model().token
 
 
+def test_a_finder_that_may_learn_more_labels_than_the_last_does_so():
+    examples = [dataclasses.replace(each, name=str(row), stamp="1") for row, each in enumerate(faces()[:3])]
+    few = aamcore.train(examples, settings=aamcore.Settings(finder_labels=1))
+    taught = [len(each.known("finder").finder.sums.taught) for each in (few, aamcore.train(examples, reuse=few))]
+    assert taught == [1, 3]
+
+
 def test_a_model_is_frozen_and_can_go_to_another_process():
     with pytest.raises(dataclasses.FrozenInstanceError):
         portraits.model(1).calibration = None

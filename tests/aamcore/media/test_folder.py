@@ -1,4 +1,5 @@
 import numpy as np
+import PIL.Image
 import pytest
 
 from aamcore.formats import label_name
@@ -105,3 +106,14 @@ def test_nothing_to_open(tmp_path):
         open_frames(tmp_path)
     with pytest.raises(MediaError, match="does not exist"):
         open_frames(tmp_path / "gone")
+
+
+def test_previews_of_large_jpegs_are_small_and_upright_and_the_rest_are_whole(tmp_path):
+    photo, turned = np.zeros((400, 800), np.uint8), PIL.Image.Exif()
+    photo[:, :400], turned[PIL.Image.ExifTags.Base.Orientation] = 200, 6
+    PIL.Image.fromarray(photo).save(tmp_path / "a.jpg", exif=turned)
+    PIL.Image.fromarray(photo).save(tmp_path / "b.png")
+    with open_frames(tmp_path) as frames:
+        previews = dict(frames.previews(range(2), 100))
+        assert np.abs(previews[0].astype(int) - frames[0][::4, ::4]).max() < 8
+        assert np.array_equal(previews[1], photo)

@@ -10,6 +10,7 @@ from aamcore.labelset import Flag, Status, export_labels
 from aamcore.shapes import PointState, Scheme, Shape, editing
 from aamcore.support.errors import ModelError
 from annotator.document import edits
+from annotator.workflows import training as training_module
 from tests.aamcore.labelset.sets import SIZE, make_folder, picture, truth
 
 
@@ -178,3 +179,15 @@ def test_a_label_that_is_changed_again_and_again_is_learnt_once(bench, monkeypat
         edits.move_points(bench.document, {0: (x, 50)})
     (exemplar,) = (each for each in bench.wait().document.model.exemplars if each.name == "0.png")
     assert (len(trained), exemplar.shape.points[0, 0]) == (1, 34)
+
+
+def test_a_large_set_proposes_from_a_few_labels_while_it_learns_the_rest(open_bench, folder, monkeypatch):
+    monkeypatch.setattr(training_module, "features_at_hand", lambda wanted: wanted)
+    monkeypatch.setattr(training_module, "_MANY_LABELS", 2)
+    monkeypatch.setattr(training_module, "_FIRST_LABELS", 1)
+    bench, stages = open_bench(folder), []
+    document, training = bench.document, bench.workflows.training
+    document.model_changed.connect(lambda: stages.append((document.model.settings.finder_labels, training.preliminary)))
+    bench.wait()
+    assert stages == [(1, True), (aamcore.Settings().finder_labels, False)]
+    assert document.previous_model is None
