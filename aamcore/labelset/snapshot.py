@@ -257,7 +257,7 @@ class Snapshot:
     def image(self, index: int) -> Image:
         """As `frames[index]`, but the error says which frame it was."""
         try:
-            return self.frames[index]
+            return self.frames.read_in_background(index)
         except FileError as error:
             unreadable = UnreadableFrame(error.path, error.cause, error.line)
             unreadable.index = index

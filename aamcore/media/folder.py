@@ -71,7 +71,7 @@ class Folder(Frames):
         self._failures = {name: error for name, error in sequences.items() if isinstance(error, MediaError)}
         lengths = (len(self._sequences[name]) if name in self._sequences else 1 for name in hosts)
         self._starts = list(accumulate(lengths, initial=0))
-        self._current: Frames | None = None
+        self._open: list[Frames | None] = [None, None]
         self._sizes: dict[int, tuple[str, tuple[int, int]]] = {}
         check_length(path, len(self))
 
@@ -136,9 +136,14 @@ class Folder(Frames):
             wanted, start = list(run), self._starts[place]
             if sequence := self._sequences.get(self._hosts[place]):
                 numbers = range(wanted[0] - start, wanted[-1] - start + indices.step, indices.step)
-                yield from ((start + number, image) for number, image in self._turn_to(sequence).stream(numbers, grey))
+                for number, image in self._turn_to(sequence, background=True).stream(numbers, grey):
+                    yield start + number, image
             else:
                 yield from super().stream(range(start, start + 1), grey)
+
+    def read_in_background(self, index: int) -> Image:
+        sequence, number = self._within(index)
+        return self._turn_to(sequence, background=True).read_in_background(number) if sequence else self[index]
 
     def previews(self, indices: range, side: int) -> Iterator[tuple[int, Image]]:
         for is_still, run in groupby(indices, lambda index: self.frame_number(index) is None):
@@ -158,10 +163,10 @@ class Folder(Frames):
             return read_image(self._still(index))
         return self._turn_to(sequence)[number]
 
-    def _turn_to(self, sequence: Frames) -> Frames:
-        """Only one file at a time is open and has a cache."""
-        previous, self._current = self._current, sequence
-        if previous and previous is not sequence:
+    def _turn_to(self, sequence: Frames, *, background: bool = False) -> Frames:
+        """Only two files at a time are open and have a cache: the one in view, and the one that a job reads."""
+        previous, self._open[background] = self._open[background], sequence
+        if previous and previous not in self._open:
             previous.close()
         return sequence
 

@@ -73,6 +73,10 @@ class Frames(ABC):
             image = self[index]
             yield index, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if grey and image.ndim == 3 else image
 
+    def read_in_background(self, index: int) -> Image:
+        """As `frames[index]`, for a job that reads chosen frames. It leaves the decoder of `frames[i]` in place."""
+        return self[index]
+
     def previews(self, indices: range, side: int) -> Iterator[tuple[int, Image]]:
         """As `stream`, but a JPEG is decoded at a smaller size, with sides of at least `side`, which is far quicker."""
         return self.stream(indices)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import av
@@ -95,6 +96,25 @@ class Reader:
                 self._cache.popitem(last=False)
 
 
+class SharedReader:
+    """A reader for any thread, which opens when it is needed."""
+
+    def __init__(self, opened: Callable[[], Reader]) -> None:
+        self._opened, self._lock = opened, threading.Lock()
+        self._reader: Reader | None = None
+
+    def image(self, number: int) -> Image:
+        with self._lock:
+            self._reader = self._reader or self._opened()
+            return self._reader.image(number)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._reader:
+                self._reader.close()
+            self._reader = None
+
+
 class Video(Frames):
     is_sequence = True
 
@@ -105,8 +125,10 @@ class Video(Frames):
             self._look, self._index = Look(first), build_index(path, first)
         duration = float(self._index.times[-1])
         self.fps = (len(self) - 1) / duration if duration > 0 else DEFAULT_FPS
-        self._lock = threading.Lock()
-        self._reader: Reader | None = None
+        self._foreground, self._background = (
+            SharedReader(partial(Reader, path, self._index, self._look, cache_bytes))
+            for cache_bytes in (CACHE_BYTES, 0)
+        )
 
     def __len__(self) -> int:
         return len(self._index.times)
@@ -124,9 +146,12 @@ class Video(Frames):
         return self._index.renumbering
 
     def _read(self, index: int) -> Image:
-        with self._lock, reading(self.path):
-            self._reader = self._reader or Reader(self.path, self._index, self._look, CACHE_BYTES)
-            return self._reader.image(index)
+        with reading(self.path):
+            return self._foreground.image(index)
+
+    def read_in_background(self, index: int) -> Image:
+        with reading(self.path):
+            return self._background.image(range(len(self))[index])
 
     def stream(self, indices: range, grey: bool = False) -> Iterator[tuple[int, Image]]:
         if indices and not (0 <= indices[0] < len(self) and 0 <= indices[-1] < len(self)):
@@ -137,10 +162,8 @@ class Video(Frames):
                 yield index, reader.image(index, grey)
 
     def close(self) -> None:
-        with self._lock:
-            if self._reader:
-                self._reader.close()
-            self._reader = None
+        self._foreground.close()
+        self._background.close()
 
 
 def first_picture(path: Path) -> av.VideoFrame:

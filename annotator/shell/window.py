@@ -182,6 +182,7 @@ class MainWindow(QtWidgets.QMainWindow):
     def _adopt(self, labels: LabelSet) -> None:
         self.current_set = current_set = OpenSet(labels, self.jobs, self.keymap)
         self._pages.addWidget(current_set)
+        self.status.message.clear()
         current_set.changed.connect(self._show_state)
         current_set.label_view_wanted.connect(self.keymap["view_label"].trigger)
         self.document.message.connect(self.status.say)

@@ -143,7 +143,7 @@ class Timeline(QtWidgets.QWidget):
         for status, label in self._counts.items():
             label.say(label.glyph, f"{counts[status]:,} {label.glyph.word.lower()}")
             label.setVisible(bool(counts[status]) or status == Status.LABELLED)
-        offered = len(self._attention.suggested)
+        offered = sum(index in clip for index in self._attention.suggested)
         self._offered.say(OFFERED, f"{offered} offered")
         self._offered.setVisible(offered > 0)
         self._confidence.setVisible(bool(counts[Status.PROPOSED] or counts[Status.LOST]))

@@ -30,7 +30,8 @@ _DELAY_MS = 30
 _REST_MS = 120
 """A label that is changed may be changed again at once, as by a held key. It is learnt once it is left alone."""
 _MANY_LABELS, _FIRST_LABELS = 16, 4
-"""Pretrained features take so long on many labels that a preliminary finder learns a few of them first."""
+"""Pretrained features take so long on many labels that a preliminary model comes first: of about the first
+number, with a finder of the second."""
 
 
 @dataclass(frozen=True)
@@ -242,7 +243,8 @@ class Training(Workflow):
             def train(examples: list[Example]) -> Model | None:
                 if not (examples or start):
                     return None
-                return aamcore.train(examples, base=start, settings=settings, reuse=reuse, progress=progress)
+                some = examples[:: max(len(examples) // _MANY_LABELS, 1)] if preliminary else examples
+                return aamcore.train(some, base=start, settings=settings, reuse=reuse, progress=progress)
 
             model, problems = with_readable_examples(labels, train)
             return _Outcome(model, start, warning, problems, lacking, preliminary)

@@ -4,6 +4,7 @@ import pytest
 
 from aamcore.formats import label_name
 from aamcore.media import IGNORE_MARK, open_frames
+from aamcore.media.video_decoder import Decoder
 from aamcore.support.errors import MediaError
 from tests.aamcore.media.makers import number_on, numbered, save, write_clip, write_dicom
 
@@ -117,3 +118,15 @@ def test_previews_of_large_jpegs_are_small_and_upright_and_the_rest_are_whole(tm
         previews = dict(frames.previews(range(2), 100))
         assert np.abs(previews[0].astype(int) - frames[0][::4, ::4]).max() < 8
         assert np.array_equal(previews[1], photo)
+
+
+def test_a_job_that_reads_elsewhere_does_not_make_the_frames_in_view_seek(tmp_path, monkeypatch):
+    for name, first in ("a", 0), ("b", 40):
+        write_clip(tmp_path / f"{name}.mp4", map(numbered, range(first, first + 40)))
+    starts, start = [], Decoder._start
+    monkeypatch.setattr(Decoder, "_start", lambda decoder, key: starts.append(key) or start(decoder, key))
+    with open_frames(tmp_path) as frames:
+        for step, elsewhere in enumerate([0, 1, 2, 3, 40, 41, 42, 43]):
+            assert number_on(frames[30 + step]) == 30 + step
+            assert number_on(frames.read_in_background(elsewhere)) == elsewhere
+    assert len(starts) == 3

@@ -245,7 +245,10 @@ def test_the_cache_is_capped(tmp_path, monkeypatch):
     monkeypatch.setattr("aamcore.media.video.CACHE_BYTES", 50_000)
     frames = open_frames(clip(tmp_path))
     assert [number_on(frames[index]) for index in reversed(range(COUNT))] == list(reversed(range(COUNT)))
-    assert sum(plane.buffer_size for picture in frames._reader._cache.values() for plane in picture.planes) <= 50_000
+    assert (
+        sum(plane.buffer_size for picture in frames._foreground._reader._cache.values() for plane in picture.planes)
+        <= 50_000
+    )
 
 
 def test_a_video_that_cannot_open_says_so(tmp_path):
