@@ -20,7 +20,7 @@ from aamcore.fitting.result import MEAN_OVER_MEDIAN, Fit
 from aamcore.geometry import Similarity, diagonal
 from aamcore.model import FINEST_SIZE, SIZES, FeaturePyramid, Model, checked_image
 from aamcore.shapes import FARTHEST
-from aamcore.support.arrays import Image, Points
+from aamcore.support.arrays import Floats, Image, Points
 from aamcore.support.errors import ShapeError
 from aamcore.support.parallel import serial_blas
 
@@ -208,14 +208,14 @@ def _patch_steps(
         0 < len(pins) < model.scheme.size / 4 and pins.farthest(start) == 0
     )
     search = yield from _descend(model, features, near, pins, close)
-    if (score := search.score(search.ncc())) < _RESTART_SHARE * calibration.usual_score:
+    if (score := search.score(ncc := search.ncc())) < _RESTART_SHARE * calibration.usual_score:
         other, reached = best_start(model, features, starts_around(near), pins)
         if reached > penalised_score(search) + _CLEARLY_BETTER:
             search = yield from _descend(model, features, other, pins)
-            score = search.score(search.ncc())
+            score = search.score(ncc := search.ncc())
     if calibration.finest:
         yield from search.level(FINEST_SIZE, _QUICK_ITERATIONS)
-    return _result(search), score
+    return _result(search, None if calibration.finest else ncc), score
 
 
 def _descend(
@@ -230,8 +230,8 @@ def _descend(
     return search
 
 
-def _result(search: GaussNewtonFitter) -> Fit:
-    model, calibration, ncc = search.model, calibrated(search.model), search.ncc()
+def _result(search: GaussNewtonFitter, ncc: Floats | None = None) -> Fit:
+    model, calibration, ncc = search.model, calibrated(search.model), search.ncc() if ncc is None else ncc
     score, points = search.score(ncc), search.points
     uncertainty = calibration.uncertainty(ncc, score) * search.pose.scale
     if search.pins:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aamcore.geometry import Similarity, diagonal
-from aamcore.imaging import HUES, ORIENTATIONS, Features, Pyramid, cut, has_colour
+from aamcore.imaging import HUES, ORIENTATIONS, Features, Pyramid, cut, has_colour, shrink
 from aamcore.support.arrays import Array, Image, Mask, Points
 
 SIDE = 4
@@ -16,6 +16,8 @@ GRID = (3.1 * (np.mgrid[:SIDE, :SIDE].reshape(2, -1).T[:, ::-1] - (SIDE - 1) / 2
 EDGE_VALUES = len(GRID) * ORIENTATIONS
 PATCH_VALUES = EDGE_VALUES + len(GRID) * HUES
 _BORDER = 12
+_AMPLE_SIZE = 512
+"""Twice the finest search. Down to this diagonal, a quicker and rougher reduction than the pyramid's loses nothing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,9 @@ class FeaturePyramid:
         if around is not None:
             reach = 0.6 * diagonal(around)
             image, placement = cut(image, around.min(axis=0) - reach, around.max(axis=0) + reach)
+            if (halvings := int(np.log2(max(diagonal(around) / _AMPLE_SIZE, 1)))) > 0:
+                image, into = shrink(image, 0.5**halvings)
+                placement = into @ placement
         self.colour = colour and has_colour(image)
         self.pyramid = Pyramid(image, placement)
 

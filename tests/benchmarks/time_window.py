@@ -1,10 +1,12 @@
 """How the whole window feels: from a key or mouse event to the paint, at 1920x1080, while a video is propagated."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import av
 import cv2
@@ -159,6 +161,17 @@ def going_on(person, folder):
     return Timing("Enter, until the next proposal is painted", "window", "sample faces", max(laps), 0.05, "worst of 12")
 
 
+def reopening(person, folder):
+    """A set of real faces, all but the first few of them labelled."""
+    for label in sorted(folder.glob("*.asf"))[:6]:
+        label.unlink()
+    began, what = time.perf_counter(), f"{len(list(folder.glob('*.asf')))} labelled faces"
+    person.window.open(folder)
+    wait_until(lambda: person.window.current_set and person.document.shown)
+    yield Timing("Open a set, until the first proposal", "window", what, time.perf_counter() - began, 5)
+    person.window.close_set()
+
+
 def measure(scratch, real_data):
     small, large = sample_sets.copy("talking", scratch / "talking"), enlarged_clip(scratch / "1080p")
     faces = sample_sets.copy("faces", scratch / "faces")
@@ -172,6 +185,9 @@ def measure(scratch, real_data):
     for label in sorted(few.glob("*.asf"))[5:]:
         label.unlink()
     yield going_on(person, few)
+    if real_data:
+        person.window.close_set()
+        yield from reopening(person, Path(shutil.copytree(real_data / "stills/faces", scratch / "real")))
     yield from while_propagating(person, small, "sample clip")
     yield from while_propagating(person, large, "1080p H.264")
     for count in 100, 100_000:

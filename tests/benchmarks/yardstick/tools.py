@@ -15,17 +15,17 @@ from protocol import Clip, Label, Points, diagonal, mean_shape, rough_start
 class Aamcore:
     """This project, through its public API, with default settings."""
 
-    def __init__(self) -> None:
+    def __init__(self, **options) -> None:
         import aamcore
 
-        self.api = aamcore
+        self.api, self.options = aamcore, options
 
     def load(self, label: Label):
         return self.api.read_image(label.host)
 
     def train(self, images: list, labels: list[Label]):
         shapes = [self.api.read_shape(label.asf) for label in labels]
-        return self.api.train([self.api.Example(image, shape) for image, shape in zip(images, shapes, strict=False)])
+        return self.api.train(list(map(self.api.Example, images, shapes)), **self.options)
 
     def fit(self, model, image, start: Points | None) -> Points:
         return self.api.fit(model, image, start=start).points
@@ -174,6 +174,7 @@ def between(clip: Clip, index: int) -> Points:
 
 TOOLS = {
     "aamcore": Aamcore,
+    "aamcore-aided": lambda: Aamcore(finder=False),
     "aamcore-classic": Classic,
     "menpofit-dsift": lambda: Menpofit(patches=True),
     "menpofit-dsift3": lambda: Menpofit(patches=True, levels=Menpofit.THREE_SCALES),
