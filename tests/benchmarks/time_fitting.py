@@ -32,10 +32,14 @@ def varied(examples, count):
 def training(examples, about, budget):
     """Each once, from a cold cache, since a second time would find its features there."""
     models = []
-    CACHE.clear()
-    yield Timing("Train", "API", about, seconds(lambda: models.append(aamcore.train(examples[:-1]))), budget)
-    CACHE.clear()
-    yield Timing("Learn one more label", "API", about, seconds(partial(aamcore.train, examples, reuse=models[0])), 0.5)
+
+    def train(count):
+        CACHE.clear()
+        return seconds(lambda: models.append(aamcore.train(examples[:count], reuse=models[-1] if models else None)))
+
+    first, *laps = map(train, range(len(examples) - 3, len(examples) + 1))
+    yield Timing("Train", "API", about, first, budget)
+    yield Timing("Learn one more label", "API", about, np.median(laps), 0.5, f"the slowest of 3 took {max(laps):.2f} s")
     return models[0]
 
 
@@ -63,16 +67,16 @@ def fitting(model, image, truth, about, slack=1, loose=False):
 def measure(scratch, real_data):
     faces = loaded(sample_sets.folder("faces"))
     aamcore.train(faces[:2])
-    model = yield from training(faces[:11], "10 sample faces", 5)
+    model = yield from training(faces[:13], "10 sample faces", 5)
     image, truth = faces[-1].image, faces[-1].shape.points
     yield from fitting(model, huge(image), truth * 13 + 6, "24 megapixels", 5)
-    yield from training(list(varied(faces, 1001)), "1,000 stretched sample faces", 30)
+    yield from training(list(varied(faces, 1003)), "1,000 stretched sample faces", 30)
     lizards = loaded(sample_sets.folder("lizards"))
-    model = yield from training(lizards[:11], "10 sample lizards", 5)
+    model = yield from training(lizards[:12], "9 sample lizards", 5)
     yield from fitting(model, lizards[0].image, lizards[0].shape.points, "a sample lizard", loose=True)
     if real_data:
         real = loaded(real_data / "stills/faces")
-        model = yield from training(real[:201], "200 real faces", 25)
+        model = yield from training(real[:203], "200 real faces", 25)
         yield from fitting(model, real[-1].image, real[-1].shape.points, "a real face, 640×480")
         yield Timing(
             "Save a model", "API", "200 real faces", seconds(partial(aamcore.save_model, model, scratch / "m")), 1
