@@ -230,7 +230,7 @@ class GraphTracker:
     def _target(self, index: int, points: Points) -> Points | None:
         """Where the track, now at `points`, must be on this frame."""
         if index in self.inputs.keyframes:
-            return self.inputs.points(index)
+            return np.where(self.inputs.keyframes[index].present[:, None], self.inputs.points(index), points)
         if index in self.inputs.pins:
             return self.inputs.pinned(index, TrackedFit(points, 1.0)).points
         if index in self._beside:

@@ -16,7 +16,7 @@ class HeatmapSettings:
     margin: float = 34
     """Round the point that lies farthest out, so that a limb has room to swing."""
     views: int = 24
-    """Crops that are learnt, at least. Each keyframe gives two or more."""
+    """Crops that are learnt, at least. Each keyframe gives two or more. An object with limbs gets twice as many."""
     most_keyframes: int = 32
     jitter: float = 0.08
     """Of a training crop, in log size and angle: about the error of a tracked pose."""
@@ -27,6 +27,9 @@ class HeatmapSettings:
     """Cells that are learnt from each crop round the points, and as many anywhere."""
     peak_width: float = 3
     """The σ of the peak that a heatmap is taught. The finder's is wider, since it must serve unlike images."""
+    smoothing: float = 2.4
+    smoothing_gain: float = 1.3
+    """The σ by which heatmaps are blurred, since their noise is finer than their peaks; and what restores the peaks."""
     most_points: int = 80
     """That get a heatmap. A shape with more is only checked."""
     sharpness: float = 8
@@ -44,19 +47,22 @@ class HeatmapSettings:
     """The σ of a right peak about the true place."""
     flow_odds: float = 1
     """That the flow's place is right, against the keyframes' layout, before the picture is seen."""
-    exclusion: float = 2.5
-    claim_width: float = 5
-    """What it costs a point, in log odds, to lie within about this σ of a peak that is another point's."""
+    exclusion: tuple[float, float] = (2.5, 5)
+    claim_width: tuple[float, float] = (5, 10)
+    """What it costs a point, in log odds, to lie within about this σ of a peak that is another point's. The second
+    of each is for two limbs: a folded wing suits both tips, and must not keep one from the wing that is spread."""
     stride: float = 14
     """The σ of a point's step where flow cannot follow it."""
     least_slip: float = 1e-4
     """The chance that a point leaves a place where the picture has not changed."""
+    fresh: float = 0.03
+    """A look counts in full where that chance is at least this, over the point's candidates."""
 
     agreement: tuple[float, float] = (0.6, 0.9)
     """As the heat at the flow's place rises between these shares of its peak's, that place is kept as it is."""
     usual_miss: float = 22
     """Of a point that is on the wrong peak."""
-    dispute: float = 0.45
+    dispute: float = 0.25
     """The share of a weak peak's distance from the flow's place that is added to its expected error."""
 
     change: float = 0.06
@@ -68,6 +74,11 @@ class HeatmapSettings:
 
     setback: float = 0.9
     """A match under this share of the recent ones has the crop tried in the flow's pose too."""
+    turns: tuple[float, ...] = (0.7, -0.7, 1.4, -1.4)
+    turn_every: int = 4
+    upright: float = 0.82
+    """With a match under this, one look in so many also tries the crop turned by the next of these angles.
+    A crop that has settled along a spread wing matches well enough to stay there."""
     zoom_rate: float = 0.1
     """The share of the way to the flow's size that a crop goes at each look."""
     faint: float = 0.3

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -54,6 +55,7 @@ class HeatmapTracker:
         self._latest: tuple[int, Crop | None, WatchedRegion] | None = None
         """The frame that was looked at last, its crop if it held the object, and how it looked."""
         self._usual_match = 1.0
+        self._turns = cycle([each for turn in HEATMAPS.turns for each in (*[0] * (HEATMAPS.turn_every - 1), turn)])
 
     def restart(self) -> None:
         self._looks, self._latest = {}, None
@@ -154,14 +156,16 @@ class HeatmapTracker:
         if is_gone:
             return
         if before and earlier:
-            places, steps = _linked(before, earlier, crop, np.column_stack([at_flow, peaks]))
+            places, steps, news = _linked(before, earlier, crop, np.column_stack([at_flow, peaks]))
         else:
             places, steps = np.column_stack([at_flow, peaks, peaks[:, : HEATMAPS.carried]]), None
+            news = np.ones((len(places), 1))
         heat = crop.read(crop.maps.heat, places)
         variance = (errors * crop.into.scale)[:, None] ** 2 + HEATMAPS.peak_error**2
         by_flow = np.exp(-0.5 * np.abs(places - at_flow[:, None]) ** 2 / variance) / (2 * np.pi * variance)
-        odds = log_likelihood(heat) + np.log(heatmaps.prior(places) + HEATMAPS.flow_odds * by_flow)
-        odds -= HEATMAPS.exclusion * heatmaps.claimed(crop, places, peaks[:, :1])
+        claimed = heatmaps.claimed(crop, places, peaks[:, :1])
+        by_flow *= HEATMAPS.flow_odds * np.exp(-claimed)  # flow that has slid onto another point is no witness
+        odds = news * (log_likelihood(heat) + np.log(heatmaps.prior(places) + by_flow) - claimed)
         held = self._held(index)
         odds[held, _FLOW + 1 :], places[held, _FLOW + 1 :] = _NEVER, at_flow[held, None]
         upright = heatmaps.pose_change(crop, peaks[:, 0]) @ crop.into
@@ -177,13 +181,19 @@ class HeatmapTracker:
         """With its peaks and their match. A later pose is tried only if the earlier ones disappoint."""
         tried = []
         for pose in poses:
-            crop, peaks = self._heatmaps.settled_crop(image, pose, 3 if len(poses) == 1 else 1)
-            tried.append((crop, peaks, self._heatmaps.match(crop, peaks[:, 0], inside)[0]))
+            tried.append(self._settled(image, pose, 3 if len(poses) == 1 else 1, inside))
             if tried[-1][2] > HEATMAPS.setback * self._usual_match:
                 break
         best = max(tried, key=lambda each: each[2])
+        if best[2] < HEATMAPS.upright and self._loose.any() and (angle := next(self._turns)):
+            turned = Similarity.about(self._heatmaps.mean.mean(axis=0), angle=angle) @ best[0].into
+            best = max(best, self._settled(image, turned, 2, inside), key=lambda each: each[2])
         self._usual_match += 0.1 * (best[2] - self._usual_match)
         return best
+
+    def _settled(self, image: Image, pose: Similarity, crops: int, inside: Mask) -> tuple[Crop, Array, float]:
+        crop, peaks = self._heatmaps.settled_crop(image, pose, crops)
+        return crop, peaks, self._heatmaps.match(crop, peaks[:, 0], inside)[0]
 
     def _held(self, index: int) -> Array:
         """(n,): the points that must be where the first pass has them."""
@@ -195,15 +205,18 @@ class HeatmapTracker:
         return np.asarray(held[self._heatmaps.points] | ~self._loose)
 
 
-def _linked(before: Crop, earlier: _Look, crop: Crop, places: Array) -> tuple[Array, Floats | None]:
-    """The (n, k) candidates, with the best earlier ones carried here, and the log odds of each step to them."""
+def _linked(before: Crop, earlier: _Look, crop: Crop, places: Array) -> tuple[Array, Floats | None, Floats]:
+    """The (n, k) candidates, with the best earlier ones carried here, the log odds of each step to them, and the (n, 1)
+    weight of this look. A picture that has not changed only repeats the heatmaps' mistakes.
+    """
     starts = before.into.turn * earlier.places + before.into.shift
     ends, slips = _followed(before, crop, starts)
     best = np.argsort(-_distinct(earlier, starts))[:, : HEATMAPS.carried]
     places = np.column_stack([places, np.take_along_axis(ends, best, axis=1)])
     near = np.exp(-0.5 * (np.abs(places[:, None] - ends[..., None]) / HEATMAPS.peak_error) ** 2)
     far = (1 + (np.abs(places[:, None] - starts[..., None]) / HEATMAPS.stride) ** 2 / 2) ** -2
-    return places, np.log((1 - slips[..., None]) * near + slips[..., None] * far)
+    news = np.minimum(slips.mean(axis=1, keepdims=True) / HEATMAPS.fresh, 1)
+    return places, np.log((1 - slips[..., None]) * near + slips[..., None] * far), news
 
 
 def _followed(before: Crop, crop: Crop, starts: Array) -> tuple[Array, Floats]:

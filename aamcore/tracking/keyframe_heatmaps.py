@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import compress
+from operator import add
 from typing import NamedTuple
 
 import cv2
@@ -20,6 +24,7 @@ from aamcore.shapes import Scheme
 from aamcore.support.arrays import Array, Floats, Image, Indices, Mask, Points
 from aamcore.support.progress import Progress
 from aamcore.tracking.heatmap_settings import HEATMAPS
+from aamcore.tracking.limbs import LIMBS, Limbs
 from aamcore.tracking.occlusion import neighbourhoods
 
 _STEP = 4
@@ -68,7 +73,9 @@ class KeyframeHeatmaps:
         self.side = 2 * _STEP * int((np.hypot(*self.mean.T).max() + HEATMAPS.margin) / _STEP + 1)
         self.mean = self.mean + self.side / 2
         mirror = self._mirror_order(keyframes, scheme)
-        self._filters = HeatmapFilters.solved(self._sums(keyframes, mirror, progress))
+        lines = scheme.lines if len(self.points) == scheme.size else scheme.lines[:0]
+        self.limbs = Limbs(self.mean, lines[(scheme.neighbours[lines] == lines[..., None]).all(axis=(1, 2))], mirror)
+        self._filters = _solved(self._sums(keyframes, mirror, progress))
         self.learnt = self._filters.learnt
         self._pool = neighbourhoods(self.mean) * (self.learnt + 1e-6)
 
@@ -84,6 +91,8 @@ class KeyframeHeatmaps:
         radii = np.hypot(*(self.mean - self.mean.mean(axis=0)).T)
         self._looseness = HEATMAPS.looseness[0] + HEATMAPS.looseness[1] * radii
         steps = np.arange(0, self.side, _STEP)
+        blur = np.exp(-0.5 * ((steps - steps[:, None]) / HEATMAPS.smoothing) ** 2)
+        self._smoothing = (HEATMAPS.smoothing_gain**0.5 * blur / blur.sum(axis=1, keepdims=True)).astype(np.float32)
         self._cells = (steps + 1j * steps[:, None]).ravel()
         self._log_prior = np.log(self.prior(self._cells[None])).astype(np.float32)
         chance = min(self._chance_match(), HEATMAPS.most_chance)
@@ -110,13 +119,17 @@ class KeyframeHeatmaps:
         for each in self._features(picture):
             last = first + each.cells.shape[2]
             planes, first = planes + each.responses(filters[:, first:last], steps, steps), last
+        heat = planes[: len(planes) // 2]
+        heat[:] = self._smoothing @ heat @ self._smoothing.T
         return Crop(np.ascontiguousarray(picture[..., 0]), Heatmaps(window, _STEP, *np.split(planes, 2)))
 
     def prior(self, places: Array) -> Floats:
         """(n, k): the density of each point at (n, k) places in the crop, going by the keyframes' layouts."""
         variances = self._looseness[:, None] ** 2
-        tails = (1 + np.abs(places - self._layouts[..., None]) ** 2 / (4 * variances)) ** -3
-        return np.asarray((tails * self._shares[..., None]).sum(axis=0) / (2 * np.pi * variances))
+        near = (1 + np.abs(places - self._layouts[..., None]) ** 2 / (4 * variances)) ** -3 / (2 * np.pi * variances)
+        if self.limbs.tips.any():
+            near += LIMBS.swinging * self.limbs.tips[:, None] * (self.limbs.prior(self._layouts, places) - near)
+        return np.asarray((near * self._shares[..., None]).sum(axis=0))
 
     def peaks(self, crop: Crop, count: int) -> Array:
         """(n, count): each point's likeliest places in the crop, best first."""
@@ -168,15 +181,20 @@ class KeyframeHeatmaps:
     def pose_change(self, crop: Crop, places: Array) -> Similarity:
         """The turn and shift of the crop that would set these (n,) places upright."""
         heat = crop.read(crop.maps.heat, places[:, None])[:, 0].clip(0, 1)
-        change, centre = self.pose_of(as_points(places), heat**2), self.mean.mean(axis=0)
+        change, centre = (
+            self.pose_of(as_points(places), heat**2 * np.where(self.limbs.tips, LIMBS.pose_weight, 1)),
+            self.mean.mean(axis=0),
+        )
         return Similarity.about(centre, 1 / change.scale) @ change
 
     def claimed(self, crop: Crop, places: Array, best: Array) -> Floats:
-        """(n, k), 0 to 1: how far each of these places is the (n, 1) `best` of another point, which it suits better."""
+        """(n, k): the log odds that each place loses as the (n, 1) `best` of another point, which it suits better."""
         own, theirs = (log_likelihood(crop.read(crop.maps.heat, p)) + np.log(self.prior(p)) for p in (places, best))
-        on = np.exp(-0.5 * (np.abs(places[..., None] - best[:, 0]) / HEATMAPS.claim_width) ** 2)
+        are_limbs = (self.limbs.tips[:, None] & self.limbs.tips)[:, None].astype(int)
+        widths, costs = np.take(HEATMAPS.claim_width, are_limbs), np.take(HEATMAPS.exclusion, are_limbs)
+        on = np.exp(-0.5 * (np.abs(places[..., None] - best[:, 0]) / widths) ** 2)
         others = ~np.eye(len(best), dtype=bool)[:, None]
-        return np.asarray((on * others * (theirs[:, 0] > own[..., None])).max(axis=2))
+        return np.asarray((costs * on * others * (theirs[:, 0] > own[..., None])).max(axis=2))
 
     def match(self, crop: Crop, places: Array, counted: Mask | bool = True) -> tuple[float, float]:
         """The correlation with the keyframes at (n,) places: of all `counted`, and of the worst neighbourhood."""
@@ -204,9 +222,11 @@ class KeyframeHeatmaps:
             return maps
         return [_with_neighbours(maps[0]), *maps[1:]]
 
-    def _sums(self, keyframes: Sequence[Keyframe], mirror: Indices | None, progress: Progress) -> HeatmapSums:
-        random, pictures, centre = np.random.default_rng(0), [], np.full(2, self.side / 2)
-        views = 2 * -(-HEATMAPS.views // (2 * len(keyframes)))
+    def _sums(self, keyframes: Sequence[Keyframe], mirror: Indices | None, progress: Progress) -> list[HeatmapSums]:
+        """One for each set of points that some pictures show."""
+        random, centre = np.random.default_rng(0), np.full(2, self.side / 2)
+        pictures = defaultdict(list)
+        views = 2 * -(-HEATMAPS.views * (1 + self.limbs.tips.any()) // (2 * len(keyframes)))
         for keyframe in keyframes:
             image, own = SearchImage.of(keyframe.image()), keyframe.points[self.points]
             for view in range(views):
@@ -221,11 +241,13 @@ class KeyframeHeatmaps:
                     back = self.pose_of(as_points(at))
                     picture = cv2.warpAffine(picture, (shift @ back).matrix, picture.shape[:2], borderMode=1)
                     at, placed = as_complex((shift @ back)(as_points(at))), placed[mirror]
+                if self.limbs.tips.any() and random.random() < 0.5:
+                    picture, at = self.limbs.swung(np.ascontiguousarray(picture), at, placed, random)
                 if random.random() < 0.5:
                     picture = cv2.GaussianBlur(picture, (0, 0), HEATMAPS.blur * random.uniform(0.5, 1))
                 tones = 255 * np.linspace(0, 1, 256) ** np.exp(random.normal(0, HEATMAPS.tone))
-                pictures.append(self._sampled(tones.astype(np.uint8)[picture], at, placed, random))
-        return HeatmapSums.of(pictures, 0.5)
+                pictures[placed.tobytes()].append(self._sampled(tones.astype(np.uint8)[picture], at, placed, random))
+        return [HeatmapSums.of(alike, 0.5) for alike in pictures.values()]
 
     def _sampled(
         self, picture: Array, at: Array, placed: Mask, random: np.random.Generator
@@ -254,6 +276,18 @@ class KeyframeHeatmaps:
                 if np.corrcoef(picture[middle].ravel(), reflection[middle].ravel())[0, 1] > HEATMAPS.symmetric:
                     return found
         return None
+
+
+def _solved(sums: Sequence[HeatmapSums]) -> HeatmapFilters:
+    """Each point learns only from the pictures that have it: where it was left out, it may well be in sight."""
+    has = np.array([each.at_points[:, -1] > 0 for each in sums]).T
+    filters = np.zeros((2, *sums[0].targets.shape), np.float32)
+    for chosen in np.unique(has[has.any(axis=1)], axis=0):
+        own = (has == chosen).all(axis=1)
+        filters[:, own] = HeatmapFilters.solved(reduce(add, compress(sums, chosen))).filters.reshape(filters.shape)[
+            :, own
+        ]
+    return HeatmapFilters(np.vstack([*filters]), np.asarray(has.any(axis=1)))
 
 
 def _with_neighbours(features: FeatureMap) -> FeatureMap:
