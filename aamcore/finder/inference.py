@@ -41,6 +41,7 @@ def posterior(
     layout: Layout, pose: Similarity, maps: Heatmaps, evidence: Array, pinned: Indices, pins: Array
 ) -> Posterior:
     """`evidence` is (n, cells): the log likelihood of each point at each of `maps.places`."""
+    tempered = evidence * np.where(layout.on_contour, METHOD.contour_share, 1).astype(np.float32)[:, None]
     cells, count = (maps.places - pose.shift) / pose.turn, len(layout.mean)
     x, y = cells.real, cells.imag
     powers = np.array([x * x, x * y, y * y, x, y, np.ones_like(x)])
@@ -52,7 +53,7 @@ def posterior(
         precisions[pinned] = np.eye(2) / METHOD.pin_deviation**2
         pulls[pinned] = as_points((pins - pose.shift) / pose.turn - layout.mean[pinned]) / METHOD.pin_deviation**2
         centres, cavities = _from_the_others(layout.covariance, precisions, pulls)
-        weights = _tilted(evidence, mean + centres, cavities, single)
+        weights = _tilted(tempered, mean + centres, cavities, single)
         if round_number + 1 == METHOD.rounds:
             break
         xx, xy, yy, *first, _ = powers @ weights.T
@@ -69,9 +70,12 @@ def posterior(
         share = 0.8 if round_number == 0 else 0.6
         precisions += share * (gained - precisions)
         pulls += share * ((gained @ measured[..., None])[..., 0] - pulls)
-    best, spread = _geometric_medians(cells.astype(np.complex64), weights, float(cell_variance[0, 0] * 8) ** 0.5)
-    doubting = _tilted(evidence * np.float32(_DOUBT), mean + centres, cavities, single)
-    wide = (doubting * np.abs(cells.astype(np.complex64) - best[:, None].astype(np.complex64))).sum(axis=1)
+    best = _geometric_medians(cells.astype(np.complex64), weights, float(cell_variance[0, 0] * 8) ** 0.5)
+    distances = np.abs(cells.astype(np.complex64) - best[:, None].astype(np.complex64))
+    spread, wide = (
+        (_tilted(evidence * np.float32(power), mean + centres, cavities, single) * distances).sum(axis=1, dtype=float)
+        for power in (1, _DOUBT)
+    )
     shape = pose.turn * best + pose.shift
     shape[pinned], spread[pinned], wide[pinned] = pins, 0, 0
     return Posterior(shape, spread * pose.scale, wide * pose.scale)
@@ -101,11 +105,11 @@ def _tilted(evidence: Array, centres: Floats, precisions: Floats, powers: Array)
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
-def _geometric_medians(cells: Array, weights: Array, step: float) -> tuple[Array, Floats]:
-    """For each row of weights, the place with the least expected distance to the cells, and that distance."""
+def _geometric_medians(cells: Array, weights: Array, step: float) -> Array:
+    """For each row of weights, the place with the least expected distance to the cells."""
     best, places = cells[weights.argmax(axis=1)], as_points(cells).astype(np.float32)
     for _ in range(4):  # Weiszfeld's steps, smoothed so that they do not stick to a cell
         distances = np.abs(cells - best[:, None])
         shares = weights / np.maximum(distances, np.float32(1.5 * step))
         best = as_complex(shares @ places / shares.sum(axis=1, keepdims=True)).astype(np.complex64)
-    return best.astype(complex), (weights * distances).sum(axis=1).astype(float)
+    return np.asarray(best, complex)

@@ -39,6 +39,8 @@ class Layout:
     pose_mean: Floats
     pose_variance: Floats
     """(4,) each: x and y as shares of the image's sides, the log of the size as a share of the image's, the angle."""
+    on_contour: Mask
+    """(n,): the points that lie along an outline."""
 
     @classmethod
     def learnt(
@@ -49,6 +51,7 @@ class Layout:
         extents: Floats,
         edges: Sequence[tuple[int, int]],
         mirror: Indices | None,
+        on_contour: Mask,
     ) -> Layout:
         """From (k, n) complex shapes in images of (k, 2) `extents`. Only `present` points count."""
         sizes, presence = np.sqrt(extents.prod(axis=1)), present.mean(axis=0)
@@ -89,6 +92,7 @@ class Layout:
             max(float(extent), 0.1),
             rows.mean(axis=0),
             variance + np.square([0.02, 0.02, 0.05, 0.05]),
+            on_contour,
         )
 
     @property

@@ -53,6 +53,10 @@ class FinderSettings:
     """A place's likelihood is (floor + heat) ** sharpness, where a training label's own heat is 1."""
     overview_share: float = 0.5
     """Of the overview's log likelihood that is added to a crop's."""
+    contour_share: float = 0.4
+    contour_points: int = 5
+    """Of its log likelihood that a point keeps on a path of at least so many. One stretch of an outline looks like the
+    next, so its heatmap is surer than it should be, and would tie the path in a knot."""
     tail: float = 1.5
     """The degrees of freedom of the shape prior's Student t, which lets a clear peak win against it."""
     looseness: float = 8

@@ -186,7 +186,8 @@ def _labels(model: Model, points: Indices) -> tuple[Array, Array, Array]:
 def _layout(model: Model, sums: FinderSums) -> Layout:
     points, scheme = sums.framing.points, model.scheme
     edges = [*scheme.edges, *map(tuple, scheme.segments)] if scheme.edges and len(points) == scheme.size else []
-    return Layout.learnt(sums.framing, *_labels(model, points), edges, sums.mirror)
+    contours = np.array([path.connected and path.size >= METHOD.contour_points for path in scheme.paths])
+    return Layout.learnt(sums.framing, *_labels(model, points), edges, sums.mirror, contours[scheme.path_of][points])
 
 
 def _reliability(model: Model, sums: FinderSums, trials: Sequence[UnaidedTrial]) -> Reliability:

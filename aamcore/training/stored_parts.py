@@ -121,7 +121,12 @@ def finder_from(stored: tuple[Any, ...], exemplars: Sequence[Exemplar]) -> Train
             (stage.products, (width, width)), (stage.targets, (rows, width)), (stage.at_points, (rows, width))
         )
     _require_shapes(*((each, (rows,)) for each in (framing.reference, layout.mean, layout.deviations, layout.presence)))
-    _require_shapes((layout.covariance, (2 * rows,) * 2), (layout.pose_mean, (4,)), (layout.pose_variance, (4,)))
+    _require_shapes(
+        (layout.on_contour, (rows,)),
+        (layout.covariance, (2 * rows,) * 2),
+        (layout.pose_mean, (4,)),
+        (layout.pose_variance, (4,)),
+    )
     cues = [getattr(trial.cues, each.name) for trial in reliability.trials for each in fields(Cues)]
     _require_shapes(*((each, (count,)) for each in (reliability.weights, reliability.presence, *cues)))
     require(all(trial.misses.shape == trial.absent.shape == (count,) for trial in reliability.trials), "bad trials")

@@ -11,7 +11,9 @@ import pytest
 import aamcore
 import sample_sets
 from aamcore import Example
+from aamcore.finder.inference import posterior
 from aamcore.fitting import fit_near, most_informative
+from aamcore.fitting.finding import Finding
 from aamcore.geometry import Similarity, diagonal
 from aamcore.support.errors import ShapeError
 from sample_sets.render import heart_slice
@@ -180,6 +182,18 @@ def test_a_finder_that_may_learn_more_labels_than_the_last_does_so():
     few = aamcore.train(examples, settings=aamcore.Settings(finder_labels=1))
     taught = [len(each.known("finder").finder.sums.taught) for each in (few, aamcore.train(examples, reuse=few))]
     assert taught == [1, 3]
+
+
+def test_a_far_peak_that_draws_a_loose_point_does_not_tie_a_contour_in_a_knot():
+    seen = Finding(portraits.model(), unseen()[0].image).anywhere().candidate
+    across, evidence = np.abs(seen.maps.places - seen.shape[10]).argmin(), seen.evidence.copy()
+    evidence[2, across] = evidence[2].max() + 18
+    loose = dataclasses.replace(seen.finder.layout, on_contour=np.zeros(len(evidence), bool))
+    moves = [
+        abs(posterior(layout, seen.pose, seen.maps, evidence, np.empty(0, int), np.empty(0)).shape[2] - seen.shape[2])
+        for layout in (seen.finder.layout, loose)
+    ]
+    assert moves[0] < 3 < 30 < moves[1]
 
 
 def test_a_model_is_frozen_and_can_go_to_another_process():
