@@ -17,6 +17,7 @@ from aamcore.formats.table import Row, rows_with, text_of, without_totals
 from aamcore.formats.text_file import read_text
 from aamcore.labelset import Edit, HasSnapshot, Snapshot, set_attributes, set_scale
 from aamcore.labelset.image_rows import RESERVED_COLUMNS, SCALE, parse_scale
+from aamcore.labelset.project import PERSON
 from aamcore.media import stem_of
 from aamcore.support.errors import FormatError, LimitError, ShapeError
 from aamcore.support.wording import and_more, counted, listed
@@ -57,6 +58,9 @@ def attributes_from_table(labels: HasSnapshot, path: str | os.PathLike[str]) -> 
     (_, header), *rows = _table(
         path, lambda fields: any(_plain(text) in lookup for text in fields for lookup in lookups)
     )
+    # A column headed Person must group the folds, and Species must not stand beside the set's own species.
+    spellings = {name.casefold(): name for name in (PERSON, *snapshot.attribute_names)}
+    header = [spellings.get(name.casefold(), name) for name in header]
     options = [(column, lookup) for lookup in lookups for column in range(len(header))]
     column, lookup = max(
         options, key=lambda option: len({_plain(_cell(row, option[0])) for _, row in rows} & option[1].keys())

@@ -28,6 +28,14 @@ def test_a_table_is_read_as_people_save_it(labels, tmp_path, kind):
     assert species(labels) == ["cod", "hå", None] and "2 of 8 files described." in remarks
 
 
+def test_a_column_in_another_case_is_the_same_attribute(labels, tmp_path):
+    for text in "image,species\n000_slim,cod\n", "Image,SPECIES,Person\n001_wide,ling,Ann\n":
+        (tmp_path / "table.csv").write_text(text)
+        labels.apply(attributes_from_table(labels, tmp_path / "table.csv").edit)
+    assert species(labels) == ["cod", "ling", None]
+    assert [example.group for example in labels.examples()[:2]] == ["", "Ann"]
+
+
 def test_a_short_value_in_an_unknown_code_page_is_refused(labels, tmp_path):
     (tmp_path / "table.csv").write_bytes("image,species\n000_slim,baş\n".encode("cp1254"))
     with pytest.raises(FormatError, match=r"line 2: .*encoding"):
