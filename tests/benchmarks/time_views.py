@@ -9,6 +9,7 @@ import cv2
 import aamcore
 import sample_sets
 from aamcore import views
+from aamcore.backbone import CACHE
 from tests.benchmarks.timing import Timing, seconds
 from tests.benchmarks.view_figures import real_labels, sample_labels
 
@@ -31,7 +32,7 @@ def _api(real_data):
     predictor = views.Predictor(models, views.locate(models, small))
     for size in 288, 2304:
         image = cv2.resize(small, (size, size))
-        took = seconds(lambda image=image: views.locate(models, image), repeats=3)
+        took = seconds(lambda image=image: (CACHE.clear(), views.locate(models, image)), repeats=3)
         yield Timing("find the angle unaided", "API", f"{size}x{size}", took, 0.5)
     with aamcore.open_frames(TURN) as frames:
         turn = list(frames)
