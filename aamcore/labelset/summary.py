@@ -72,7 +72,7 @@ class Summary:
         """The other arrays are out of date on these frames until they are `refreshed`."""
         if not rows:
             return self
-        proposals = self.proposals.copy()
+        proposals = self.proposals.view(np.uint8).copy().view(SUMMARY)  # NumPy would copy records field by field
         proposals[list(rows)] = list(rows.values())
         return replace(self, proposals=proposals)
 
@@ -81,7 +81,7 @@ class Summary:
         status, label_status, flags, confidence = (
             array.copy() for array in (self.status, self.label_status, self.flags, self.confidence)
         )
-        rows, numbers = self.proposals[frames], [generation.number for generation in generations]
+        rows, numbers = self.proposals.take(frames), [generation.number for generation in generations]
         alive = np.where(rows["provisional"], rows["generation"] == numbers[-1], np.isin(rows["generation"], numbers))
         status[frames] = np.where(rows["lost"], Status.LOST, Status.PROPOSED) * alive
         confidence[frames], label_status[frames] = np.where(alive, rows["confidence"], np.nan), Status.EMPTY

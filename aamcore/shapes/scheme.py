@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
@@ -149,7 +149,9 @@ class Scheme:
         return self.landmarks[index].name or str(self.number(index))
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        """As `asdict`, whose deep copies would take most of the time of a change of scheme."""
+        parts = {name: tuple(vars(each).copy() for each in getattr(self, name)) for name in ("paths", "landmarks")}
+        return {name: getattr(self, name) for name in self.__dataclass_fields__} | parts
 
     @classmethod
     def from_json(cls, fields: Any) -> Scheme:

@@ -6,7 +6,6 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, fields
 from typing import Any, NamedTuple
 
 from aamcore.formats.text_file import decoded
@@ -85,10 +84,7 @@ def _scheme_from_json(stored: Mapping[str, Any]) -> tuple[Scheme, tuple[int, ...
 
 
 def _unlike(default: Any, record: Any) -> dict[str, Any]:
-    values = asdict(record)
-    return {
-        field.name: values[field.name] for field in fields(record) if values[field.name] != getattr(default, field.name)
-    }
+    return {name: value for name, value in vars(record).items() if value != getattr(default, name)}
 
 
 def _on_one_line(match: re.Match[str]) -> str:
