@@ -36,6 +36,8 @@ class AttributesDialog(FormDialog):
         clips, self._host = workflows.clips, self._document.frames.host_name(self._document.index)
         self._frames = self._document.selected_frames or (clips.current if clips.are_videos else [self._document.index])
         self.source.addItems([TYPED, TABLE, NAME_PART, *[SUBFOLDER] * ("/" in self._host)])
+        if not (self._document.selected_frames or self._document.snapshot.attribute_names):
+            self.source.setCurrentText(SUBFOLDER)  # where there is one
         self.name.setCompleter(QtWidgets.QCompleter(self._document.snapshot.attribute_names, self))
         self.source.currentIndexChanged.connect(self._choose_source)
         for signal in self.name.textChanged, self.value.textChanged, self.part.currentIndexChanged:
@@ -55,7 +57,11 @@ class AttributesDialog(FormDialog):
             settings = {GROUP_BY: self.name.text().strip()} if is_grouped else {}
             super().accept()
             self._document.apply_long(
-                lambda labels, _: replace(describe(labels).edit, settings=settings), "Set attributes"
+                lambda labels, _: replace(describe(labels).edit, settings=settings),
+                "Set attributes",
+                partial(
+                    self._document.say, "The thumbnails can now be narrowed by these, and Modes > Groups compares them."
+                ),
             )
 
     def _ask_for_table(self) -> None:

@@ -25,10 +25,11 @@ _MOST_FAILURES_SHOWN = 20
 _ADVICE = "Choose a file, a folder of files, or another tool's project. Nothing changes until you press Import."
 
 
-def open_import(parent: QtWidgets.QWidget, workflows: Workflows, source: str = "") -> None:
+def open_import(parent: QtWidgets.QWidget, workflows: Workflows, source: str = "") -> ImportDialog:
     dialog = ImportDialog(parent, workflows.document, workflows.jobs)
     dialog.source.line.setText(source)
     dialog.open()
+    return dialog
 
 
 @dataclass(frozen=True)

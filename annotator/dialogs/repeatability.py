@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from aamcore import morphometry
-from aamcore.labelset import REPEAT, LabelSet
+from aamcore.labelset import REPEAT, LabelSet, Snapshot
 from aamcore.support.progress import Progress
 from annotator import theme
 from annotator.dialogs.form import FormDialog
@@ -32,12 +33,12 @@ class RepeatDialog(FormDialog):
         self._workflows.jobs.run("Starting", lambda _: morphometry.start_repeat(snapshot, count), self._open_set)
 
 
-def compare_labels(parent: QtWidgets.QWidget, workflows: Workflows) -> None:
+def compare_labels(parent: QtWidgets.QWidget, workflows: Workflows, open_set: Callable[[Path], object]) -> None:
     """A repeat is compared with the labels that it repeats. Any other set asks for the second labels' folder."""
     document, snapshot = workflows.document, workflows.document.snapshot
 
     def with_first(_: Progress) -> morphometry.Repeatability:
-        with LabelSet.open(snapshot.files.folder / snapshot.project.settings[REPEAT]["of"], read_only=True) as first:
+        with LabelSet.open(_repeated(snapshot), read_only=True) as first:
             return morphometry.compare_labels(first, snapshot)
 
     def with_second(folder: Path) -> morphometry.Repeatability:
@@ -46,7 +47,7 @@ def compare_labels(parent: QtWidgets.QWidget, workflows: Workflows) -> None:
 
     def start(work: Callable[[Progress], morphometry.Repeatability]) -> None:
         workflows.jobs.run(
-            "Comparing the labels", work, lambda found: ComparisonDialog(parent, workflows, found).open()
+            "Comparing the labels", work, lambda found: ComparisonDialog(parent, workflows, found, open_set).open()
         )
 
     if document.is_blind:
@@ -56,8 +57,18 @@ def compare_labels(parent: QtWidgets.QWidget, workflows: Workflows) -> None:
         ask_for_folder(parent, title, lambda folder: start(lambda _: with_second(folder)))
 
 
+def _repeated(snapshot: Snapshot) -> Path:
+    return (snapshot.files.folder / str(snapshot.project.settings[REPEAT]["of"])).resolve()
+
+
 class ComparisonDialog(QtWidgets.QDialog):
-    def __init__(self, parent: QtWidgets.QWidget, workflows: Workflows, found: morphometry.Repeatability) -> None:
+    def __init__(
+        self,
+        parent: QtWidgets.QWidget,
+        workflows: Workflows,
+        found: morphometry.Repeatability,
+        open_set: Callable[[Path], object],
+    ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Repeatability")
@@ -80,6 +91,11 @@ class ComparisonDialog(QtWidgets.QDialog):
         export = theme.button(
             "Export…", lambda: ask_to_save(self, "Save the table", "repeatability", {".csv": "CSV table"}, save)
         )
-        ending = theme.row(export, None, theme.button("Close", self.accept, primary=True))
+        is_repeat = workflows.document.is_blind
+        buttons = [theme.button("Close", self.reject, primary=not is_repeat)]
+        if is_repeat:  # or the person would go on labelling in the repeat's folder
+            buttons.append(theme.button("Back to my first labels", self.accept, primary=True))
+            self.accepted.connect(theme.slot(partial(open_set, _repeated(workflows.document.snapshot))))
+        ending = theme.row(export, None, *buttons)
         self.setLayout(theme.column(self.summary, self.table, ending, margin=theme.MARGIN))
         self.resize(760, 460)

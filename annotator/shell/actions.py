@@ -9,7 +9,7 @@ from annotator.shell import choosers
 from annotator.shell.command import Needs, Tab
 from annotator.shell.keys_dialog import KeysDialog
 from annotator.shell.measure_actions import MEASURE
-from annotator.shell.proposal_actions import FITS, INFORMATIVE_FIRST, WEIGHTS
+from annotator.shell.proposal_actions import FIT, INFORMATIVE_FIRST, WEIGHTS
 from annotator.shell.shape_actions import CONTEXT, DISPLAY, SHAPE
 from annotator.shell.video_actions import CLIPS, LEARN_FROM_FOLDER, RANGES
 from annotator.shell.window import MainWindow
@@ -115,25 +115,29 @@ EDIT = Menu("&Edit", [
     _mark("half_done", "half_done", "&Half done: come back to this frame", "Ctrl+B", "circle-half-full"),
     _mark("exclude", "excluded", "E&xclude this frame from training and export", "Ctrl+Shift+X", "cancel"),
     _mark("no_training", "no_training", "&Keep this frame out of training only", "Shift+R", "school-outline"),
-    MEASURE,
     None,
-    Command("range_start", "Start a range here", lambda w: w.label.timeline.start_range_here(), ("I",)),
-    Command("range_end", "End a range here", lambda w: w.label.timeline.end_range_here(), ("O",)),
-    Command("range_all", "Select all the listed frames", lambda w: w.label.thumbnails.list.select_all(),
-            ("Ctrl+Shift+A",)),
-    Command("deselect_range", "Deselect the range", lambda w: w.document.select_range(None), icon="close",
-            enabled=lambda w: w.document.selected_frames),
-    *RANGES,
+    MEASURE,
+    Menu("Ran&ge", [
+        Command("range_start", "Start a range here", lambda w: w.label.timeline.start_range_here(), ("I",)),
+        Command("range_end", "End a range here", lambda w: w.label.timeline.end_range_here(), ("O",)),
+        Command("range_all", "Select all the listed frames", lambda w: w.label.thumbnails.list.select_all(),
+                ("Ctrl+Shift+A",)),
+        Command("deselect_range", "Deselect the range", lambda w: w.document.select_range(None), icon="close",
+                enabled=lambda w: w.document.selected_frames),
+        *RANGES,
+    ]),
 ])
 
 GO = Menu("&Go", [
     _step("previous", "&Previous frame", -1, ("Left", "A"), "chevron-left"),
     _step("next", "&Next frame", 1, ("Right", "D"), "chevron-right"),
-    _step("back_ten", "Back ten frames", -10, ("Ctrl+Left",)),
-    _step("forward_ten", "Forward ten frames", 10, ("Ctrl+Right",)),
     Command("first", "&First frame", lambda w: w.document.go_to(w.workflows.clips.current[0]), ("Home",)),
     Command("last", "&Last frame", lambda w: w.document.go_to(w.workflows.clips.current[-1]), ("End",)),
-    *CLIPS,
+    Menu("&Jump", [
+        _step("back_ten", "Back ten frames", -10, ("Ctrl+Left",)),
+        _step("forward_ten", "Forward ten frames", 10, ("Ctrl+Right",)),
+        *CLIPS,
+    ]),
     None,
     Command("previous_label", "Previous label", lambda w: w.label.timeline.go_to_label(-1), ("PgUp",), "page-first",
             repeats=True),
@@ -156,7 +160,7 @@ GO = Menu("&Go", [
 ])
 
 MODEL = Menu("&Model", [
-    *FITS,
+    FIT,
     None,
     Command("propagate_forwards", "&Propagate forwards", lambda w: w.workflows.propagation.forwards(), ("]",),
             "chevron-triple-right", enabled=_can_propagate, short="Propagate"),
@@ -174,8 +178,9 @@ MODEL = Menu("&Model", [
         Command("tracker_wavelets", "&Wavelets, which move each label as one piece",
                 lambda w: w.workflows.propagation.use_wavelets(), needs=SET,
                 checked=lambda w: w.workflows.propagation.uses_wavelets),
+        None,
+        LEARN_FROM_FOLDER,
     ]),
-    LEARN_FROM_FOLDER,
     Command("stop_at_failure", "Stop propagating where the object is &lost",
             lambda w: setattr(w.workflows.propagation, "stop_at_failure", not w.workflows.propagation.stop_at_failure),
             checked=lambda w: w.workflows.propagation.stop_at_failure),
@@ -186,8 +191,10 @@ MODEL = Menu("&Model", [
             checked=lambda w: w.workflows.training.automatic),
     Command("previous_model", "&Go back to the previous model", lambda w: w.workflows.training.go_back(), needs=SET,
             enabled=lambda w: w.document.previous_model),
-    Command("model_settings", "Model s&ettings…", lambda w: w.label.model_panel.edit_settings(), needs=SET),
-    WEIGHTS,
+    Menu("S&ettings", [
+        Command("model_settings", "Model s&ettings…", lambda w: w.label.model_panel.edit_settings(), needs=SET),
+        *WEIGHTS,
+    ]),
     None,
     Command("load_model", "L&oad a model…", lambda w: w.label.model_panel.load_model(), needs=SET),
     Command("save_model", "&Save the model…", lambda w: w.label.model_panel.save_model(), needs=SET,

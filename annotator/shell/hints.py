@@ -7,6 +7,7 @@ import re
 import numpy as np
 
 from aamcore.labelset import Flag, Instance, Status, TrackLabels
+from aamcore.shapes import PointState
 from aamcore.support.wording import counted
 from annotator import theme
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
@@ -28,7 +29,7 @@ def next_step(workflows: Workflows, editor: Editor, playing: bool) -> str:
         return _with_tool(editor)
     if workflows.propagation.running_on_request:
         return "Propagating. {stop} stops, and keeps what is done."
-    if document.frame_range:
+    if document.frame_range and workflows.clips.are_videos:
         return "{play} plays the range. {accept_range} accepts it. {stop} deselects it."
     if document.selected_frames:
         return (
@@ -49,6 +50,8 @@ def _with_tool(editor: Editor) -> str:
     if editor.mode is ToolMode.PLACE:
         return "Click where the point belongs. {missing} if it is not there. {tool_place} skips it. {stop} stops."
     if editor.mode is ToolMode.IN_ORDER:
+        if editor.document.scheme is None:
+            return "Click each landmark, in order. {accept} accepts them, and goes on. {stop} stops."
         if editor.asks_for_a_point:
             return "Click the points in order. {accept} once the rest are right. {missing} if one is not there."
         return "Drag any point. {accept} accepts, and goes on in order. {stop} stops."
@@ -59,11 +62,11 @@ def _with_tool(editor: Editor) -> str:
             return "Click along a limb, joint by joint. {stop} stops."
         return "Click a point to branch from it. {accept} accepts. {add_instance} adds the next object."
     if editor.mode is ToolMode.POINT:
-        return "Click to add single points. {tool_select} goes back to moving them."
+        return "Click to add single points. {tool_select} goes back to moving them. {accept} accepts."
     if editor.path_tool.drawing:
         return "Click the next point, or the first to close the path. {accept} finishes it."
     if editor.document.shown:
-        return "Click to start another path, or {accept} to accept the shape."
+        return "Click to start another path, or {accept} to accept. {path_smooth} makes this one smooth or straight."
     return "Click along the outline, point by point."
 
 
@@ -76,7 +79,7 @@ def _with_nothing(workflows: Workflows) -> str:
         return "Learning from your labels…"
     if (offered := workflows.frame_suggestions.suggested) and workflows.document.index not in offered:
         return "{next_attention} goes to a frame worth labelling. {tool_draw} draws a path, {tool_edge} a skeleton."
-    return "Press {tool_draw} and click along an outline, or {tool_edge} for a skeleton."
+    return "Press {tool_draw} to draw an outline, {tool_in_order} to click landmarks, or {tool_edge} for a skeleton."
 
 
 def _with_shape(workflows: Workflows, shown: Instance) -> str:
@@ -94,11 +97,17 @@ def _with_shape(workflows: Workflows, shown: Instance) -> str:
             return "Drag another point, or {accept} to accept. " + (_doubts(workflows, shown) or "{unpin} frees a pin.")
         return "Drag the worst point, then press {accept}. " + _doubts(workflows, shown) + _what_else(workflows)
     if shown.status is Status.DRAFT:
+        if shown.label and (shown.shape.states == PointState.ESTIMATED).any():
+            return "Drag any estimated point that is off. {accept} confirms them."
         if shown.label:
             return "{accept} replaces the label with this draft. {stop} drops it."
-        return "{accept} accepts this shape as a label. {tool_draw} draws another path."
+        if workflows.document.scheme is None:
+            return (
+                "{accept} accepts. {name} names a point. {space_evenly} spaces points evenly. {tool_draw} adds a path."
+            )
+        return "{accept} accepts this shape as a label."
     if labels.flags[workflows.document.index] & Flag.ESTIMATED.value:
-        return "Check the estimated points. {accept} confirms them."
+        return "Check the estimated points. {fit} fits only them. {accept} confirms them."
     if shown.status is Status.ACCEPTED:
         return "{accept} makes this a label that the model learns from."
     if _awaits_propagation(labels):

@@ -28,6 +28,8 @@ def _has_shape(w: MainWindow) -> bool:
 OBJECTS = Menu("Ob&jects", [
     Command("add_instance", "&Add an object", lambda w: w.open_set.add_object(), ("Shift+O",), "plus",
             enabled=lambda w: w.document.writable and (w.document.scheme or w.document.shown)),
+    Command("find_objects", "&Find every object here", lambda w: w.workflows.fitting.find_every_object(), ("B",),
+            enabled=lambda w: w.document.model and not w.workflows.propagation.running),
     Command("duplicate_instance", "Du&plicate this object", lambda w: w.open_set.add_object(as_copy=True),
             ("Ctrl+Shift+D",), enabled=_has_shape),
     Command("delete_instance", "&Delete this object from the frame",

@@ -17,6 +17,7 @@ from annotator.shell.command import Tab
 from annotator.shell.keymap import Keymap
 from annotator.shell.label_view import LabelView
 from annotator.timeline import Curve
+from annotator.tools import ToolMode
 from annotator.workflows import Workflows
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ class OpenSet(QtWidgets.QWidget):
     changed = Signal()
     """Something that the commands depend on."""
     label_view_wanted = Signal()
+    set_wanted = Signal(object)
+    """The path of another set, to be opened in place of this one."""
 
     def __init__(self, labels: LabelSet, jobs: JobRunner, keymap: Keymap) -> None:
         super().__init__()
@@ -75,8 +78,10 @@ class OpenSet(QtWidgets.QWidget):
         if self.document.is_blind:
             text = "This is a blind repeat. Label the starred images, and then compare them with your first labels."
             self.offer_banner.say(text, "Compare", self._keymap["compare"].trigger)
+            if self.document.writable and self.document.shown is None:
+                self.label.canvas.editor.use(ToolMode.IN_ORDER)
         else:
-            make_offers(self, self.workflows, self.offer_banner.say, self.offer_banner.hide)
+            make_offers(self, self.workflows, self.offer_banner.say, self.offer_banner.hide, self.set_wanted.emit)
 
     def show_view(self, view: Tab) -> None:
         if view is not Tab.LABEL and view not in self.viewers:
@@ -94,9 +99,16 @@ class OpenSet(QtWidgets.QWidget):
 
     def accept(self, *, every_instance: bool = False) -> None:
         """Enter. It finishes what is under way before it accepts anything."""
-        editor = self.label.canvas.editor
-        if not (self.label.timeline.player.pause() or editor.finish()):
-            self.workflows.accepting.accept(every_instance=every_instance, not_there=editor.doubt_commands.not_there)
+        editor, workflows, here = self.label.canvas.editor, self.workflows, self.document.key
+        if self.label.timeline.player.pause() or editor.finish():
+            return
+        was_offered = bool(workflows.frame_suggestions.suggested)
+        if not workflows.accepting.accept(every_instance=every_instance, not_there=editor.doubt_commands.not_there):
+            return
+        if self.document.is_blind and was_offered and not workflows.frame_suggestions.suggested:
+            self._keymap["compare"].trigger()
+        elif self.document.key != here:
+            workflows.fitting.fit_estimates(workflows.accepting.reviewed_point)
 
     def add_object(self, *, as_copy: bool = False) -> None:
         """A set's first drawing is accepted first, since that makes the scheme which the next object needs."""

@@ -5,25 +5,22 @@ from __future__ import annotations
 from annotator.shell import choosers
 from annotator.shell.command import Needs
 from annotator.shell.window import WindowCommand as Command
-from annotator.shell.window import WindowMenu as Menu
 
 # fmt: off
-FITS = [
-    Command("fit", "&Fit the model here", lambda w: w.workflows.fitting.fit(), ("F",), "auto-fix", Needs.FRAME,
-            enabled=lambda w: w.document.model, short="Fit"),
-    Command("fit_selected", "Fit onl&y the selected points", lambda w: w.workflows.fitting.fit(w.document.selection),
-            ("Shift+F",), enabled=lambda w: w.document.model and w.document.shown and w.document.selection),
-    Command("find_objects", "Fi&nd every object here", lambda w: w.workflows.fitting.find_every_object(), ("B",),
-            enabled=lambda w: w.document.model and not w.workflows.propagation.running),
-]
+FIT = Command("fit", "&Fit the model here", lambda w: w.workflows.fitting.fit(), ("F",), "auto-fix", Needs.FRAME,
+              enabled=lambda w: w.document.model, short="Fit")
+FIT_SELECTED = Command(
+    "fit_selected", "&Fit only the selected points", lambda w: w.workflows.fitting.fit(w.document.selection),
+    ("Shift+F",), enabled=lambda w: w.document.model and w.document.shown and w.document.selection)
 INFORMATIVE_FIRST = Command(
     "informative_first", "&Enter goes to the image that would teach the most",
     lambda w: w.workflows.order.set_informative(not w.workflows.order.is_informative), needs=Needs.SET,
     enabled=lambda w: w.workflows.order.are_stills, checked=lambda w: w.workflows.order.is_informative)
-WEIGHTS = Menu("Pretrained we&ights", [
-    Command("download_weights", "&Download the weights", lambda w: w.workflows.weights.download(), needs=Needs.SET),
+WEIGHTS = [
+    Command("download_weights", "&Download the pretrained weights", lambda w: w.workflows.weights.download(),
+            needs=Needs.SET),
     Command("weights_folder", "Take the weights from a &folder…",
             lambda w: choosers.choose_folder(w, w.workflows.weights.use_folder, "The folder that holds the weights"),
             needs=Needs.SET),
-])
+]
 # fmt: on

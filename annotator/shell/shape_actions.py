@@ -12,6 +12,7 @@ from annotator.canvas import Layer
 from annotator.document import edits
 from annotator.shell.measure_actions import ADD_MEASUREMENT
 from annotator.shell.object_actions import OBJECTS
+from annotator.shell.proposal_actions import FIT_SELECTED
 from annotator.shell.window import MainWindow
 from annotator.shell.window import WindowCommand as Command
 from annotator.shell.window import WindowMenu as Menu
@@ -144,17 +145,23 @@ _POINTS = [
     _edit("occlude", "&Occluded", lambda e: e.toggle_occluded(), keys=("Q",), icon="eye-off-outline",
           checked=lambda e: e.point_commands.are(PointState.OCCLUDED)),
     _edit("missing", "Mark as &missing", lambda e: e.mark_missing(), keys=("Shift+H",)),
-    _edit("bring_back", "&Bring back missing points", lambda e: e.doubt_commands.bring_back(),
-          lambda e: not e.scheme_commands.shape.present.all(), ("Shift+Q",)),
-    _edit("confirm", "Confirm the estimate", lambda e: e.point_commands.confirm(),
-          lambda e: (e.scheme_commands.shape.states == PointState.ESTIMATED).any()),
     _edit("pin", "Pin here", lambda e: e.point_commands.pin(), lambda e: _proposal(e) and _selected(e), ("Shift+U",)),
     _edit("unpin", "&Unpin", lambda e: edits.unpin(e.document, e.document.selection or None),
           lambda e: e.document.shown and e.document.shown.pins, ("U",), "pin-off-outline"),
     Command("snap", "Snap to the nearest &edge", lambda w: w.canvas.editor.point_commands.snap(w.canvas.viewport.zoom),
             ("E",), "magnet", enabled=_can(_selected)),
+]
+_RARER_POINTS = [
+    _edit("bring_back", "&Bring back missing points", lambda e: e.doubt_commands.bring_back(),
+          lambda e: not e.scheme_commands.shape.present.all(), ("Shift+Q",)),
+    _edit("confirm", "Confirm the estimate", lambda e: e.point_commands.confirm(),
+          lambda e: (e.scheme_commands.shape.states == PointState.ESTIMATED).any()),
     _edit("even_out", "Even out the spacing", lambda e: e.point_commands.even_out(),
           lambda e: any(each.spaced for each in e.scheme_commands.shape.scheme.landmarks), ("Shift+E",)),
+    FIT_SELECTED,
+    Command("review_point", "&Review this point", _toggle_review, ("R",),
+            enabled=lambda w: _selected(w.canvas.editor) == 1 or w.workflows.accepting.reviewed_point is not None,
+            checked=lambda w: w.workflows.accepting.reviewed_point is not None),
 ]
 
 _NAME = _dialog("name", "&Name…", lambda w: dialogs.ask_for_name(w, w.canvas.editor), _one_path, "F2")
@@ -201,6 +208,16 @@ _MEND = Menu("Mend on this &frame only", [
           lambda e: e.scheme_commands.shape.scheme.mirror_pairs),
 ])
 
+_SCHEME = Menu("Sc&heme", [
+    _edit("number_from_one", "Number the points from &1", _toggle_first_number, lambda e: e.document.scheme,
+          checked=lambda e: e.document.scheme and e.document.scheme.first_number),
+    _dialog("mirror_pairs", "&Mirror pairs…",
+            lambda w: dialogs.MirrorPairsDialog(w, w.workflows, w.canvas.editor).open(), _shape),
+    _dialog("use_scheme", "&Use a scheme…", lambda w: dialogs.SchemeChooser(w, w.canvas.editor).open(), _always),
+    Command("save_scheme", "S&ave the scheme…", lambda w: dialogs.save_scheme(w, w.canvas.editor),
+            enabled=lambda w: w.document.shown),
+])
+
 SHAPE = Menu("&Shape", [
     Command("tool_select", "Select and mo&ve", lambda w: w.canvas.editor.use(ToolMode.SELECT), ("V",),
             "cursor-default-outline", checked=lambda w: w.canvas.editor.mode is ToolMode.SELECT),
@@ -209,7 +226,7 @@ SHAPE = Menu("&Shape", [
     _tool("tool_edge", "Draw a s&keleton", ToolMode.EDGE, "K", "graph-outline"),
     _tool("tool_place", "Place the shape point &by point", ToolMode.PLACE, "L", "map-marker-outline",
           lambda e: _shape(e) or e.document.scheme),
-    _tool("tool_in_order", "Click the points in order", ToolMode.IN_ORDER, "C", "numeric", lambda e: e.document.scheme),
+    _tool("tool_in_order", "Click the points in order", ToolMode.IN_ORDER, "C", "numeric"),
     None,
     Menu("&Select", [
         Command("select_all", "Select &all points", lambda w: w.canvas.editor.select_all(), ("Ctrl+A",)),
@@ -228,23 +245,14 @@ SHAPE = Menu("&Shape", [
           lambda e: e.document.index, ("Ctrl+D",)),
     _DELETE,
     None,
-    Menu("P&oint", [*_POINTS, *map(_nudge, _ARROWS)]),
+    Menu("P&oint", [*_POINTS, None, *_RARER_POINTS, None, *map(_nudge, _ARROWS)]),
     _PATH,
     _MEND,
     OBJECTS,
-    Command("review_point", "&Review this point", _toggle_review, ("R",),
-            enabled=lambda w: _selected(w.canvas.editor) == 1 or w.workflows.accepting.reviewed_point is not None,
-            checked=lambda w: w.workflows.accepting.reviewed_point is not None),
     None,
     _NAME,
     _COLOUR,
-    _edit("number_from_one", "Number the points from &1", _toggle_first_number, lambda e: e.document.scheme,
-          checked=lambda e: e.document.scheme and e.document.scheme.first_number),
-    _dialog("mirror_pairs", "&Mirror pairs…",
-            lambda w: dialogs.MirrorPairsDialog(w, w.workflows, w.canvas.editor).open(), _shape),
-    _dialog("use_scheme", "&Use a scheme…", lambda w: dialogs.SchemeChooser(w, w.canvas.editor).open(), _always),
-    Command("save_scheme", "S&ave the scheme…", lambda w: dialogs.save_scheme(w, w.canvas.editor),
-            enabled=lambda w: w.document.shown),
+    _SCHEME,
 ])
 
 CONTEXT = Menu("", [*_POINTS, None, _NAME, _COLOUR, _PATH, _MEND, OBJECTS, ADD_MEASUREMENT, None,
@@ -273,7 +281,6 @@ DISPLAY = Menu("&Display", [
     _layer(Layer.UNCERTAINTY, "Show the model's do&ubts"),
     _layer(Layer.MESH, "Show the &mesh", "M"),
     _layer(Layer.GHOSTS, "Show &ghosts of the neighbouring frames", "G"),
-    _layer(Layer.MEASUREMENTS, "Show mea&surements"),
     _layer(Layer.LOUPE, "Show a lou&pe while dragging"),
 ])
 # fmt: on

@@ -58,6 +58,6 @@ CLIPS = [
     Command("previous_clip", "Previous clip", lambda w: w.workflows.clips.step(-1), ("Shift+J",), repeats=True,
             enabled=lambda w: w.workflows.clips.several),
 ]
-LEARN_FROM_FOLDER = Command("learn_from", "Propagate from another folder's labels too…", _toggle_learning,
+LEARN_FROM_FOLDER = Command("learn_from", "The labels of another &folder too…", _toggle_learning,
                             enabled=lambda w: w.document.writable, checked=lambda w: w.workflows.teaching.folders)
 # fmt: on

@@ -184,6 +184,7 @@ class MainWindow(QtWidgets.QMainWindow):
         self._pages.addWidget(current_set)
         self.status.message.clear()
         current_set.changed.connect(self._show_state)
+        current_set.set_wanted.connect(self.open)
         current_set.label_view_wanted.connect(self.keymap["view_label"].trigger)
         self.document.message.connect(self.status.say)
         self.document.frame_changed.connect(self.status.message.clear)

@@ -66,7 +66,9 @@ class Editor(QtCore.QObject):
 
     @property
     def tool(self) -> Tool:
-        """Once every point has been clicked in order, they can be dragged."""
+        """Clicks in order make the points of a set that has none. Once all are clicked, they can be dragged."""
+        if self.mode is ToolMode.IN_ORDER and self.document.scheme is None:
+            return self._tools[ToolMode.POINT]
         is_done = self.mode is ToolMode.IN_ORDER and self.in_order_tool.wanted is None
         return self.select_tool if is_done else self._tools[self.mode]
 

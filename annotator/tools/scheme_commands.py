@@ -207,7 +207,8 @@ class SchemeCommands:
             if not change.keeps_layout:
                 document.select(change.added[-1:] if change.drawn else selection)
             if others and change.drawn:
-                document.say("The other labels have an estimate. To check it: Shape > Review this point.")
+                advice = "R reviews just this point." if len(change.added) == 1 else "N goes to each."
+                document.say(f"The other labels have an estimate. {advice}")
 
         if not change.scheme.size:
             edits.set_shape(document, None, change.title)

@@ -43,6 +43,7 @@ class Workflows(Workflow):
         self.proposals = ProposalWorkflow(document, jobs, self.images, self.order)
         self.fitting = FitWorkflow(document, jobs, self.images, self.proposals)
         self.propagation = Propagation(document, jobs, self.training, self.proposals, self.clips)
+        self.propagation.requested.connect(self.frame_suggestions.start_over)
         self.teaching = Teaching(document, jobs)
         self.stale_proposals = StaleProposals(document, jobs, self.propagation, self.clips)
         self.stale_proposals.changed.connect(self.proposals.renew_stale)

@@ -67,6 +67,15 @@ class FitWorkflow(Workflow):
         else:
             self._fit_all(shown)
 
+    def fit_estimates(self, reviewed: int | None) -> None:
+        """Unasked, on a label that Enter has led to. While one point is `reviewed`, no other may move."""
+        shown, marks = self.document.shown, self.labels.marks(self.document.index)
+        if shown and shown.status is Status.LABELLED and not (marks.excluded or marks.half_done):
+            points = list(_points_to_fit(shown.shape, ()))
+            is_due = points and shown.shape.placed.any() and (reviewed is None or points == [reviewed])
+            if is_due and self.document.snapshot.conforms(shown.shape):
+                self._fit_some(shown, points, asked=False)
+
     def find_every_object(self) -> None:
         """Propose each object that has no shape yet, on new tracks if need be."""
         document, proposals, search = self.document, self._proposals, self._proposals.search
@@ -130,7 +139,7 @@ class FitWorkflow(Workflow):
 
         self._run([key], work, store)
 
-    def _fit_some(self, shown: Instance, points: list[int]) -> None:
+    def _fit_some(self, shown: Instance, points: list[int], *, asked: bool = True) -> None:
         document, key, search, shape = self.document, self.document.key, self._proposals.search, shown.shape
         if not points:
             document.say("These points are pinned. Unpin them first.")
@@ -147,11 +156,15 @@ class FitWorkflow(Workflow):
                 edit = Edit(proposals={key: replace(shown.proposal, shape=fitted, provisional=False)})
             else:
                 edit = Edit(drafts={key: fitted.as_label()})
-            if document.apply(edit, "Fit"):
+            # Unasked, it is no step of its own, so that Ctrl+Z takes back the Enter that led here.
+            if document.apply(edit, "Fit") if asked else document.key == key and document.add_result(edit, None):
                 document.say(f"Fitted {counted(len(points), 'point')}. The others stay where they were.")
 
         self._run(
-            [key], lambda model, image, _: aamcore.fit(model, image, shape.points, search=search, only=points), store
+            [key],
+            lambda model, image, _: aamcore.fit(model, image, shape.points, search=search, only=points),
+            store,
+            quiet=not asked,
         )
 
     def _refit(self, key: Key, step: Step) -> None:

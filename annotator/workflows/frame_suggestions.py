@@ -23,6 +23,7 @@ class FrameSuggestions(Workflow):
     def __init__(self, document: Document, jobs: JobRunner, clips: Clips) -> None:
         super().__init__(document, jobs)
         self._clips = clips
+        self._visited: list[int] = []
         sample = document.snapshot.project.settings.get(REPEAT, {}).get("frames", [])
         offered = map(document.snapshot.names.index_of, map(str, document.label_set.recall("offered frames", sample)))
         self._offered = sorted(index for index in offered if index is not None)
@@ -61,8 +62,7 @@ class FrameSuggestions(Workflow):
         if not ranked and not in_order:
             in_order = self._unfinished()
         if ranked:
-            frames = list(ranked)
-            target = frames[(frames.index(here) + direction) % len(frames) if here in ranked else 0]
+            target = self._next_unvisited(list(ranked)) if direction > 0 else self._last_visited(list(ranked))
         elif in_order:
             target = min(in_order, key=lambda frame: ((frame - here) * direction - 1) % len(self.labels))
         elif self._clips.are_videos and (self.labels.status == Status.EMPTY).any() and not self._offered:
@@ -77,6 +77,23 @@ class FrameSuggestions(Workflow):
         shape = self.document.shown.shape if ranked and self.document.shown else None
         if shape and shape.scores is not None and Status(self.labels.status[target]).is_proposal:
             self.document.select([int(np.where(shape.present, shape.scores, 1).argmin())])
+
+    def _next_unvisited(self, ranked: list[int]) -> int:
+        """The worst frame that N has not led to in this round, wherever the person has gone since."""
+        here = self.document.index
+        if set(ranked) <= {*self._visited, here}:
+            self._visited = []
+        self._visited.append(next((frame for frame in ranked if frame not in (*self._visited, here)), here))
+        return self._visited[-1]
+
+    def _last_visited(self, ranked: list[int]) -> int:
+        if self._visited[-1:] == [self.document.index]:
+            self._visited.pop()
+        return self._visited[-1] if self._visited else self._next_unvisited(ranked)
+
+    def start_over(self) -> None:
+        """N goes to the worst frame again, even if it has been there."""
+        self._visited = []
 
     def _worst_first(self) -> dict[int, str]:
         """In a video that has been propagated, frames with the track to look at.

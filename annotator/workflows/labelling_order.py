@@ -68,6 +68,8 @@ class LabellingOrder(Workflow):
 
     def after(self, index: int) -> int:
         """The frame that Enter leads to from this one. It may be one past the last."""
+        if self.document.is_blind and not self._suggestions.suggested:
+            return index
         if not self.is_informative or self._suggestions.suggested:
             return self._suggestions.after(index)
         model, left = self.document.model, self._unlabelled()

@@ -19,6 +19,7 @@ from aamcore.support.progress import Progress
 from aamcore.support.wording import counted
 from annotator.document import Document, Step
 from annotator.jobs import JobRunner
+from annotator.qt import Signal
 from annotator.workflows.clips import Clips
 from annotator.workflows.doubts import doubtful
 from annotator.workflows.object_search import as_proposal
@@ -48,6 +49,9 @@ class _Run:
 
 
 class Propagation(Workflow):
+    requested = Signal()
+    """The person has asked for a run."""
+
     def __init__(
         self, document: Document, jobs: JobRunner, training: Training, proposals: ProposalWorkflow, clips: Clips
     ) -> None:
@@ -107,6 +111,7 @@ class Propagation(Workflow):
             document.say("There is nothing to propagate yet. Label a frame first, or load a model.")
             return
         self.stop()
+        self.requested.emit()
         self._queue(
             _Run(span or _spanning(document.selected_frames or range(len(self.labels))), Step("Propagate", None, []))
         )

@@ -70,7 +70,7 @@ class Weights(Workflow):
 
     def _tell_of_fall_back(self) -> None:
         if notice := backbone.fallback_notice():
-            self.document.warn(f"{notice} Model > Pretrained weights tries again, or takes them from a folder.")
+            self.document.warn(f"{notice} Model > Settings downloads them again, or takes them from a folder.")
 
 
 def features_at_hand(wanted: str) -> str | None:

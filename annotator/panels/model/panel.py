@@ -51,11 +51,7 @@ class ModelPanel(QtWidgets.QScrollArea):
         self.labels.itemClicked.connect(self._go_to)
         self.base = theme.ElidedLabel(role="muted")
         self.drop_base = theme.icon_button("close", "Stop using the loaded model", self._training.drop_base)
-        self._order, self._weights = workflows.order, workflows.weights
-        self.informative = QtWidgets.QCheckBox("Most informative image next")
-        self.informative.setToolTip("Enter goes to the image that would teach the model most")
-        self.informative.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.informative.clicked.connect(self._order.set_informative)
+        self._weights = workflows.weights
         self.features = theme.Label(role="muted", wrap=True)
         self.download = theme.button("Download the weights", self._weights.download, "download", tip="135 MB")
         self.held_out, self.corrections = HeldOutPanel(workflows), CorrectionsPanel(self._document)
@@ -68,7 +64,6 @@ class ModelPanel(QtWidgets.QScrollArea):
         for signal in self._training.changed, self._document.model_changed, self._document.undo_stack.indexChanged:
             signal.connect(self._refresh_soon)
         self._weights.changed.connect(self._refresh_soon)
-        self._order.changed.connect(self._refresh_soon)
 
     def edit_settings(self) -> None:
         SettingsDialog(self._training.settings, self._training.set_settings, self.window()).open()
@@ -99,8 +94,6 @@ class ModelPanel(QtWidgets.QScrollArea):
         for widget in self.base, self.drop_base:
             widget.setVisible(self._document.base_model is not None)
         self.automatic.setChecked(training.automatic)
-        self.informative.setChecked(self._order.is_informative)
-        self.informative.setVisible(self._order.are_stills)
         lacks_weights = model is not None and features_of(model) == backbone.BUILT_IN != training.settings.features
         until = " until the pretrained weights are here." if self._weights.busy else ", which need more corrections."
         self.features.setText(f"It uses built-in features{until}")
@@ -127,7 +120,6 @@ class ModelPanel(QtWidgets.QScrollArea):
             theme.row(self.download, None),
             self.labels,
             theme.row(self.retrain, self.automatic, None),
-            self.informative,
             gap=theme.GAP // 2,
         )
         body = QtWidgets.QWidget()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from aamcore.labelset import Key
-from aamcore.model import Model
 from annotator import theme
 from annotator.document import Document
 from annotator.qt import QtWidgets
@@ -20,7 +19,7 @@ class HeldOutPanel(QtWidgets.QWidget):
     def __init__(self, workflows: Workflows) -> None:
         super().__init__()
         self._document = workflows.document
-        self._shown: tuple[Model | None, Model | None] | None = None
+        self._shown: object = None
         self.go_back = theme.icon_button("undo-variant", "Go back to the previous model", workflows.training.go_back)
         self.overall, self.chart = theme.Label(wrap=True), Chart(whole_x=True)
         self.overall.setToolTip("How far its proposals fall from labels that it was not trained on, with no help")
@@ -32,9 +31,10 @@ class HeldOutPanel(QtWidgets.QWidget):
 
     def refresh(self) -> None:
         model, previous = self._document.model, self._document.previous_model
-        if self._shown == (model, previous):
+        scheme = self._document.scheme  # its names and numbering can be newer than the model's
+        if self._shown == (model, previous, scheme):
             return
-        self._shown = model, previous
+        self._shown = model, previous, scheme
         self.go_back.setEnabled(previous is not None)
         now = model.held_out if model else None
         for widget in self.overall, self.chart:
@@ -45,8 +45,9 @@ class HeldOutPanel(QtWidgets.QWidget):
             )
             return
         before = previous.held_out if previous and previous.scheme.layout == model.scheme.layout else None
-        points = np.arange(len(now))
-        tips = [f"Point {model.scheme.point_name(point)}: {now[point]:.2f}%" for point in range(len(now))]
+        scheme = scheme or model.scheme
+        points = np.arange(len(now)) + scheme.first_number
+        tips = [f"Point {scheme.point_name(point)}: {now[point]:.2f}%" for point in range(len(now))]
         self.chart.clear()
         self.chart.bars(points, now, tips=tips)
         text, key = f"{np.nanmean(now):.2f}% of the diagonal", "A bar for each point"

@@ -11,7 +11,7 @@ import numpy as np
 from aamcore import evaluation, media, morphometry
 from aamcore.evaluation import Plot
 from aamcore.morphometry import MeanImage, ShapeAnalysis, Variable
-from aamcore.support.arrays import Points
+from aamcore.support.arrays import Image, Points
 from aamcore.support.progress import Progress
 from annotator import theme
 from annotator.qt import Qt, QtWidgets
@@ -45,6 +45,8 @@ class GroupsPage(Page):
         self._changes: dict[str, Callable[[], Change]] = {}
         self._change: Change | None = None
         self._means: dict[bytes, MeanImage] = {}
+        self._is_behind = False
+        self._averaging: object = None
         self.scatter, self.grid, self.picture = Chart(), Chart(), FigureView()
         self.across, self.up, self.by = chooser("Mode across"), chooser("Mode up"), chooser("Colour by")
         self.shown, self.style_choice = chooser("Change to show"), Choice(_STYLES, "grid")
@@ -165,11 +167,24 @@ class GroupsPage(Page):
             room = 0.15 * max(right - left, top - bottom)  # the view stays still while the slider moves
             self.grid.set_range((left - room, right + room), (bottom - room, top + room))
         elif mean := self._means.get(members):
-            self.picture.show_figure(Figure(mean.picture(shape)))
-        else:
+            self._bend(mean, shape)
+        elif self._averaging != (self.analysis, members) or not self.workflows.job("mean"):
+            self._averaging = self.analysis, members
             means, work = self._means, partial(self._averager(change), longest_side=_PREVIEW_SIDE)
             self.picture.show_figure(None)
             self.workflows.run("mean", "Averaging", work, partial(self._take_mean, means, members))
+
+    def _bend(self, mean: MeanImage, shape: Points) -> None:
+        """One picture at a time is made in the background, and then the one for where the slider has got to."""
+
+        def show(picture: Image) -> None:
+            self.picture.show_figure(Figure(picture))
+            if self._is_behind:
+                self._draw_change()
+
+        self._is_behind = self.workflows.job("bend") is not None
+        if not self._is_behind:
+            self.workflows.run("bend", "Bending the mean", lambda _: mean.picture(shape), show, quiet=True)
 
     def _take_mean(self, means: dict[bytes, MeanImage], members: bytes, mean: MeanImage) -> None:
         means[members] = mean

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from annotator.qt import QtGui
 from annotator.viewers.modes.explore import ExplorePage
 from annotator.viewers.modes.frame_pages import SearchPage, SynthesisPage
 from annotator.viewers.modes.groups import GroupsPage
@@ -12,6 +13,8 @@ from annotator.workflows import Workflows
 
 
 class ModesView(PagedView):
+    """Groups is left out until it is asked for, or the set has attributes or measurements."""
+
     def __init__(self, workflows: Workflows) -> None:
         source = ModeSource()
         explore, spread = ExplorePage(workflows, source), ScoresPage(workflows, source)
@@ -24,3 +27,13 @@ class ModesView(PagedView):
         self.explore, self.spread, self.synthesis, self.search = explore, spread, synthesis, search
         explore.kinds.changed.connect(spread.follow_kind)
         spread.kinds.changed.connect(explore.follow_kind)
+        self._workflows, self._groups_tab = workflows, list(self.pages).index("Groups")
+        self.tabs.setTabVisible(self._groups_tab, False)
+
+    def show_groups(self) -> None:
+        self.tabs.setTabVisible(self._groups_tab, True)
+        self.tabs.setCurrentIndex(self._groups_tab)
+
+    def showEvent(self, event: QtGui.QShowEvent | None) -> None:
+        if self._workflows.document.snapshot.attribute_names or self._workflows.measuring.measurements:
+            self.tabs.setTabVisible(self._groups_tab, True)

@@ -8,10 +8,11 @@ import numpy as np
 
 from aamcore.evaluation import FEWEST_LABELS, Finding, audit_set
 from aamcore.geometry import diagonal
-from aamcore.labelset import Edit, Key, Snapshot
+from aamcore.labelset import Edit, Key, Snapshot, Status
 from aamcore.shapes import Shape
 from aamcore.support.arrays import Image
 from aamcore.support.progress import Progress
+from aamcore.support.wording import counted
 from annotator import theme
 from annotator.document import edits
 from annotator.qt import Qt, QtCore, QtGui, QtWidgets
@@ -32,6 +33,7 @@ class SuspectsPage(Page):
         self.start = start
         self._audited: dict[Key, Shape | None] = {}
         """Each label as it was when it was judged."""
+        self._checked = ""
         self._pixels: tuple[int, Image] | None = None
         self.model, self.list = FindingsModel(self._outcome, self), QtWidgets.QListView()
         self.list.setModel(self.model)
@@ -116,7 +118,14 @@ class SuspectsPage(Page):
         self.content.setLayout(theme.row(self._list_card, self._detail))
 
     def _receive(self, findings: list[Finding], audited: dict[Key, Shape | None]) -> None:
-        self._audited = audited
+        self._audited, summaries = audited, self._labels.track_summaries
+        accepted = sum(int((each.label_status == Status.ACCEPTED).sum()) for each in summaries.values())
+        labels = sum(
+            summaries[each.track].label_status[each.index] != Status.ACCEPTED
+            for each in findings
+            if each.track in summaries
+        )
+        self._checked = counted(int(labels), "label") + f" and {counted(accepted, 'accepted frame')}" * bool(accepted)
         self.model.show(sorted(findings, key=lambda finding: self._labels.review(finding.key).unusual))
         self.show_content()
         self.list.setCurrentIndex(self.model.index(0))
@@ -169,7 +178,7 @@ class SuspectsPage(Page):
         suspects = [finding for finding in self.model.findings if finding.suspect]
         waiting = sum(not self._outcome(finding) for finding in suspects)
         summary = f"{len(suspects)} suspect, {waiting} still to look at" if suspects else "none is suspect"
-        self.status.setText(f"{len(self.model.findings):,} labels checked: {summary}")
+        self.status.setText(f"{self._checked} checked: {summary}")
         self.list.doItemsLayout()
         if not (finding := self.finding):
             return

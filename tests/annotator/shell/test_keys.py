@@ -70,7 +70,7 @@ def test_a_key_is_rebound_from_the_list_taken_from_its_owner_and_remembered(pers
     assert "Next frame" in dialog.note.text()
     dialog.accept()
     person.come_back()
-    assert person.hint.startswith("Press D and click")
+    assert person.hint.startswith("Press D to draw")
     person.window.close_set()
 
     later = Person().open(blank_set).press("D")

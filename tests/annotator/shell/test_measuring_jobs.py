@@ -81,7 +81,9 @@ def test_a_spike_in_the_plot_leads_to_its_frame_and_the_table_is_exported(person
 
 
 def test_groups_are_compared_as_a_grid_and_an_image_and_saved(fish, tmp_path):
-    view = name_species(fish).press("Alt+3").wait().window.open_set.viewers[fish.window.view]
+    view = fish.press("Alt+3").wait().window.open_set.viewers[fish.window.view]
+    assert not view.tabs.isTabVisible(2)
+    assert name_species(fish.press("Alt+2")).press("Alt+3").wait() and view.tabs.isTabVisible(2)
     view.tabs.setCurrentIndex(1)
     assert fish.wait() and view.spread.by.currentText() == "By species"
     view.tabs.setCurrentIndex(2)
@@ -89,6 +91,11 @@ def test_groups_are_compared_as_a_grid_and_an_image_and_saved(fish, tmp_path):
     choose(page.shown, "From slim to wide")
     events.click(page.style_choice.buttons["image"])
     assert fish.wait() and page.by.currentText() == "species" and page.picture.scene is not None
+    for value in 0, 60:  # the second move comes while the first picture is being made
+        page.slider.setValue(value)
+    last = fish.wait() and page.picture.scene.image
+    page.slider.valueChanged.emit(60)
+    assert fish.wait() and np.array_equal(page.picture.scene.image, last)
     names = "a.svg", "b.png", "c.png", "d.png", "e.csv", "f.csv"
     for action, name in zip(page.export.findChild(QtWidgets.QMenu).actions(), names, strict=True):
         action.trigger()
@@ -117,13 +124,41 @@ def test_a_blind_repeat_shows_no_labels_and_is_compared_with_the_first(fish):
     before = files_in(folder, "*.asf")
     fish.window.keymap["repeat"].trigger()
     fish.dialog().count.setValue(3)
-    fish.answer("").wait().press("C")
+    fish.answer("").wait()
     fish.window.workflows.order.set_informative(True)
     assert not fish.window.workflows.order.is_informative
     for _ in range(3):
         assert fish.document.is_blind and fish.labels.status[fish.document.index] == Status.EMPTY
         fish.click(*shapes()[fish.document.index] + [2, 0]).press("Return").wait()
     assert not fish.window.workflows.frame_suggestions.suggested
-    fish.window.keymap["compare"].trigger()
     assert fish.wait().dialog().summary.text().startswith("3 specimens labelled twice. A point is placed to 1.4")
     assert before.items() <= files_in(folder, "*.asf").items()
+    events.click(next(each for each in fish.dialog().findChildren(QtWidgets.QPushButton) if "Back" in each.text()))
+    assert (fish.wait().document.is_blind, fish.document.snapshot.label_count) == (False, 8)
+
+
+def test_landmarks_are_clicked_in_order_from_the_first_image_on(person, blank_set):
+    points = np.array([[10, 10], [40, 12], [30, 35]], float)
+    person.open(blank_set).press("C").click(*points).press("Return").wait().click(*points + 2).wait().press("Return")
+    assert np.allclose([person.labels.label(at).points for at in (0, 1)], [points, points + 2], atol=0.01)
+
+
+def test_enter_fits_only_the_new_points_of_the_next_label_and_one_undo_takes_back_the_enter(fish):
+    fish.press("Shift+P").click(shapes()[0, :2].mean(axis=0)).answer("").press("Return").wait()
+    label, draft = fish.document.shown.label, fish.document.shown.draft
+    assert np.array_equal(draft.points[:-1], label.points[:-1]) and (draft.points[-1] != label.points[-1]).any()
+    assert fish.press("Return").wait().labels.label(1).placed.all()
+    assert not fish.press("Ctrl+Z").labels.label(1).placed.all()
+
+
+def test_the_held_out_chart_counts_points_as_the_set_does(fish):
+    panel, starts = fish.window.label.model_panel, []
+    fish.window.label.panels.setCurrentWidget(panel)
+    for _ in range(2):
+        panel.held_out.refresh()
+        first = panel.held_out.chart.place_of(fish.document.scheme.first_number, fish.document.model.held_out[0] / 2)
+        events.click(panel.held_out.chart.view.viewport(), first)
+        starts.append(fish.document.selection)
+        fish.press("Esc").window.keymap["number_from_one"].trigger()
+        fish.wait()
+    assert starts == [(0,), (0,)]

@@ -13,6 +13,7 @@ from annotator.qt import QtWidgets
 from annotator.workflows.doubts import doubtful
 from tests.aamcore.tracking.puppet import performance
 from tests.annotator import events
+from tests.annotator.workbench import wait_until
 
 FIRST = 22
 """The sample's frame at which the clip begins: a little before the first crossing, which is on frame 28."""
@@ -42,6 +43,10 @@ def test_two_look_alike_animals(person, beetles, tmp_path):
     assert person.labels.flags[document.index] & Flag.IDENTITY_IN_DOUBT
     assert 22 < document.index < 46
     assert "changed places" in person.hint or document.shown.status is Status.LOST
+    worst, second = document.index, person.press("Right", "N").document.index
+    assert second != worst == person.press("Shift+N").document.index
+    person.window.workflows.frame_suggestions.start_over()
+    assert person.go_to(second).press("N").document.index == worst
 
     person.go_to(40).press("Shift+X").wait()
     assert miss(person, 45, "", whose="second") < 2.5
@@ -140,3 +145,21 @@ def test_propagation_learns_from_the_labels_of_another_folder(person, tmp_path):
     assert command.isChecked() and np.abs(found - np.array([each.points for each in truth[12:]])).mean() < 1.5
     command.trigger()
     assert not person.document.snapshot.project.settings.get("learn_from")
+
+
+def test_a_deeplabcut_projects_labels_and_videos_are_offered_and_the_labels_teach_the_tracker(person, tmp_path):
+    frames, truth = performance(20)
+    write_video(tmp_path / "earlier.mp4", frames[:10], 25)
+    with aamcore.LabelSet.open(tmp_path / "earlier.mp4") as labels:
+        labels.apply(Edit(labels={0: truth[0], 8: truth[8]}))
+        aamcore.export_labels(labels, tmp_path / "project", "dlc")
+    (tmp_path / "project" / "videos").mkdir(exist_ok=True)
+    write_video(tmp_path / "project" / "videos" / "new.mp4", frames[10:], 25)
+    banner = person.open(tmp_path / "project").window.open_set.offer_banner
+    events.click(banner.button)
+    wait_until(person.dialog().go.isEnabled)
+    assert person.answer("") and "1 video" in banner.label.text()
+    events.click(banner.button)
+    assert person.wait().press("Ctrl+P").wait().document.title == "new.mp4"
+    found = [person.document.snapshot.instance(at).shape.points for at in range(10)]
+    assert np.abs(found - np.array([each.points for each in truth[10:]])).mean() < 1.5

@@ -207,3 +207,9 @@ def test_float_images_with_huge_values_are_shown_learnt_and_fitted(person, tmp_p
     person.open(folder).press("End").wait()
     assert np.abs(person.points - truth(3).points).max() < 3
     assert np.corrcoef(to_display(person.document.image).ravel(), picture(3).ravel())[0, 1] > 0.98
+
+
+def test_the_menus_are_no_longer_than_in_the_first_release(person):
+    menus = [*(each.menu() for each in person.window.menuBar().actions()), person.window.context_menu]
+    lengths = [sum(not entry.isSeparator() for entry in menu.actions()) for menu in menus]
+    assert all(now <= then for now, then in zip(lengths, [10, 14, 18, 14, 12, 15, 7, 2, 14], strict=True)), lengths
