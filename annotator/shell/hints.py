@@ -105,6 +105,8 @@ def _with_shape(workflows: Workflows, shown: Instance) -> str:
             return (
                 "{accept} accepts. {name} names a point. {space_evenly} spaces points evenly. {tool_draw} adds a path."
             )
+        if not shown.shape.present.all():
+            return "{tool_place} places the points that are left. {accept} accepts."
         return "{accept} accepts this shape as a label."
     if labels.flags[workflows.document.index] & Flag.ESTIMATED.value:
         return "Check the estimated points. {fit} fits only them. {accept} confirms them."

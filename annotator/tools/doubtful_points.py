@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -59,9 +58,15 @@ class DoubtCommands:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._visited: tuple[Key, tuple[int, ...]] | None = None
-        self.not_there: defaultdict[Key, set[int]] = defaultdict(set)
+        self._not_there: dict[tuple[int, int], set[int]] = {}
+        """By frame and by the track's place, since its key changes with its name."""
+        for signal in document.renumbered, document.undone:
+            signal.connect(lambda *_: self._not_there.clear())
+
+    def not_there(self, key: Key) -> set[int]:
         """The points that the person has marked as missing, which a draft cannot tell from those still to be placed."""
-        document.renumbered.connect(self.not_there.clear)
+        place = list(self._document.snapshot.track_summaries).index(key.track)
+        return self._not_there.setdefault((key.frame, place), set())
 
     def next_doubtful(self) -> None:
         """Select the frame's worst point, then the next, then the absent ones. With no doubts, go through all."""
@@ -117,7 +122,7 @@ class DoubtCommands:
     def mark_missing(self) -> None:
         document = self._document
         document.finish_gesture()
-        self.not_there[document.key].update(document.selection)
+        self.not_there(document.key).update(document.selection)
         if (shown := document.shown) and shown.shape.present[list(document.selection)].any():
             self._set(shown, shown.shape.with_state(document.selection, PointState.MISSING), "Mark as missing")
 

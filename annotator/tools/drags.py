@@ -6,17 +6,21 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from aamcore.geometry import diagonal
 from aamcore.labelset import Instance, Status
 from aamcore.shapes import carry
 from aamcore.support.arrays import Floats, Points
 from annotator.document import Document, Gesture
-from annotator.tools.doubtful_points import doubtful_points
+from annotator.tools.doubtful_points import doubtful_points, is_on_its_object
 from annotator.tools.handles import Handle, SelectionBox
 from annotator.tools.pointer import Drag, Pointer
 from annotator.tools.selection import shown_shape
+from annotator.workflows.doubts import is_tracked
 
 _TREMOR = 1.5
 """A press that strays fewer screen pixels than this is a click, and moves nothing."""
+_SLIP = 0.25
+"""Of the diagonal. A believed point that is taken further than this says that the whole shape is wrong."""
 _TITLES = {Handle.MOVE: "Move points", Handle.ROTATE: "Rotate points"}
 
 
@@ -80,9 +84,17 @@ class PointDrag(_EditDrag):
     def _update(self, gesture: Gesture, pointer: Pointer) -> None:
         self.focus = pointer.at + self._offset
         moves, start = as_moves([self._point], self.focus[None]), gesture.start
-        is_astray = start.status is Status.LOST and self._point not in doubtful_points(start)
-        unguided = is_astray or (start.status.is_proposal and self._document.model is None)
-        gesture.drag(moves, rest=warped_to_pins(start, moves) if unguided else None)
+        gesture.drag(moves, rest=self._others(start, moves) if start.status.is_proposal else None)
+
+    def _others(self, start: Instance, moves: Mapping[int, tuple[float, float]]) -> Points | None:
+        """Where the rest of a proposal goes. None leaves that to the model."""
+        points, document = start.shape.points, self._document
+        is_doubted = self._point in doubtful_points(start)
+        is_near = np.hypot(*(moves[self._point] - points[self._point])) < _SLIP * diagonal(points)
+        if is_tracked(document.labels, document.index) and is_on_its_object(start) and (is_doubted or is_near):
+            return points
+        is_astray = start.status is Status.LOST and not is_doubted
+        return warped_to_pins(start, moves) if is_astray or document.model is None else None
 
 
 class HandleDrag(_EditDrag):

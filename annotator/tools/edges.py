@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from aamcore.shapes import editing
+from aamcore.shapes import Scheme, editing
 from annotator.document import Document
 from annotator.tools.drags import PointDrag
 from annotator.tools.pointer import Drag, Pointer, Tool, point_at
@@ -31,17 +31,21 @@ class EdgeTool(Tool):
         return PointDrag(self._document, pointer, point, shape.points[point], lambda: self.click(pointer))
 
     def click(self, pointer: Pointer) -> None:
-        """A click on a point that is joined to the selected one already, or with Shift, only moves on to it."""
+        """A click on a point of the same skeleton, or with Shift, only moves on to it, for a branch to start there."""
         shape, tip = self._commands.shape, None if pointer.shift else self.tip
         if (point := point_at(shape, pointer)) is not None:
-            if (
-                tip is not None
-                and tip != point
-                and not any({tip, point} == set(line) for line in shape.scheme.lines.tolist())
-            ):
+            if tip is not None and not _are_connected(shape.scheme, tip, point):
                 self._commands.attempt(editing.add_edges, [(tip, point)])
             self._document.select([] if point == tip else [point])
         else:
             change = editing.add_path(shape, np.array([pointer.at]))
             edges = (*change.scheme.edges, *([] if tip is None else [(tip, shape.scheme.size)]))
             self._commands.change(replace(change, scheme=replace(change.scheme, edges=edges)))
+
+
+def _are_connected(scheme: Scheme, first: int, second: int) -> bool:
+    from scipy.sparse import coo_array, csgraph
+
+    lines = coo_array((np.ones(len(scheme.lines)), tuple(scheme.lines.T)), (scheme.size, scheme.size))
+    parts = csgraph.connected_components(lines, directed=False)[1]
+    return bool(parts[first] == parts[second])

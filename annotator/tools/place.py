@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Set
 
 import numpy as np
 
@@ -22,7 +22,7 @@ class PlaceTool(Tool):
     The point that is asked for is the selected one, so the inset shows it and the list can choose another.
     """
 
-    def __init__(self, document: Document, not_there: Mapping[Key, Set[int]]) -> None:
+    def __init__(self, document: Document, not_there: Callable[[Key], Set[int]]) -> None:
         self._document, self._not_there = document, not_there
 
     @property
@@ -60,7 +60,7 @@ class PlaceTool(Tool):
         return self._missing_after(shown.shape, after) or (farthest_from_pins(shown) if needs_a_pin else [])
 
     def _missing_after(self, shape: Shape, point: int) -> list[int]:
-        missing = np.setdiff1d(np.flatnonzero(~shape.present), list(self._not_there.get(self._document.key, ())))
+        missing = np.setdiff1d(np.flatnonzero(~shape.present), list(self._not_there(self._document.key)))
         return [*missing[missing > point].tolist(), *missing[missing < point].tolist()][:1]
 
 

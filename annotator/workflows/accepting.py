@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Set
 from dataclasses import replace
 
 import numpy as np
@@ -40,7 +40,11 @@ class AcceptWorkflow(Workflow):
         self._arrived()
 
     def accept(
-        self, *, every_instance: bool = False, stay: bool = False, not_there: Mapping[Key, Set[int]] | None = None
+        self,
+        *,
+        every_instance: bool = False,
+        stay: bool = False,
+        not_there: Callable[[Key], Set[int]] = lambda _: set(),
     ) -> bool:
         """Accept the selected instance, or all on the frame, and go on. False, with a message, if that may not be.
 
@@ -59,7 +63,7 @@ class AcceptWorkflow(Workflow):
             each for each in document.instances if each is shown or (every_instance and each.status is not Status.LOST)
         ]
         for instance in chosen:
-            to_place = _still_to_place(instance, (not_there or {}).get(Key(index, instance.track), set()))
+            to_place = _still_to_place(instance, not_there(Key(index, instance.track)))
             if objection := self._objection(instance, len(to_place)):
                 document.go_to(index, instance.track)
                 document.select(to_place[:1] or document.selection)

@@ -34,3 +34,10 @@ def doubtful(snapshot: Snapshot) -> dict[str, Mask]:
         else np.zeros(len(labels), bool)
         for labels in tracks
     }
+
+
+def is_tracked(labels: TrackLabels, index: int) -> bool:
+    """Whether propagation has been through this frame of a video, and not just a fit."""
+    around = range(max(index - 1, 0), min(index + 2, len(labels)))
+    kept = labels.has_kept_proposal(around) | (labels.status[around.start : around.stop] == Status.ACCEPTED)
+    return labels.frames.frame_number(index) is not None and bool(kept[index - around.start] and kept.sum() > 1)

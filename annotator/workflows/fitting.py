@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 import aamcore
-from aamcore.labelset import Edit, Instance, Key, Pins, Status
+from aamcore.labelset import Edit, Instance, Key, Pins, Status, TrackLabels
 from aamcore.shapes import PointState, Shape, completed
 from aamcore.support.arrays import Image, Points
 from aamcore.support.errors import AamError
@@ -18,6 +18,7 @@ from aamcore.support.wording import counted
 from annotator.document import Document, Step
 from annotator.jobs import FrameLoader, JobRunner
 from annotator.qt import Signal
+from annotator.workflows.doubts import is_tracked
 from annotator.workflows.object_search import (
     FoundObjects,
     as_proposal,
@@ -25,6 +26,7 @@ from annotator.workflows.object_search import (
     fit_one,
     fresh_proposal,
     guessed_points,
+    keeping_tracked_points,
 )
 from annotator.workflows.proposals import ProposalWorkflow
 from annotator.workflows.workflow import Workflow
@@ -45,6 +47,9 @@ class FitWorkflow(Workflow):
     def __init__(self, document: Document, jobs: JobRunner, images: FrameLoader, proposals: ProposalWorkflow) -> None:
         super().__init__(document, jobs)
         self._images, self._proposals = images, proposals
+        self._before = self._now = document.snapshot
+        """The set before its latest edit, and after."""
+        document.frames_edited.connect(self._note_edit)
         document.pinned.connect(self._refit)
 
     def fit(self, only: Sequence[int] = ()) -> None:
@@ -103,6 +108,9 @@ class FitWorkflow(Workflow):
             lambda model, image, progress: find_objects(model, image, wanted, taken, search, progress, count_all=True),
             store,
         )
+
+    def _note_edit(self) -> None:
+        self._before, self._now = self._now, self.document.snapshot
 
     def _can_fit(self) -> bool:
         document = self.document
@@ -173,12 +181,14 @@ class FitWorkflow(Workflow):
         if document.model is None or shown is None or not shown.status.is_proposal:
             self.settled.emit(key, step)
             return
-        start, pins = _start_from(shown)
+        (start, pins), before = _start_from(shown), self._before
         if start is None and not shown.shape.present.all():  # or the search would begin again from the pins alone
             start = completed(shown.shape, document.model.mean)
 
         def store(found: Fit) -> None:
             proposal = as_proposal(found, document.scheme or shown.shape.scheme, shown.pins, shown.shape)
+            if is_tracked(TrackLabels(document.snapshot, key.track), key.frame):
+                proposal = keeping_tracked_points(proposal, before.instance(key), shown)
             if document.add_result(Edit(proposals={key: proposal}), step):
                 self.settled.emit(key, step)
 

@@ -120,6 +120,23 @@ def fresh_proposal(found: Fit, scheme: Scheme, earlier: Shape | None = None, pin
     return replace(proposal, shape=proposal.shape.with_points(points).with_state(occluded, PointState.OCCLUDED))
 
 
+def keeping_tracked_points(refit: Proposal, before: Instance, pinned: Instance) -> Proposal:
+    """The tracker has seen the neighbouring frames, so its points give way only where it doubts and the fit does not.
+
+    That holds for the free points that the pin left where they were `before` it.
+    """
+    from aamcore.tracking import DOUBTFUL_SCORE
+
+    old, new = pinned.shape, refit.shape
+    if old.scores is None or new.scores is None or not before.status.is_proposal:
+        return refit
+    stays = np.isclose(old.points, before.shape.points, rtol=0, atol=0.01).all(axis=1)
+    stays &= (old.scores >= DOUBTFUL_SCORE) | (new.scores < DOUBTFUL_SCORE)
+    stays[[*before.pins, *pinned.pins]] = False
+    points, scores = np.where(stays[:, None], old.points, new.points), np.where(stays, old.scores, new.scores)
+    return replace(refit, shape=replace(new, points=points, scores=scores))
+
+
 def guessed_points(instance: Instance) -> Points:
     """The points that are shown, with the model's guess for a proposal's missing ones. NaN where there is neither."""
     shape, proposal = instance.shape, instance.proposal

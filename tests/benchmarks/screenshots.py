@@ -55,6 +55,17 @@ def images(person, scratch):
     save(person.press("Z"), "label-images")
 
 
+def editing(person, scratch):
+    folder = sample_sets.copy("faces", scratch / "editing")
+    for label in sorted(folder.glob("*.asf"))[4:]:
+        label.unlink()
+    wanted, canvas = sample_sets.truth("faces")[6].points, person.open(folder).window.canvas
+    worst = np.argmax(np.linalg.norm(person.go_to(6).press("Z").correct(wanted, 2).points - wanted, axis=1))
+    events.press(canvas, person.on_canvas(person.points[worst]))
+    events.move(canvas, person.on_canvas(wanted[worst]), events.LEFT)
+    save(person, "editing")
+
+
 def video(person, scratch):
     person.open(sample_sets.copy("talking", scratch / "talking")).press("]").wait()
     person.select_frames(1, 95).press("Shift+Return").wait().press("Esc").go_to(112)
@@ -186,7 +197,7 @@ def main():
         os.environ.update({f"XDG_{kind}_HOME": f"{scratch}/.{kind}" for kind in ("DATA", "CONFIG", "CACHE")})
         os.environ.update(QT_QPA_PLATFORM="offscreen", QT_FONT_DPI="96")
         application = app.create_application()
-        for scene in images, video, animals, groups, audit, views, behaviour, wavelets, film:
+        for scene in images, editing, video, animals, groups, audit, views, behaviour, wavelets, film:
             if sys.argv[1:] and scene.__name__ not in sys.argv:
                 continue
             theme.choose("light" if scene in (video, groups, audit, behaviour, wavelets) else "dark")

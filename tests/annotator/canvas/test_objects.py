@@ -26,8 +26,7 @@ def pair(person, tmp_path):
 def draw_star(person):
     person.press("K").click(*STAR[:2])
     for leaf in STAR[2:]:
-        events.click(person.window.canvas, person.on_canvas(STAR[0]), modifiers=events.SHIFT)
-        person.click(leaf)
+        person.click(STAR[0], leaf)
     return person
 
 
@@ -49,16 +48,18 @@ def test_a_branching_skeleton_is_drawn_and_a_second_object_is_placed_and_named(p
     assert tree.isVisible() and [tree.topLevelItem(row).text(0) for row in range(2)] == ["female", "male"]
 
 
-def test_a_joint_that_lies_on_an_edge_is_added_and_the_edge_stays(person, blank_set):
-    scheme = draw_star(person.open(blank_set)).click(STAR[:2].mean(axis=0)).document.shown.shape.scheme
-    assert scheme.edges == ((0, 1), (0, 2), (0, 3), (3, 4))
+def test_clicks_branch_and_join_but_neither_close_a_loop_nor_delete_an_edge(person, blank_set):
+    scheme = draw_star(person.open(blank_set)).click(STAR[2], STAR[:2].mean(axis=0)).document.shown.shape.scheme
+    assert scheme.edges == ((0, 1), (0, 2), (0, 3), (2, 4))
+    events.click(person.window.canvas, person.on_canvas((50, 40)), modifiers=events.SHIFT)
+    assert person.click(STAR[3]).document.shown.shape.scheme.edges[4:] == ((5, 3),)
 
 
 def test_a_point_that_is_not_there_is_passed_over_but_a_forgotten_one_is_asked_for(pair):
     points = truth(0).points + 30
     pair.press("Shift+O").click(points[0]).press("Shift+H", "L").click(*points[3:]).press("Esc", "Return")
     assert (pair.document.shown.status, pair.document.selection) == (Status.DRAFT, (2,))
-    key = pair.click(points[2]).document.key
+    key = pair.click(points[2]).press("Shift+F2").answer("third").document.key
     assert np.flatnonzero(~pair.press("Return").label_set.label(key).present).tolist() == [1]
 
 

@@ -56,7 +56,10 @@ def test_two_look_alike_animals(person, beetles, tmp_path):
     person.go_to(8)
     track, before = document.key.track, document.snapshot
     wanted = person.points[2] + [0, 7]
+    believed, points = document.shown.shape.scores >= 0.5, person.points
     person.drag(2, wanted)
+    believed[2] = False
+    assert believed.sum() > 3 and np.allclose(person.points[believed], points[believed], atol=0.01)
     beside = [each.proposal(Key(9, track)).shape.points[2] for each in (before, document.snapshot)]
     assert beside[1][1] - beside[0][1] > 3
     assert not np.any(person.labels.flags & Flag.STALE)
