@@ -131,7 +131,8 @@ class Views:
 
     def readings(self, shape: Shape, width: int) -> Iterator[tuple[View, Points]]:
         """Each view that finds most of its points in the shape, with its model's points."""
-        for view in self.with_layout(shape.scheme):
+        alike = self.with_layout(shape.scheme).models
+        for view in (view for view in self if view.source in alike):
             points, present = view.to_model(shape.points, width), shape.present[view.shown]
             if present.mean() >= _LEAST_PRESENT and diagonal(points) > 0:
                 mean = view.source.model.mean
