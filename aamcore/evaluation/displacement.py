@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -123,12 +124,13 @@ def convergence(
     def errors(example: Example) -> Floats:
         image, truth = example.pixels(), example.shape
         mean, percent = mean_on(model, truth), (diagonal(truth.points) or 1) / 100
-        found = np.empty((len(_DISPLACEMENTS), 4))
-        for row, distance in zip(found, _DISPLACEMENTS * percent, strict=True):
-            for column, direction in enumerate((-1, 1, -1j, 1j)):
-                *_, points = search_steps(model, image, Similarity(1, distance * direction)(mean), search=search)
-                row[column] = point_to_point(points, truth) / percent
-        return found
+
+        @cache  # the four starts of no displacement are one
+        def error(shift: complex) -> float:
+            *_, points = search_steps(model, image, Similarity(1, shift)(mean), search=search)
+            return point_to_point(points, truth) / percent
+
+        return np.array([[error(far * way) for way in (-1, 1, -1j, 1j)] for far in _DISPLACEMENTS * percent])
 
     usable = scorable(model, examples)
     chosen = evenly_spread(len(usable), _MOST_IMAGES)

@@ -15,9 +15,8 @@ from typing import NamedTuple
 from aamcore.formats import plain
 from aamcore.formats.table import Row, rows_with, text_of, without_totals
 from aamcore.formats.text_file import read_text
-from aamcore.labelset import Edit, HasSnapshot, Snapshot, set_attributes, set_scale
+from aamcore.labelset import PERSON, Edit, HasSnapshot, Snapshot, set_attributes, set_scale
 from aamcore.labelset.image_rows import RESERVED_COLUMNS, SCALE, parse_scale
-from aamcore.labelset.project import PERSON
 from aamcore.media import stem_of
 from aamcore.support.errors import FormatError, LimitError, ShapeError
 from aamcore.support.wording import and_more, counted, listed
