@@ -19,7 +19,7 @@ PUBLISHED = {
 def variances(data, tangent):
     with aamcore.LabelSet.open(data / "stills" / "hands", read_only=True) as labels:
         settings = aamcore.Settings(appearance=AppearanceSettings(tangent=tangent))
-        return aamcore.train(labels.examples(), settings=settings).appearance.pca("shape").percent[:7]
+        return aamcore.train(labels.examples(), settings=settings, finder=False).appearance.pca("shape").percent[:7]
 
 
 def main():

@@ -52,11 +52,11 @@ def print_angles_and_predictions(models, people):
     errors, lost, pairs = [], 0, {"within a model": [], "across models": []}
     for person in people:
         pictures = [portrait(person, angle) for angle in ANGLES]
-        sightings = [views.locate(models, picture.image) for picture in pictures]
-        errors.append([abs(found.angle - angle) for found, angle in zip(sightings, ANGLES, strict=True)])
-        lost += sum(found.fit.lost for found in sightings)
+        fits = [views.locate(models, picture.image) for picture in pictures]
+        errors.append([abs(found.angle - angle) for found, angle in zip(fits, ANGLES, strict=True)])
+        lost += sum(found.fit.lost for found in fits)
         means = [differences(views.mean_view(models, picture.angle), picture) for picture in pictures]
-        for found, given in list(zip(sightings, pictures, strict=True))[::3]:
+        for found, given in list(zip(fits, pictures, strict=True))[::3]:
             predictor = views.Predictor(models, found)
             for picture, mean in zip(pictures, means, strict=True):
                 if picture is not given:
@@ -89,9 +89,9 @@ def print_turns(models, labels, people):
     for person in people:
         clip = list(turn_clip(person))
         images, front = [picture.image for picture in clip], len(clip) // 2
-        sightings = list(views.track_views(models, images))
-        angle_errors += [abs(found.angle - picture.angle) for found, picture in zip(sightings, clip, strict=True)]
-        tracks = {"view-based": [(found.shape.points, found.fit.lost) for found in sightings]}
+        fits = list(views.track_views(models, images))
+        angle_errors += [abs(found.angle - picture.angle) for found, picture in zip(fits, clip, strict=True)]
+        tracks = {"view-based": [(found.shape.points, found.fit.lost) for found in fits]}
         for name, (model, tracker) in singles.items():
             fits = dict(aamcore.propagate(images, {front: clip[front].shape}, model, tracker=tracker))
             tracks[name] = [(fit.points, fit.lost) for _, fit in sorted(fits.items())]
@@ -117,6 +117,15 @@ def real_labels(data):
     ]
 
 
+def print_other_things(models, data):
+    folders = [sample_sets.folder("heart"), *([data / "stills" / "hearts"] if data else [])]
+    lost = []
+    for folder in folders:
+        with aamcore.open_frames(folder) as frames:
+            lost += [views.locate(models, image).fit.lost for image in frames]
+    print(f"Heart slices that are taken for heads: {lost.count(False)} of {len(lost)}")
+
+
 def print_real(data, folds=4):
     labels, rows = real_labels(data), []
     for fold in range(folds):
@@ -139,6 +148,7 @@ def main():
     models = views.build_views(labels)
     print_angles_and_predictions(models, PEOPLE)
     print_turns(models, labels, PEOPLE[:8])
+    print_other_things(models, data)
     if data:
         print_real(data)
 

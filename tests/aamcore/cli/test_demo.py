@@ -9,16 +9,20 @@ from aamc import main
 from aamcore.shapes import Origin
 
 
-def test_the_demo_writes_every_frame_and_reports_their_error(tmp_path, capsys):
-    out = tmp_path / "new folder"
+def test_the_demo_writes_every_frame_but_a_label_and_reports_their_error(tmp_path, capsys):
+    out, label = tmp_path, tmp_path / "talking.0050.asf"
+    label.write_bytes(mine := (sample_sets.folder("talking") / label.name).read_bytes())
     assert main(["demo", str(out), "--json"]) == 0
-    report, truth = json.loads(capsys.readouterr().out), sample_sets.truth("talking")
+    printed = capsys.readouterr()
+    report, truth = json.loads(printed.out), sample_sets.truth("talking")
+    assert label.read_bytes() == mine and "1 label" in printed.err
 
     shapes = [aamcore.read_shape(path, (480, 360)) for path in sorted(out.glob("*.asf"))]
     assert len(shapes) == len(truth)
     assert shapes[7] == aamcore.read_shape(out / "talking.0007.asf")  # its host is beside it
-    assert [index for index, shape in enumerate(shapes) if shape.origin is Origin.KEYFRAME] == report["keyframes"]
-    assert all(shape.origin.is_machine_output for shape in shapes)
+    keyframes = [index for index, shape in enumerate(shapes) if shape.origin is Origin.KEYFRAME]
+    assert sorted([50, *keyframes]) == report["keyframes"]
+    assert [index for index, shape in enumerate(shapes) if not shape.origin.is_machine_output] == [50]
     scored = truth.keys() - {*report["keyframes"], *sample_sets.covered("talking")}
     misses = [np.linalg.norm(shapes[i].points - truth[i].points, axis=1)[truth[i].placed] for i in scored]
     error = np.mean([np.nanmean(each) for each in misses])  # a point beside the hand may be written as out of sight
@@ -29,16 +33,6 @@ def test_the_demo_writes_every_frame_and_reports_their_error(tmp_path, capsys):
         assert len(overlay) == len(truth)
     tiles = np.hsplit(aamcore.read_image(report["modes"]).astype(float), 6)
     assert np.abs(tiles[0] - tiles[2]).mean() > 5
-
-
-def test_the_demo_leaves_labels_alone(tmp_path, capsys):
-    folder = sample_sets.copy("talking", tmp_path / "talking").parent
-    labels = {path: path.read_bytes() for path in folder.glob("*.asf")}
-    assert main(["demo", str(folder)]) == 0
-    printed = capsys.readouterr()
-    assert "Error against the truth" in printed.out
-    assert "5 labels" in printed.err
-    assert {path: path.read_bytes() for path in labels} == labels
 
 
 def test_the_demo_refuses_a_folder_with_another_clip_of_its_name(tmp_path, capsys):

@@ -1,5 +1,6 @@
 import csv
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,6 +11,8 @@ from aamcore.geometry import as_points
 from aamcore.model import KINDS
 from tests.benchmarks.planted_faults import load_sample
 
+train = partial(aamcore.train, finder=False)  # only the replay searches unaided, which then trains it
+
 
 @pytest.fixture(scope="module")
 def faces():
@@ -18,7 +21,7 @@ def faces():
 
 @pytest.fixture(scope="module")
 def model(faces):
-    return aamcore.train(faces[:16])
+    return train(faces[:16])
 
 
 def moved(example, point, step):
@@ -28,7 +31,7 @@ def moved(example, point, step):
 
 
 def test_the_label_that_makes_a_mode_is_named_and_lies_at_its_end(faces, model):
-    modes = Modes.of(aamcore.train([*faces[:5], moved(faces[5], 30, [90, 0]), *faces[6:16]]), "shape")
+    modes = Modes.of(train([*faces[:5], moved(faces[5], 30, [90, 0]), *faces[6:16]]), "shape")
     mode = next(iter(modes.makers))
     lowest, highest = modes.extremes(mode, 2)
     assert mode <= 1 and modes.makers[mode][0] == 5
@@ -39,7 +42,7 @@ def test_the_label_that_makes_a_mode_is_named_and_lies_at_its_end(faces, model):
 @pytest.mark.parametrize("kind", KINDS)
 def test_signs_stay_steady_after_another_label(faces, model, kind):
     before = Modes.of(model, kind)
-    after = Modes.of(aamcore.train(faces[:17], reuse=model), kind, before)
+    after = Modes.of(train(faces[:17], reuse=model), kind, before)
     assert all(np.corrcoef(before.scores[:, mode], after.scores[:16, mode])[0, 1] > 0.5 for mode in range(2))
 
 
@@ -49,7 +52,7 @@ def test_two_modes_that_nearly_tie_keep_their_order(faces):
     def trained(first, second):
         outlines = [ring + a * first * ring**3 + b * second * ring**4 for a in (-1, 1) for b in (-1, 1)]
         shapes = [aamcore.Shape(as_points(40 * outline) + 100, aamcore.Scheme.isolated(12)) for outline in outlines]
-        return aamcore.train([replace(face, shape=shape) for face, shape in zip(faces, shapes, strict=False)])
+        return train([replace(face, shape=shape) for face, shape in zip(faces, shapes, strict=False)])
 
     before = Modes.of(trained(0.051, 0.05), "shape")
     after = Modes.of(trained(0.05, 0.051), "shape", before)
@@ -61,7 +64,7 @@ def test_two_modes_that_nearly_tie_keep_their_order(faces):
 
 
 def test_scores_are_written_with_names_as_text(faces, tmp_path):
-    modes = Modes.of(aamcore.train([replace(faces[0], name="=1+1"), *faces[1:4]]), "shape")
+    modes = Modes.of(train([replace(faces[0], name="=1+1"), *faces[1:4]]), "shape")
     modes.write_scores(tmp_path / "scores.csv")
     header, *rows = csv.reader((tmp_path / "scores.csv").read_text("utf-8-sig").splitlines())
     assert header[:2] == ["image", "shape_1"] and rows[0][0] == "'=1+1"
@@ -96,7 +99,7 @@ def test_a_replay_runs_from_its_start_to_the_answer_of_fit(faces, model):
 def test_a_misplaced_point_has_the_oddest_patch(faces):
     corner = next(i for i, landmark in enumerate(faces[0].shape.scheme.landmarks) if "mouth corner" in landmark.name)
     hidden = replace(faces[0], shape=faces[0].shape.with_state([corner], aamcore.PointState.OCCLUDED))
-    patches = landmark_patches(aamcore.train([hidden, moved(faces[1], corner, [0, -14]), *faces[2:16]]), corner)
+    patches = landmark_patches(train([hidden, moved(faces[1], corner, [0, -14]), *faces[2:16]]), corner)
     assert [patch.name for patch in patches] == [face.name for face in faces[1:16]]
     assert max(patches, key=lambda patch: patch.outlier_score).name == faces[1].name
 
@@ -105,5 +108,5 @@ def test_a_patch_is_centred_on_its_point(faces):
     points = faces[0].shape.points.round()
     image = np.zeros(faces[0].image.shape[:2], np.uint8)
     image[int(points[7, 1]), int(points[7, 0])] = 255
-    [patch] = landmark_patches(aamcore.train([aamcore.Example(image, faces[0].shape.with_points(points))]), 7, size=65)
+    [patch] = landmark_patches(train([aamcore.Example(image, faces[0].shape.with_points(points))]), 7, size=65)
     assert np.unravel_index(patch.image.argmax(), (65, 65)) == (32, 32)

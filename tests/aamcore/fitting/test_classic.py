@@ -25,7 +25,7 @@ START = Similarity(1.08 * np.exp(0.1j), 70 + 59j)(blobs.blob(pose=Similarity())[
 
 def trained(examples=None, learning="jacobian"):
     settings = aamcore.Settings(appearance=AppearanceSettings(learning=learning, pixels=1500, combined_variance=99))
-    return aamcore.train(examples or blobs.examples(), settings=settings)
+    return aamcore.train(examples or blobs.examples(), settings=settings, finder=False)
 
 
 @pytest.fixture(scope="module", params=["regression", "jacobian"])

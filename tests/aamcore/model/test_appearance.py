@@ -12,7 +12,8 @@ from tests.benchmarks import hand_variances
 
 
 def appearance_of(examples, **settings):
-    return aamcore.train(examples, settings=aamcore.Settings(appearance=AppearanceSettings(**settings))).appearance
+    settings = aamcore.Settings(appearance=AppearanceSettings(**settings))
+    return aamcore.train(examples, settings=settings, finder=False).appearance
 
 
 @pytest.fixture(scope="module")

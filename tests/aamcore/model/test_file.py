@@ -21,7 +21,7 @@ def rewrite(path, name, change):
     with zipfile.ZipFile(path) as source:
         members = {member: source.read(member) for member in source.namelist()}
     members[name] = change(members[name])
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as target:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=0) as target:
         for member, content in members.items():
             target.writestr(member, content)
 

@@ -1,5 +1,6 @@
 import tracemalloc
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from aamcore.training import suggest_mirror_pairs
 from tests.aamcore.portraits import error, faces, fitted, mean_error, model, unseen
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+train_patches = partial(aamcore.train, finder=False)  # for tests that fit only from a start
 
 
 def relabelled(example, **changes):
@@ -52,7 +54,7 @@ def test_where_an_unplaced_point_lies_changes_nothing(state):
     def trained(place):
         points = faces()[0].shape.points.copy()
         points[7] = place
-        return aamcore.train(
+        return train_patches(
             [replace(faces()[0], shape=faces()[0].shape.with_points(points).with_state([7], state)), *faces()[1:4]]
         )
 
@@ -74,9 +76,9 @@ def test_a_point_that_no_label_places_stays_among_its_neighbours():
 @pytest.mark.parametrize("origin", [Origin.BULK, Origin.PROPOSAL, Origin.LOST])
 def test_only_labels_teach(origin):
     wild = relabelled(faces()[11], points=faces()[11].shape.points[::-1], origin=origin)
-    assert np.array_equal(fitted(aamcore.train([*faces()[:10], wild])), fitted(model()))
+    assert np.array_equal(fitted(train_patches([*faces()[:10], wild])), fitted(model()))
     with pytest.raises(ModelError, match="do not train"):
-        aamcore.train([wild])
+        train_patches([wild])
 
 
 def test_near_duplicates_do_not_swamp_the_model():
@@ -88,30 +90,30 @@ def test_near_duplicates_do_not_swamp_the_model():
         )
         for _ in range(40)
     ]
-    swamped = aamcore.train([*faces()[:10], *copies])
+    swamped = train_patches([*faces()[:10], *copies])
     assert len(swamped.exemplars) == 50 and len(swamped.training_exemplars) <= 11
     assert mean_error(swamped) < 1.1 * mean_error(model())
 
 
 def test_mirror_pairs_are_found_and_mirrored_examples_help():
     unpaired = [relabelled(e, scheme=replace(e.shape.scheme, mirror_pairs=())) for e in faces()[:3]]
-    found = aamcore.train(unpaired)
+    found = train_patches(unpaired)
     assert set(suggest_mirror_pairs(found)) == {
         tuple(sorted(pair)) for pair in sample_sets.scheme("faces").mirror_pairs
     }
-    assert mean_error(found) < mean_error(aamcore.train(unpaired, settings=aamcore.Settings(mirror=False)))
+    assert mean_error(found) < mean_error(train_patches(unpaired, settings=aamcore.Settings(mirror=False)))
 
 
 @pytest.mark.parametrize("pairs", [((0, 12),), ((0, 30), (5, 50))], ids=["unfinished", "wrong"])
 def test_unfinished_or_wrong_mirror_pairs_do_no_harm(pairs):
     examples = [relabelled(e, scheme=replace(e.shape.scheme, mirror_pairs=pairs)) for e in faces()[:10]]
-    assert mean_error(aamcore.train(examples)) < 1.3 * mean_error(model())
+    assert mean_error(train_patches(examples)) < 1.3 * mean_error(model())
 
 
 def test_a_symmetric_shape_on_a_lopsided_picture_is_not_mirrored():
     image = cv2.GaussianBlur(np.random.default_rng(0).random((200, 200)), (0, 0), 3)
     square = Shape([(60, 60), (140, 60), (140, 140), (60, 140)], Scheme((LandmarkPath(4, closed=True),)))
-    trained = aamcore.train([Example(image, square)])
+    trained = train_patches([Example(image, square)])
     assert suggest_mirror_pairs(trained) and trained.mirror is None
 
 

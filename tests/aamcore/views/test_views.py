@@ -145,8 +145,9 @@ def test_views_may_have_layouts_of_their_own():
 
     models = views.build_views(map(own_layout, heads.of_people(5)))
     assert [view.scheme.size for view in models] == [scheme.size, 65, 65, 65, scheme.size]
-    images, _, angles = heads.turn()
-    sightings = list(views.track_views(models, images))
+    images, shapes, angles = heads.turn()
+    start = views.ViewFit.of_label(models, images[0], Shape(shapes[0].points[mirror.shown], scheme))
+    sightings = list(views.track_views(models, images, start))
     assert [view for view, _ in groupby(found.view for found in sightings)] == list(models)
     assert np.abs([found.angle for found in sightings] - angles).mean() < 5
 
