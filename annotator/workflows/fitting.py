@@ -26,6 +26,7 @@ from annotator.workflows.object_search import (
     fit_one,
     fresh_proposal,
     guessed_points,
+    has_strayed,
     keeping_tracked_points,
 )
 from annotator.workflows.proposals import ProposalWorkflow
@@ -186,6 +187,9 @@ class FitWorkflow(Workflow):
             start = completed(shown.shape, document.model.mean)
 
         def store(found: Fit) -> None:
+            if start is not None and has_strayed(found, start, self._proposals.taken(key.frame, [key])):
+                self.settled.emit(key, step)
+                return
             proposal = as_proposal(found, document.scheme or shown.shape.scheme, shown.pins, shown.shape)
             if is_tracked(TrackLabels(document.snapshot, key.track), key.frame):
                 proposal = keeping_tracked_points(proposal, before.instance(key), shown)

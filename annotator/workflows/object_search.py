@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _SAME_OBJECT = 0.25
 """Shapes whose points are this near on average, as a share of the diagonal, lie on one object."""
+_AGREEMENT = 0.05
+"""Of the diagonal. A fit that is further than this from the points that the tracker believes corrects none."""
 _PLACE_SPREAD, _BUILD_SPREAD = 0.5, 0.03
 """The least that a track's place, and its points' distances from their centre, vary by; in diagonals."""
 _UNKNOWN_TRACK = 1e9
@@ -94,6 +96,12 @@ def find_objects(
     return FoundObjects(found, free[len(left) :])
 
 
+def has_strayed(found: Fit, start: Points, taken: Sequence[Points]) -> bool:
+    """Whether the fit has left its start for an object that another track has."""
+    gaps = [_gap(found, points) for points in taken]
+    return min(gaps, default=np.inf) < min(_SAME_OBJECT, _gap(found, start))
+
+
 def as_proposal(found: Fit, scheme: Scheme, pins: Pins | None = None, earlier: Shape | None = None) -> Proposal:
     """What a person has said of the frame outlives a fit: the pins, and which points are there, occluded or missing."""
     points, pinned = np.array(found.points), list(pins or {})
@@ -130,9 +138,11 @@ def keeping_tracked_points(refit: Proposal, before: Instance, pinned: Instance) 
     old, new = pinned.shape, refit.shape
     if old.scores is None or new.scores is None or not before.status.is_proposal:
         return refit
-    stays = np.isclose(old.points, before.shape.points, rtol=0, atol=0.01).all(axis=1)
-    stays &= (old.scores >= DOUBTFUL_SCORE) | (new.scores < DOUBTFUL_SCORE)
+    stays = np.linalg.norm(old.points - before.shape.points, axis=1) < 0.01
     stays[[*before.pins, *pinned.pins]] = False
+    gaps = np.linalg.norm(new.points - old.points, axis=1)[stays & (old.scores >= DOUBTFUL_SCORE)]
+    if not len(gaps) or np.median(gaps) < _AGREEMENT * diagonal(old.points):
+        stays &= (old.scores >= DOUBTFUL_SCORE) | (new.scores < DOUBTFUL_SCORE)
     points, scores = np.where(stays[:, None], old.points, new.points), np.where(stays, old.scores, new.scores)
     return replace(refit, shape=replace(new, points=points, scores=scores))
 

@@ -31,9 +31,14 @@ class ModesView(PagedView):
         self.tabs.setTabVisible(self._groups_tab, False)
 
     def show_groups(self) -> None:
-        self.tabs.setTabVisible(self._groups_tab, True)
+        self._offer_groups()
         self.tabs.setCurrentIndex(self._groups_tab)
 
     def showEvent(self, event: QtGui.QShowEvent | None) -> None:
         if self._workflows.document.snapshot.attribute_names or self._workflows.measuring.measurements:
+            self._offer_groups()
+
+    def _offer_groups(self) -> None:
+        if not self.tabs.isTabVisible(self._groups_tab):
             self.tabs.setTabVisible(self._groups_tab, True)
+            self.tabs.updateGeometry()  # Qt leaves the bar as narrow as it was

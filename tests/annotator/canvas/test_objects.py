@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import aamcore
 from aamcore.labelset import Edit, Proposal, Status
 from aamcore.shapes import Origin
 from annotator.canvas import point_colour
@@ -161,3 +162,14 @@ def test_names_cover_no_point_and_no_other_name():
     assert len(inks) >= 10
     assert not ((inks[:, None, :2] <= points) & (points <= inks[:, None, 2:])).all(axis=2).any()
     assert ((inks[:, None, :2] < inks[:, 2:]) & (inks[:, :2] < inks[:, None, 2:])).all(axis=2).sum() == len(inks)
+
+
+@pytest.mark.parametrize(("tracked", "shift"), [([1], 17), ([1, 2], -25)])
+def test_a_refit_that_jumps_away_or_to_the_other_object_moves_nothing(pair, monkeypatch, tracked, shift):
+    shape = replace(truth(1), origin=Origin.PROPOSAL, scores=np.array([0.9] * 5 + [0.1] * 4))
+    proposals = dict.fromkeys(tracked, Proposal(shape))
+    pair.document.apply(Edit(labels={(1, "male"): shifted(truth(1), 17)}, proposals=proposals), "Propagate")
+    real = aamcore.fit(pair.go_to(1).document.model, pair.document.image, shape.points)
+    jumped = replace(real, points=shape.points + shift, scores=np.full(9, 0.99))
+    monkeypatch.setattr("annotator.workflows.fitting.fit_one", lambda *_: jumped)
+    assert np.abs(pair.drag(0, shape.points[0] + [2, 0]).points - shape.points).max() < 4

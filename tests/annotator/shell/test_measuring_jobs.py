@@ -105,6 +105,12 @@ def test_groups_are_compared_as_a_grid_and_an_image_and_saved(fish, tmp_path):
     assert fish.document.index == 5 and fish.window.labelling
 
 
+def test_groups_are_shown_when_asked_for_with_room_for_every_tab(fish):
+    fish.press("Alt+3").wait().window.keymap["groups"].trigger()
+    view = fish.wait().window.open_set.viewers[fish.window.view]
+    assert view.page is view.groups and view.tabs.rect().contains(view.tabs.tabRect(4))
+
+
 def test_one_key_takes_the_points_in_order_on_image_after_image(fish):
     fish.document.apply(Edit(labels={5: None, 6: None}), "Delete")
     fish.wait().go_to(5).window.keymap["number_from_one"].trigger()
