@@ -13,7 +13,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import aamcore
-from aamcore import evaluation, formats, model
+from aamcore import evaluation, formats, model, training
 from aamcore.cli.console import Console, UsageError
 from aamcore.cli.inputs import MODEL_SUFFIX, open_model, take_extension, with_model_suffix
 from aamcore.cli.labelled import open_labelled
@@ -66,7 +66,7 @@ def run(args: Namespace, console: Console) -> None:
     text = (
         f"Wrote {path}: {counted(facts['examples'], 'example')} of {counted(facts['points'], 'point')}; {modes} modes."
     )
-    console.report({"model": path, **facts}, text)
+    console.report({"model": path, **facts}, text + training.sharing_caution(built))
 
 
 def _ends_with_acf(words: list[str]) -> bool:

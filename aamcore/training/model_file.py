@@ -21,6 +21,7 @@ from aamcore.shapes import Scheme, Shape
 from aamcore.support.archive import ArchiveKind, ReadArray, require
 from aamcore.support.arrays import Array
 from aamcore.support.records import packed, unpacked
+from aamcore.support.wording import counted
 from aamcore.training.stored_parts import (
     KINDS,
     appearance_from,
@@ -54,6 +55,7 @@ _MODEL = ArchiveKind(
     "build the model again from its images and ASF files, with `aamc build`.",
 )
 
+_ANONYMOUS_LABELS = 10
 _EXEMPLAR_KEYS = ("name", "group", "source", "inherited", "extent")
 
 
@@ -63,6 +65,13 @@ def save_model(model: Model, path: str | os.PathLike[str], *, with_examples: boo
     `with_examples` adds the labels, their names and the part of each image around them: for your own use only.
     """
     _MODEL.write(path, *model_contents(model, with_examples=with_examples))
+
+
+def sharing_caution(model: Model) -> str:
+    """A sentence to follow the news that the model was saved, with its leading space. Most models need none."""
+    if model.label_count >= _ANONYMOUS_LABELS:
+        return ""
+    return f" With only {counted(model.label_count, 'label')}, what the images show can be made out in it."
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 import aamcore
-from aamcore import backbone
+from aamcore import backbone, training
 from aamcore.labelset import BASE_MODEL, MODEL_SETTINGS, Edit, Problems, Snapshot, prepare, with_readable_examples
 from aamcore.shapes import Example, Shape
 from aamcore.support.errors import AamError
@@ -137,7 +137,7 @@ class Training(Workflow):
                 f"save {path}",
                 "Saving the model",
                 lambda _: aamcore.save_model(model, path),
-                lambda _: self.document.say(f"Saved the model as {Path(path).name}."),
+                lambda _: self.document.say(f"Saved the model as {Path(path).name}.{training.sharing_caution(model)}"),
             )
 
     def load(self, path: str | os.PathLike[str]) -> None:

@@ -191,3 +191,8 @@ def test_a_large_set_proposes_from_a_few_labels_while_it_learns_the_rest(open_be
     bench.wait()
     assert stages == [(1, True), (aamcore.Settings().finder_labels, False)]
     assert document.previous_model is None
+
+
+def test_saving_a_model_of_few_labels_says_that_it_shows_them(bench, tmp_path):
+    bench.workflows.training.save(tmp_path / "few.amf")
+    assert "With only 3 labels, what the images show can be made out" in bench.wait().said[-1]
