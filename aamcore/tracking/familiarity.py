@@ -57,7 +57,6 @@ def note_cover(steps: Sequence[FlowStep]) -> None:
     if len(clear) < _COVER_FRAMES // 2:
         return
     usual = np.median(np.broadcast_arrays(*(step.familiarity for step in clear)), axis=0)
-    for step in steps[:_COVER_FRAMES]:
-        step.covered = np.asarray(step.familiarity < usual - _COVERED)
-        if not step.covered.any():
-            return
+    covered = np.ones_like(usual, bool)
+    for step in steps[:_COVER_FRAMES]:  # a cover that is going hides no new point
+        step.covered = covered = covered & (step.familiarity < usual - _COVERED)

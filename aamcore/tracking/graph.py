@@ -37,7 +37,7 @@ class Graph:
     def carry(self, link: FlowLink) -> tuple[Points, Floats]:
         """Where the link puts its source's points, and the variance that it adds."""
         step, variance = link.measure(self.sides.supports(link.source.points))
-        return link.source.points + step, variance
+        return link.source.points + self.sides.widened(step, link.source.points), variance
 
     def complete(self, link: FlowLink, target: Node) -> FlowLink:
         """Measure the link backwards too, now that it leads to a node."""
@@ -89,6 +89,7 @@ class Graph:
                 link.measure(supports[a], supports[b]) for (link, _), (a, b) in zip(self._links, ends, strict=True)
             ]
             steps, variances = (np.array(column) for column in zip(*measured, strict=True))
+            steps = self.sides.widened(steps, points[ends[:, 0]])
             variances /= np.array([np.maximum(target.seen, 0.02) for _, target in self._links])
             firmness = 1 / (looseness + _VAGUENESS * np.median(variances))
             pulls = firmness[..., None] * anchors

@@ -10,15 +10,18 @@ import numpy as np
 from aamcore.support.arrays import Floats, Image, Points
 from aamcore.tracking.clip_inputs import TrackInputs
 from aamcore.tracking.familiarity import Familiarity, note_cover
-from aamcore.tracking.flow_tracker import FlowTracker, PassState
+from aamcore.tracking.flow_tracker import FlowTracker
 from aamcore.tracking.frame_source import is_blank, stream
 from aamcore.tracking.fusion import Fusion
 from aamcore.tracking.graph import Graph
 from aamcore.tracking.identity import same_object, separation
+from aamcore.tracking.node_entry import NodeEntry
+from aamcore.tracking.pass_state import PassState
 from aamcore.tracking.path_support import PathSupport
 from aamcore.tracking.result import TrackedFit
 from aamcore.tracking.roi import Roi, RoiCropper, extent
 from aamcore.tracking.smoothing import FlowStep, eased, smoothed
+from aamcore.tracking.spacing import respaced
 from aamcore.tracking.spans import stretches
 
 _MOST_PRELOADED = 24
@@ -34,8 +37,6 @@ _FAMILIAR = 0.75
 """The share of the flow's stated error that is left where a point looks just as it does in a keyframe."""
 _STRANGE_ERROR = 0.055
 """Of the diagonal: what a point that looks nothing like any keyframe's adds to its expected error."""
-_MOST_COVERED = 0.1
-"""With a greater share of its points under a cover, a frame is lost."""
 
 Results = Iterator[tuple[int, TrackedFit]]
 
@@ -55,7 +56,8 @@ class GraphTracker:
             exemplar.placement.inverse(exemplar.points) for exemplar in inputs.run.model.exemplars[-_MOST_PRELOADED:]
         ]
         self._graph = Graph(RoiCropper(self._shapes), PathSupport(inputs.run.scheme, self._shapes))
-        self._flow = FlowTracker(inputs, self._graph)
+        self._entry = NodeEntry(inputs, self._graph)
+        self._flow = FlowTracker(inputs, self._graph, self._entry)
         self._fusion, self._familiarity = Fusion(self._graph.cropper), Familiarity(self._graph)
         self._steps: dict[int, FlowStep] = {}
         self._unconsulted: list[tuple[FlowStep, Roi]] = []
@@ -121,7 +123,7 @@ class GraphTracker:
         """A few at a time, nearest first: seeking is slow, and the first results should not wait for it."""
         for index in self._unread[:most]:
             if not self._graph.node_at(index) and not is_blank(image := self.inputs.run.image(index)):
-                self._flow.keyframe(index, image)
+                self._entry.keyframe(index, image)
         del self._unread[:most]
 
     def _back(self, gap: range, in_doubt: bool) -> Results:
@@ -175,7 +177,7 @@ class GraphTracker:
         for key in {step.index - 1, step.index + 1} & self.inputs.keyframes.keys():
             if not is_blank(picture := self.inputs.run.image(key)):
                 beside = self._graph.cropper.view(image, self.inputs.points(key))
-                link = self._graph.link(self._flow.keyframe(key, picture), beside)
+                link = self._graph.link(self._entry.keyframe(key, picture), beside)
                 hold = np.interp(link.similarity, _UNCHANGED, (0, 1)) * self.inputs.keyframes[key].placed
                 self._beside[step.index] = beside.placement.inverse(self._graph.carry(link)[0]), hold
         self._steps[step.index] = step
@@ -199,7 +201,7 @@ class GraphTracker:
         for stretch in self._unbroken_stretches():
             steps = [self._steps[index] for index in stretch]
             track, errors = self._fusion.track(steps)
-            track = smoothed(track)
+            track = smoothed(respaced(track, errors, np.array(self._shapes), self.inputs.run.scheme))
             for edge, inward in (stretch[0] - 1, steps), (stretch[-1] + 1, steps[::-1]):
                 if edge in self._fits and self._fits[edge].lost:
                     note_cover(inward)
@@ -241,16 +243,14 @@ class GraphTracker:
     def _result(self, step: FlowStep, points: Points, error: Floats) -> TrackedFit:
         if step.index in self.inputs.keyframes:
             return self.inputs.keyframe_fit(step.index)
+        if np.any(step.covered):
+            return self._lost(step.index, points)
         run = self.inputs.run
         strange = 1 - step.familiarity
         # A part that alone looks new, as in a blink, has moved in a way too small and quick for the flow.
         stranger = np.maximum(strange**2, 1.3 * (strange - np.median(strange)))
         error = np.hypot(error * (_FAMILIAR + strange), _STRANGE_ERROR * extent(points) * stranger) / step.health
-        error = np.where(step.covered, np.maximum(error, _STRANGE_ERROR * extent(points)), error)
-        shown = run.taught & step.visible & ~np.asarray(step.covered)
-        fit = TrackedFit.rated(points, error, run.tolerance, shown, step.in_doubt)
-        if np.mean(step.covered) > _MOST_COVERED:
-            fit = TrackedFit.guessed(points)
+        fit = TrackedFit.rated(points, error, run.tolerance, run.taught & step.visible, step.in_doubt)
         return self.inputs.pinned(step.index, fit)
 
     def _lost(self, index: int, guess: Points) -> TrackedFit:

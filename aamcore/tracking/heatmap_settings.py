@@ -74,11 +74,11 @@ class HeatmapSettings:
 
     setback: float = 0.9
     """A match under this share of the recent ones has the crop tried in the flow's pose too."""
-    turns: tuple[float, ...] = (0.7, -0.7, 1.4, -1.4)
-    turn_every: int = 4
+    turns: tuple[float, ...] = (3.14, 0.7, -0.7, 1.4, -1.4)
+    turn_every: int = 3
     upright: float = 0.82
     """With a match under this, one look in so many also tries the crop turned by the next of these angles.
-    A crop that has settled along a spread wing matches well enough to stay there."""
+    A crop that lies along a spread wing, or head to tail, matches well enough to stay there."""
     zoom_rate: float = 0.1
     """The share of the way to the flow's size that a crop goes at each look."""
     faint: float = 0.3

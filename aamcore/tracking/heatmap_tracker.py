@@ -55,7 +55,7 @@ class HeatmapTracker:
         self._latest: tuple[int, Crop | None, WatchedRegion] | None = None
         """The frame that was looked at last, its crop if it held the object, and how it looked."""
         self._usual_match = 1.0
-        self._turns = cycle([each for turn in HEATMAPS.turns for each in (*[0] * (HEATMAPS.turn_every - 1), turn)])
+        self._turns = cycle([each for turn in HEATMAPS.turns for each in (turn, *[0] * (HEATMAPS.turn_every - 1))])
 
     def restart(self) -> None:
         self._looks, self._latest = {}, None

@@ -108,8 +108,12 @@ class RunInputs:
 
     @cached_property
     def loose(self) -> Mask:
-        """(n,): the points that are on no contour, such as the joints of a skeleton."""
-        return np.array([not path.connected or path.size == 1 for path in self.scheme.paths])[self.scheme.path_of]
+        """(n,): the points that are on no contour, such as the joints of a skeleton.
+
+        A few such points among contours do not count: they lie on the same surface, which flow follows better.
+        """
+        alone = np.array([not path.connected or path.size == 1 for path in self.scheme.paths])[self.scheme.path_of]
+        return np.asarray(alone & (alone.mean() > 0.5))
 
     def image(self, index: int) -> Image:
         """A keyframe's picture, in grey. Several parts want it, and seeking is slow, so a few are kept."""

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from aamcore.fitting import detect, fit
+from aamcore.fitting import detect, fit, fit_near
 from aamcore.model import Model
 from aamcore.support.arrays import Floats, Image, Mask, Points
 from aamcore.tracking.change import WatchedRegion
@@ -69,7 +69,8 @@ class ModelTracker:
     def _fit(self, index: int, flow: TrackedFit) -> TrackedFit:
         """From the flow's points; or, where those prove a poor start, the best object that no other track has."""
         image, pins = self._inputs.run.frames[index], self._inputs.pins.get(index)
-        found = fit(self._model, image, flow.points, pins)
+        # With no label to vouch for it, flow may have a point wrong, and patches would keep it there.
+        found = (fit if self._inputs.keyframes else fit_near)(self._model, image, flow.points, pins)
         if (found.confidence < _SURE or separation(found.points, flow.points) > _MOVE or flow.lost) and not pins:
             others = (own.get(index) for track, own in self._everyone.items() if track != self._inputs.track)
             taken = [other.points for other in others if other and not other.lost]

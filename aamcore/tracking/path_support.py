@@ -27,6 +27,8 @@ _NO_AREA = 0.003
 _ENOUGH_MOTION = 0.3
 """Squared pixels of flow across a path, for each of its points, before the video is believed."""
 _LEAST_LEAD = 0.5
+_SHORTFALL = 0.2
+"""Tissue moves less with its distance from a gap, and flow is smoothed across the gap, so it falls short by this."""
 
 
 class PathSupport:
@@ -52,6 +54,14 @@ class PathSupport:
         """Where to read the flow that moves these points of a coarse picture."""
         return points + self._side * self._across(points) if self._side.any() else points
 
+    def widened(self, steps: Floats, points: Floats) -> Floats:
+        """The (..., n, 2) `steps` of these `points`, with a gap's opening or closing made up for what flow misses."""
+        if not (is_gap := self._closed[:, None] & (self._side != 0)).any():
+            return steps
+        normals = is_gap * self._across(points) / self._reach[:, None]
+        of_path = (np.add.reduceat(steps, self._starts, axis=-2) / self._sizes[:, None])[..., self._scheme.path_of, :]
+        return np.asarray(steps + _SHORTFALL * np.vecdot(steps - of_path, normals)[..., None] * normals)
+
     def learn(self, flow: Array, points: Points) -> None:
         across = self._across(points)
         motion = read_at(flow, points + np.array([-1, 0, 1])[:, None, None] * across)
@@ -68,8 +78,8 @@ class PathSupport:
         """(n, 2): to the left of the path, on screen. It is shorter at a sharp corner, and 0 off a path."""
         places = as_complex(points)
         previous, following = self._scheme.neighbours.T
-        legs = np.array([places - places[previous], places[following] - places])
-        joined = np.maximum((self._scheme.neighbours != np.arange(len(points))[:, None]).sum(axis=1), 1)
+        legs = np.array([places - places[..., previous], places[..., following] - places])
+        joined = np.maximum((self._scheme.neighbours != np.arange(len(previous))[:, None]).sum(axis=1), 1)
         return as_points(-1j * self._reach * (legs / (np.abs(legs) + 1e-9)).sum(axis=0) / joined)
 
 

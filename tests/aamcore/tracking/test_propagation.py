@@ -38,7 +38,7 @@ def test_every_frame_is_tracked_from_wherever_the_keyframes_are(labelled):
 
 def test_lips_open_though_they_were_only_labelled_shut():
     fits = dict(propagate(FRAMES, keys(0)))
-    assert opening(fits[39].points) == pytest.approx(opening(TRUTH[39].points), rel=0.4)
+    assert opening(fits[39].points) == pytest.approx(opening(TRUTH[39].points), rel=0.2)
 
 
 def test_keyframes_and_pins_never_move_in_any_result():
@@ -195,7 +195,7 @@ def test_a_bad_file_among_a_folder_of_frames_costs_only_itself(tmp_path):
     (tmp_path / "7.png").write_bytes(b"")
     fits = dict(propagate(aamcore.open_frames(tmp_path), keys(0)))
     assert lost(fits) == [7]
-    assert errors(fits, TRUTH)[8:].max() < 1.7
+    assert errors(fits, TRUTH)[8:].max() < 1.2
 
 
 def test_another_tracker_starts_afresh_at_each_keyframe_and_obeys_pins():
@@ -256,7 +256,7 @@ def covered(first, last):
 def test_a_covered_object_is_lost_and_picked_up_again():
     fits = dict(propagate(covered(22, 34), keys(0)))
     assert set(range(21, 36)) <= set(lost(fits)) <= set(range(18, 39))
-    assert errors(fits, TRUTH)[39:].mean() < 1.4
+    assert errors(fits, TRUTH)[39:].mean() < 0.8
 
 
 def test_a_part_that_stays_covered_stays_lost():

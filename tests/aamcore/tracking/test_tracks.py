@@ -62,7 +62,8 @@ def test_a_beetle_that_has_left_is_lost_and_is_found_when_it_is_back(beetles):
     gone = [index for index, shape in BEETLES["second"].items() if not shape.present.any()]
     assert len(gone) > 15
     assert set(gone) <= set(lost(beetles["second"]))
-    assert miss(beetles["second"][135], BEETLES["second"][135]) < 2.5
+    assert not set(range(125, 140)) & set(lost(beetles["second"]))
+    assert max(miss(beetles["second"][index], BEETLES["second"][index]) for index in range(125, 140)) < 2.5
 
 
 def test_points_that_are_wrong_score_less_than_those_that_are_right(beetles):
@@ -108,7 +109,8 @@ def test_pins_of_an_unknown_track_are_refused():
 
 def test_every_frame_has_a_first_result_before_any_is_refined_and_the_frame_in_view_comes_first(monkeypatch):
     monkeypatch.setattr(refinement, "_PART", 10)
-    order = [index for _, index, _ in propagate_tracks(FRAMES, {"": {0: TRUTH[0]}}, focus=lambda: 25)]
+    loose = aamcore.Shape(TRUTH[0].points, aamcore.Scheme((aamcore.LandmarkPath(1),) * len(TRUTH[0].points)))
+    order = [index for _, index, _ in propagate_tracks(FRAMES, {"": {0: loose}}, focus=lambda: 25)]
     assert order[:40] == list(range(40))
     assert order[-39:-29] == list(range(20, 30))
 
@@ -166,3 +168,12 @@ def test_nothing_is_carried_across_the_end_of_a_clip(tmp_path):
     )
     assert np.linalg.norm(pinned[6].points[8] - plain[6].points[8]) > 3
     assert all(np.allclose(pinned[index].points, plain[index].points, atol=0.05) for index in range(8, 16))
+
+
+def test_every_frame_in_which_a_hand_hides_a_point_is_lost_and_few_others_are():
+    truth, covered = sample_sets.truth("talking"), {index - 130 for index in sample_sets.covered("talking")}
+    with aamcore.open_frames(sample_sets.folder("talking")) as frames:
+        images = [image for _, image in frames.stream(range(130, 195), grey=True)]
+    marked = set(lost(dict(propagate(images, {0: truth[130], 64: truth[194]}))))
+    assert covered <= marked
+    assert len(marked - covered) <= 3
