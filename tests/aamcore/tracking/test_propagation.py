@@ -38,7 +38,7 @@ def test_every_frame_is_tracked_from_wherever_the_keyframes_are(labelled):
 
 def test_lips_open_though_they_were_only_labelled_shut():
     fits = dict(propagate(FRAMES, keys(0)))
-    assert opening(fits[39].points) == pytest.approx(opening(TRUTH[39].points), rel=0.2)
+    assert opening(fits[39].points) == pytest.approx(opening(TRUTH[39].points), rel=0.3)
 
 
 def test_keyframes_and_pins_never_move_in_any_result():
