@@ -13,7 +13,7 @@ from aamcore.morphometry import Described
 from aamcore.support.errors import AamError
 from aamcore.support.wording import counted
 from annotator import theme
-from annotator.dialogs.form import FormDialog
+from annotator.dialogs.form import FormDialog, show_field
 from annotator.qt import QtWidgets
 from annotator.theme.files import ask_to_open
 from annotator.workflows import Workflows
@@ -70,11 +70,11 @@ class AttributesDialog(FormDialog):
 
     def _choose_source(self) -> None:
         source = self.source.currentText()
-        self.show_field(self.name, source != TABLE)
-        self.show_field(self.groups, source != TABLE)
-        self.show_field(self.value, source == TYPED)
-        self.show_field(self.part, source in (NAME_PART, SUBFOLDER))
-        self.show_field(self.file, source == TABLE)
+        show_field(self.form, self.name, source != TABLE)
+        show_field(self.form, self.groups, source != TABLE)
+        show_field(self.form, self.value, source == TYPED)
+        show_field(self.form, self.part, source in (NAME_PART, SUBFOLDER))
+        show_field(self.form, self.file, source == TABLE)
         self.part.clear()
         self.part.addItems(self._host.split("/")[:-1] if source == SUBFOLDER else morphometry.name_parts(self._host))
         self._preview()

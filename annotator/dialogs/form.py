@@ -34,6 +34,9 @@ class FormDialog(QtWidgets.QDialog):
         self.note.setText(text)
         self.go_ahead.setEnabled(ready)
 
-    def show_field(self, field: QtWidgets.QWidget, shown: bool) -> None:
-        for part in filter(None, (field, self.form.labelForField(field))):
+
+def show_field(form: QtWidgets.QFormLayout, field: QtWidgets.QWidget, shown: bool) -> None:
+    """With its label."""
+    for part in field, form.labelForField(field):
+        if part is not None:
             part.setVisible(shown)

@@ -10,6 +10,7 @@ from aamcore import formats, labelset
 from aamcore.support.errors import AamError
 from aamcore.support.progress import Progress
 from annotator import theme
+from annotator.dialogs.form import show_field
 from annotator.dialogs.name_pairs import NamePairs
 from annotator.dialogs.path_field import PathField
 from annotator.document import Document
@@ -110,12 +111,6 @@ class ImportDialog(QtWidgets.QDialog):
         self.setLayout(theme.column(form, self.report, self.names, buttons, margin=theme.MARGIN))
         self.resize(680, 560)
 
-    def _reveal(self, field: QtWidgets.QWidget, visible: bool) -> None:
-        """Only what the files leave open is asked."""
-        for widget in field, self._form.labelForField(field):
-            if widget is not None:
-                widget.setVisible(visible)
-
     def _stop(self) -> None:
         self._pause.stop()
         self._jobs.cancel(_JOB)
@@ -129,7 +124,7 @@ class ImportDialog(QtWidgets.QDialog):
         with QtCore.QSignalBlocker(self.as_pixels):
             self.as_pixels.setChecked(False)
         for field in self.object, self.scale_unit, self.first_frame, self.as_pixels:
-            self._reveal(field, False)
+            show_field(self._form, field, False)
         self._pause.start()
 
     def _plan(self) -> None:
@@ -171,9 +166,15 @@ class ImportDialog(QtWidgets.QDialog):
         self._offer(plan.objects)
         self.names.offer(plan.unmatched)
         annotations, first = preview.annotations, preview.annotations.found[0]
-        self._reveal(self.scale_unit, annotations.format.unitless_scale and any(one.scale for one in annotations.found))
-        self._reveal(self.first_frame, formats.Quirk.FIRST_FRAME_UNKNOWN in first.quirks and first.frame is not None)
-        self._reveal(self.as_pixels, self.as_pixels.isChecked() or labelset.NOT_PIXELS in plan.left_out)
+        show_field(
+            self._form,
+            self.scale_unit,
+            annotations.format.unitless_scale and any(one.scale for one in annotations.found),
+        )
+        show_field(
+            self._form, self.first_frame, formats.Quirk.FIRST_FRAME_UNKNOWN in first.quirks and first.frame is not None
+        )
+        show_field(self._form, self.as_pixels, self.as_pixels.isChecked() or labelset.NOT_PIXELS in plan.left_out)
         self.go.setEnabled(plan.count > 0)
 
     def _offer(self, objects: list[str]) -> None:
@@ -184,7 +185,7 @@ class ImportDialog(QtWidgets.QDialog):
                 self.object.addItem(
                     *((f"Only number {name}", int(name)) if name.isdecimal() else (f"Only {name}", name))
                 )
-        self._reveal(self.object, bool(objects))
+        show_field(self._form, self.object, bool(objects))
 
     def _fail(self, error: Exception) -> None:
         if not isinstance(error, AamError | OSError):

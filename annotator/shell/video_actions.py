@@ -20,9 +20,10 @@ def _accept_range(w: MainWindow) -> None:
     if not (span and (count := ranges.count_doubtful())):
         ranges.accept()
         return
+    swapped = ", the objects may have changed places," * (len(w.document.snapshot.tracks) > 1)
     text = (
         f"Of the range's {counted(len(span), 'frame')}, {count:,} {'is' if count == 1 else 'are'} doubtful: a point is "
-        "likely wrong, the objects may have changed places, or a label has changed since."
+        f"likely wrong{swapped} or a label has changed since."
     )
     box, role = theme.message_box(w, "Accept the range", text), QtWidgets.QMessageBox.ButtonRole
     others, everything = (

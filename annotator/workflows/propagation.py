@@ -246,8 +246,7 @@ class Propagation(Workflow):
         sound = [key for key in run.accepted if key.track in doubts and not doubts[key.track][key.frame]]
 
         def store(edit: Edit) -> None:
-            edited = {key.frame for key in edit.keys if document.edited_since(key, run.clock)}
-            if document.add_result(edit.without({index: document.frames.name(index) for index in edited}), run.step):
+            if document.add_result(self.without_newer_work(edit, run.clock), run.step):
                 left = len(run.accepted) - len(sound)
                 advice = f" {left:,} of them are now doubtful, and no longer accepted: N goes there." if left else ""
                 document.say(f"Tracked {counted(len(run.accepted), 'accepted frame')} again.{advice}")

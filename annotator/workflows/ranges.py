@@ -37,8 +37,7 @@ class RangeWorkflow(Workflow):
         keys = (key for key in snapshot.keys_on(span) if with_doubtful or not doubts[key.track][key.frame])
 
         def store(edit: Edit) -> None:
-            edited = {key.frame for key in edit.keys if document.edited_since(key, began)}
-            edit = edit.without({index: document.frames.name(index) for index in edited})
+            edit = self.without_newer_work(edit, began)
             frames = counted(len(edit.keys), noun)
             if not edit.files:
                 document.say(f"The range has no proposals to accept.{left_out}")

@@ -63,8 +63,7 @@ class Retracking(Workflow):
         span = range(min(index, tracked[0]), max(index, tracked[-1]) + 1)
 
         def marked(edit: Edit) -> None:
-            edited = {each.frame for each in edit.keys if self.document.edited_since(each, began)}
-            edit = edit.without({frame: snapshot.frames.name(frame) for frame in edited})
+            edit = self.without_newer_work(edit, began)
             if edit.is_empty or self.document.add_result(edit, step):
                 accepted = (Key(frame, key.track) for frame in span if labels.status[frame] == Status.ACCEPTED)
                 self._propagation.redo(span, step, frozenset(accepted))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from aamcore.labelset import TrackLabels
+from aamcore.labelset import Edit, TrackLabels
 from aamcore.support.progress import Progress
 from annotator.document import Document
 from annotator.jobs import Job, JobRunner
@@ -47,6 +47,11 @@ class Workflow(QtCore.QObject):
         """Replaces this workflow's job of the same name. The options are `JobRunner.run`'s."""
         if not self.closed:
             self.jobs.run(title, work, on_done, key=self.key(name), **options)
+
+    def without_newer_work(self, edit: Edit, began: int) -> Edit:
+        """A job's edit, less the frames that the person has worked on since it `began`."""
+        edited = {key.frame for key in edit.keys if self.document.edited_since(key, began)}
+        return edit.without({index: self.document.frames.name(index) for index in edited})
 
     def close(self) -> None:
         self.closed = True
