@@ -68,7 +68,10 @@ def editing(person, scratch):
 
 def video(person, scratch):
     person.open(sample_sets.copy("talking", scratch / "talking")).press("]").wait()
-    person.select_frames(1, 95).press("Shift+Return").wait().press("Esc").go_to(112)
+    person.select_frames(1, 95).press("Shift+Return")
+    if person.window.workflows.ranges.count_doubtful():
+        person.answer("")
+    person.wait().press("Esc").go_to(112)
     save(person, "workbench")
     save(person.press("N").select_frames(140, 190), "label-video")
 
