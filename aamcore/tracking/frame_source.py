@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol, TypeGuard
 
 import cv2
@@ -17,6 +19,7 @@ from aamcore.tracking.roi import unit_detail
 
 UNREADABLE = np.zeros((1, 1), np.uint8)
 """Stands for a picture in a folder that cannot be read, so that one bad file costs only its own frame."""
+_AHEAD = 3
 _DESCRIPTOR_SIZE = 48
 _PAIRS_TRIED = 5
 _SAME_AS_IT_IS = 0.85
@@ -38,9 +41,18 @@ class FrameSource(Protocol):
 def stream(frames: FrameSource, indices: range, *, grey: bool = False) -> Iterator[tuple[int, Image]]:
     """The frames in that order. With `grey`, a video may skip its colour conversion."""
     if indices and _in_one_video(frames, indices):
-        yield from frames.stream(indices, grey=grey)
+        yield from _read_ahead(frames.stream(indices, grey=grey))
     else:
         yield from ((index, grey_frame(frames, index) if grey else _read(frames, index)) for index in indices)
+
+
+def _read_ahead(frames: Iterator[tuple[int, Image]]) -> Iterator[tuple[int, Image]]:
+    """Decodes on another core."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = deque(pool.submit(next, frames, None) for _ in range(_AHEAD))
+        while frame := coming.popleft().result():
+            coming.append(pool.submit(next, frames, None))
+            yield frame
 
 
 def grey_frame(frames: FrameSource, index: int) -> Image:

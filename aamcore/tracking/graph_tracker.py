@@ -246,7 +246,9 @@ class GraphTracker:
         if np.any(step.covered):
             return self._lost(step.index, points)
         run = self.inputs.run
-        strange = 1 - step.familiarity
+        strange = np.broadcast_to(1 - step.familiarity, len(points))
+        # Where one point of a contour looks new and its neighbours do not, most often its background has changed.
+        strange = (strange + np.minimum(strange, strange[run.scheme.neighbours].max(axis=1))) / 2
         # A part that alone looks new, as in a blink, has moved in a way too small and quick for the flow.
         stranger = np.maximum(strange**2, 1.3 * (strange - np.median(strange)))
         error = np.hypot(error * (_FAMILIAR + strange), _STRANGE_ERROR * extent(points) * stranger) / step.health

@@ -43,7 +43,8 @@ class PassState:
     """It was last found in a picture with several objects that might have been its own."""
 
     checked: int = 0
-    """The frame on which the heatmaps last looked at it."""
+    checked_at: Points | None = None
+    """The frame on which the heatmaps last looked at it, and its points there."""
     spin: float = 0
     """In radians a frame."""
 

@@ -12,7 +12,7 @@ from aamcore.tracking.graph import Graph
 from aamcore.tracking.identity import is_taken, separation
 from aamcore.tracking.node_entry import FOUND_AGAIN, WITNESS_AGE, NodeEntry
 from aamcore.tracking.pass_state import ELSEWHERE, FASTEST, PassState, Visit, is_near
-from aamcore.tracking.roi import Roi, thumbnail_similarity
+from aamcore.tracking.roi import Roi, extent, thumbnail_similarity
 
 _PATIENCE = 32
 """After so many lost frames the object may have changed for good, and a model with `_SURE` confidence is believed."""
@@ -22,6 +22,8 @@ _EARLY_SEARCHES = 2, 5, 8, 12, 24
 
 _CHECK_EVERY, _ASTRAY = 6, 0.12
 """Frames between checks, and the separation from the heatmaps' object, in diagonals, at which flow is set right."""
+_STILL = 0.03
+"""Of the diagonal. Until some point has moved this far, the last check holds."""
 _SHARPEST_TURN = 0.7
 """In radians a frame."""
 
@@ -38,7 +40,10 @@ class Recovery:
             return visited
         if abs(index - trace.checked) < _CHECK_EVERY or not (heatmaps := clip.heatmaps):
             return visited
-        trace.checked = index
+        moved = np.inf if trace.checked_at is None else np.abs(trace.points - trace.checked_at).max()
+        if moved < _STILL * extent(trace.points):
+            return visited
+        trace.checked, trace.checked_at = index, trace.points
         if (found := heatmaps.find_near(image, trace.points)) is None:
             return visited if heatmaps.shows(image, trace.points) else None
         if separation(found.points, trace.points) < _ASTRAY or is_taken(found.points, trace.taken):
