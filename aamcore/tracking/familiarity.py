@@ -9,7 +9,7 @@ import numpy as np
 
 from aamcore.geometry import Similarity
 from aamcore.imaging import patch_similarity
-from aamcore.support.arrays import Array, Floats, Points
+from aamcore.support.arrays import Array, Floats, Mask, Points
 from aamcore.tracking.graph import Graph
 from aamcore.tracking.links import Node
 from aamcore.tracking.roi import Roi, thumbnail_similarity
@@ -23,6 +23,9 @@ _COVER_FRAMES = 8
 """That a cover may take to come or go."""
 _COVERED = 0.45
 """A point is covered where its familiarity is this much under what it is just before or after."""
+_BRIEF_SHARE, _BRIEF_FRAMES = 0.1, 8
+"""A look that a point has for no more of a stretch than this share, or so many frames, is out of the ordinary."""
+_BRIEF_GAIN = 1.3
 
 
 class Familiarity:
@@ -49,6 +52,23 @@ class Familiarity:
         picture = cv2.resize(view.fine, None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR)
         into = Similarity(scale, (scale - 1) / 2 * (1 + 1j)) @ self._graph.cropper.zoom @ view.placement
         return cv2.blur(picture, (3, 3)), into(points)
+
+
+def usual_strangeness(steps: Sequence[FlowStep]) -> Floats:
+    """(n,): how unfamiliar each point often is, as a jaw is before a changing background, without being wrong."""
+    familiarity = np.sort([np.broadcast_to(step.familiarity, len(step.points)) for step in steps], axis=0)
+    return np.asarray(1 - familiarity[min(max(int(_BRIEF_SHARE * len(steps)), _BRIEF_FRAMES), len(steps) // 2)])
+
+
+def warning_signs(strange: Floats, usual: Floats, loose: Mask) -> Floats:
+    """(n,), from 0 to about 1: how far each point's look says that it is astray.
+
+    Its neighbours hold a point on a contour in place. It is suspect if the whole object looks new, or if it alone
+    does so for a moment: a blink is too small and quick for the flow. A `loose` point has only its own look.
+    """
+    unusual = strange - np.where(loose, 0, usual)
+    brief = _BRIEF_GAIN * (unusual - max(np.median(unusual), 0))
+    return np.asarray(np.maximum(np.where(loose, strange, np.median(strange)) ** 2, brief))
 
 
 def note_cover(steps: Sequence[FlowStep]) -> None:

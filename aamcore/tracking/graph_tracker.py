@@ -9,7 +9,7 @@ import numpy as np
 
 from aamcore.support.arrays import Floats, Image, Points
 from aamcore.tracking.clip_inputs import TrackInputs
-from aamcore.tracking.familiarity import Familiarity, note_cover
+from aamcore.tracking.familiarity import Familiarity, note_cover, usual_strangeness, warning_signs
 from aamcore.tracking.flow_tracker import FlowTracker
 from aamcore.tracking.frame_source import is_blank, stream
 from aamcore.tracking.fusion import Fusion
@@ -60,6 +60,7 @@ class GraphTracker:
         self._flow = FlowTracker(inputs, self._graph, self._entry)
         self._fusion, self._familiarity = Fusion(self._graph.cropper), Familiarity(self._graph)
         self._steps: dict[int, FlowStep] = {}
+        self._usual = np.ones(inputs.run.scheme.size)
         self._unconsulted: list[tuple[FlowStep, Roi]] = []
         self._joint: dict[int, Points] = {}
         """The last result of the part that was solved before, which the next part carries on from."""
@@ -200,6 +201,7 @@ class GraphTracker:
         joint, self._joint = self._joint, {}
         for stretch in self._unbroken_stretches():
             steps = [self._steps[index] for index in stretch]
+            self._usual = usual_strangeness(steps)
             track, errors = self._fusion.track(steps)
             track = smoothed(respaced(track, errors, np.array(self._shapes), self.inputs.run.scheme))
             for edge, inward in (stretch[0] - 1, steps), (stretch[-1] + 1, steps[::-1]):
@@ -247,11 +249,8 @@ class GraphTracker:
             return self._lost(step.index, points)
         run = self.inputs.run
         strange = np.broadcast_to(1 - step.familiarity, len(points))
-        # Where one point of a contour looks new and its neighbours do not, most often its background has changed.
-        strange = (strange + np.minimum(strange, strange[run.scheme.neighbours].max(axis=1))) / 2
-        # A part that alone looks new, as in a blink, has moved in a way too small and quick for the flow.
-        stranger = np.maximum(strange**2, 1.3 * (strange - np.median(strange)))
-        error = np.hypot(error * (_FAMILIAR + strange), _STRANGE_ERROR * extent(points) * stranger) / step.health
+        astray = _STRANGE_ERROR * extent(points) * warning_signs(strange, self._usual, run.loose)
+        error = np.hypot(error * (_FAMILIAR + strange), astray) / step.health
         fit = TrackedFit.rated(points, error, run.tolerance, run.taught & step.visible, step.in_doubt)
         return self.inputs.pinned(step.index, fit)
 

@@ -170,6 +170,16 @@ def test_nothing_is_carried_across_the_end_of_a_clip(tmp_path):
     assert all(np.allclose(pinned[index].points, plain[index].points, atol=0.05) for index in range(8, 16))
 
 
+def test_a_blink_that_no_keyframe_shows_is_doubted_and_talking_is_not():
+    truth = sample_sets.truth("talking")
+    with aamcore.open_frames(sample_sets.folder("talking")) as frames:
+        fits = dict(propagate(frames, {index: truth[index] for index in (0, 50, 96)}, span=range(97)))
+    opening = np.array([np.ptp(truth[index].points[23:29, 1]) for index in range(97)])
+    shut, doubted = opening < 0.5 * np.median(opening), np.array([fits[i].scores.min() < 0.5 for i in range(97)])
+    assert shut.any() and doubted[shut].all()
+    assert doubted[~shut].mean() < 0.25
+
+
 def test_every_frame_in_which_a_hand_hides_a_point_is_lost_and_few_others_are():
     truth, covered = sample_sets.truth("talking"), {index - 130 for index in sample_sets.covered("talking")}
     with aamcore.open_frames(sample_sets.folder("talking")) as frames:
