@@ -33,6 +33,8 @@ _QUICK_ITERATIONS = 3
 _SURE = 0.95
 """The confidence that the finder needs to overrule patches that say the object is lost."""
 _LEAST_TRUST = 0.35
+_OWN_OBJECT = 0.4
+"""Of the diagonal: how far a point may be from its usual place among the others."""
 _DENSE = 20
 """With this many points or more, patches hold each other in place."""
 _WHOLE_SHAPE = 0.5
@@ -170,9 +172,23 @@ def _default_steps(model: Model, image: Image, start: Points | None, pins: Check
             if score < _RESTART_SHARE * calibrated(model).usual_score and model.latest_finder:
                 found = _second_opinion(found, finding.near(found.points).fit)
         if found.lost and pins:  # pins say that the object is there, wherever the start is
-            found = max(found, finding.anywhere().fit, key=lambda each: each.confidence)
+            other = finding.anywhere().fit
+            if other.confidence > found.confidence and _is_at_pins(model, other, pins):
+                found = other
+            elif not _is_at_pins(model, found, pins):  # patches cannot wander so far
+                found = replace(found, points=_outcome(_patch_steps(model, image, start, near, pins))[0].points)
     yield found.points
     return found
+
+
+def _is_at_pins(model: Model, found: Fit, pins: CheckedPins) -> bool:
+    """Whether the free points are of the object that the pins are on, and not of a look-alike."""
+    free = ~np.isin(np.arange(len(found.points)), pins.indices)
+    if free.sum() < 2 or not trained_finder(model).finder.framing.has_angle:  # a loose shape's points may be anywhere
+        return True
+    pose = model.reference_shape.pose_of(found.points, free)
+    misses = np.linalg.norm(pose(model.prior.mean)[pins.indices] - pins.places, axis=1)
+    return bool(np.median(misses) < _OWN_OBJECT * pose.scale)
 
 
 def _needs_finder(model: Model) -> bool:

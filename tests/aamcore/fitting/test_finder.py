@@ -196,6 +196,14 @@ def test_a_far_peak_that_draws_a_loose_point_does_not_tie_a_contour_in_a_knot():
     assert moves[0] < 3 < 30 < moves[1]
 
 
+def test_a_pin_on_an_animal_in_doubt_does_not_send_the_rest_to_the_one_beside_it():
+    labelled, other = (sample_sets.truth("beetles", track)[40] for track in ("", "second"))
+    with aamcore.open_frames(sample_sets.folder("beetles") / "beetles.mp4") as frames:
+        image = frames[40]
+    found = aamcore.fit(aamcore.train([Example(image, labelled)]), image, other.points, {2: other.points[2]})
+    assert np.median(np.linalg.norm(found.points - other.points, axis=1)) < 10
+
+
 def test_a_model_is_frozen_and_can_go_to_another_process():
     with pytest.raises(dataclasses.FrozenInstanceError):
         portraits.model(1).calibration = None
