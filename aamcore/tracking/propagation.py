@@ -8,6 +8,7 @@ from itertools import count
 from aamcore.fitting import detect, fit
 from aamcore.model import Model
 from aamcore.shapes import Shape
+from aamcore.support.parallel import serial_blas
 from aamcore.support.progress import Progress
 from aamcore.tracking.clip_inputs import ClipInputs, TrackInputs
 from aamcore.tracking.clips import clips_of, part_within
@@ -76,7 +77,9 @@ def propagate_tracks(
     if not (0 <= span[0] < len(frames) and 0 <= span[-1] < len(frames)):
         raise IndexError(f"There are {len(frames)} frames, and {span} goes beyond them.")
     results = _all_clips(run, span, stop_at_failure, tracker, focus)
-    return (result for result in results if result[1] in span)
+    # BLAS rounds differently with each number of threads, which other work changes, and a track can turn on that.
+    next_result = serial_blas(lambda: next(results, None))
+    return (result for result in iter(next_result, None) if result[1] in span)
 
 
 def _all_clips(

@@ -14,8 +14,9 @@ from aamcore.tracking.roi import extent
 TOLERANCE = 0.03
 """Of the diagonal: a point this near its place needs no correction, unless the model's settings say otherwise."""
 _MEDIAN_OVER_MEAN = 0.8
-_LOST_ERROR, _GUESS_ERROR = 0.068, 0.2
-"""Of the diagonal: the expected mean error at which a true one of over 8% is too likely, and that of a guess."""
+_LOST_MEAN, _LOST_MEDIAN, _GUESS_ERROR = 0.08, 0.065, 0.2
+"""Of the diagonal: the expected errors at which a frame is lost, and that of a guess. The mean is allowed more, since
+a few doubtful limbs on a body that is in its place need only a drag each."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,8 @@ class TrackedFit(Fit):
 
     def judged(self) -> TrackedFit:
         """Marked as lost if its points are expected to be far off, though they stay the best guess."""
-        is_far = not self.lost and self.error.mean() > _LOST_ERROR * extent(self.points)
+        error = self.error / extent(self.points)
+        is_far = not self.lost and (error.mean() > _LOST_MEAN or np.median(error) > _LOST_MEDIAN)
         return replace(self, confidence=0.0, lost=True) if is_far else self
 
     @property
