@@ -16,6 +16,9 @@ import numpy as np
 
 import aamcore
 
+ROUNDS = {"lips": 3, "talking-face": 2}
+"""The best counts, since other work on the machine only ever slows a run."""
+
 
 def tasks(data):
     """By name, a list of (video, paths, {frame: points}): plain values, which every release can take."""
@@ -55,7 +58,8 @@ def timed_in(source, clips):
 def main(data, old_source):
     sources = Path(__file__).resolve().parents[2], old_source.resolve()
     for name, clips in tasks(data).items():
-        (frames, *ours), (_, *theirs) = (timed_in(source, clips) for source in sources)
+        rounds = [[timed_in(source, clips) for source in sources] for _ in range(ROUNDS[name])]
+        (frames, *ours), (_, *theirs) = np.min(rounds, axis=0)
         for at, what in enumerate(["first result, wall", "first result, CPU", "finished, wall", "finished, CPU"]):
             rates = frames / ours[at], frames / theirs[at]
             print(f"{name}, {what}: {rates[0]:.0f} frames/s against {rates[1]:.0f}, {rates[0] / rates[1]:.2f}")
