@@ -12,6 +12,8 @@ from aamcore.support.arrays import Array, Floats, Points
 FLOW_PATCH = 8
 """The side of the patches that dense flow matches, in pixels."""
 _WINDOW = 9
+_SAME = 2
+"""Grey levels. Pictures that nowhere differ by more show no motion, and much of a video of animals is so."""
 _QUIET = 12.0
 """The variance, in grey levels, below which a patch counts as blank."""
 
@@ -31,6 +33,8 @@ class DenseFlow:
 
     def between(self, first: Array, second: Array) -> Array:
         """(h, w, 2): how far each pixel of `first` moves."""
+        if cv2.norm(first, second, cv2.NORM_INF) <= _SAME:
+            return np.zeros((*first.shape, 2), np.float32)
         return self._search.calc(first, second, None)  # type: ignore[call-overload,no-any-return]
 
 

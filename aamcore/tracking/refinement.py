@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
-from operator import call
 from typing import Protocol
 
 import numpy as np
 
 from aamcore.support.arrays import Image
-from aamcore.support.parallel import all_in_parallel
 from aamcore.tracking.clip_inputs import TrackInputs
 from aamcore.tracking.frame_source import stream
 from aamcore.tracking.heatmap_tracker import HeatmapTracker
@@ -62,7 +59,8 @@ def _pass(
         visited = range(part.stop, min(part.stop + _LOOKAHEAD, whole.stop))
         for index, image in stream(run.frames, range(start, visited.stop) if refiners else range(0), grey=True):
             run.progress.update(done + min(max(index - part.start, 0), len(part)), total, "Refining")
-            list(all_in_parallel(call, [partial(each.visit, index, image, first[t]) for t, each in refiners.items()]))
+            for track, refiner in refiners.items():
+                refiner.visit(index, image, first[track])
         for track, refiner in refiners.items():
             fits[track].update(refiner.results(part, first[track]))
         for index in part:

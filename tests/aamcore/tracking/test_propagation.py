@@ -299,3 +299,8 @@ def test_a_twin_that_was_there_all_along_is_not_taken_for_the_object():
     fits = dict(propagate([both] * 5 + [twin_alone] * 40 + [both] * 10, {0: shape}))
     assert lost(fits) == list(range(5, 45))
     assert np.abs(fits[54].points - shape.points).max() < 0.5
+
+
+def test_motion_too_slow_to_show_between_two_frames_still_adds_up():
+    frames, truth = zip(*(draw((100 + index / 100, 75)) for index in range(100)), strict=True)
+    assert errors(dict(propagate(frames, {0: truth[0]})), truth)[-1] < 0.3
