@@ -41,7 +41,7 @@ def posterior(
     layout: Layout, pose: Similarity, maps: Heatmaps, evidence: Array, pinned: Indices, pins: Array
 ) -> Posterior:
     """`evidence` is (n, cells): the log likelihood of each point at each of `maps.places`."""
-    tempered = evidence * np.where(layout.on_contour, METHOD.contour_share, 1).astype(np.float32)[:, None]
+    tempered = evidence * np.where(layout.on_contour, METHOD.contour_share, 1).astype(np.float32)[..., None]
     cells, count = (maps.places - pose.shift) / pose.turn, len(layout.mean)
     x, y = cells.real, cells.imag
     powers = np.array([x * x, x * y, y * y, x, y, np.ones_like(x)])

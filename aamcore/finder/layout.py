@@ -39,8 +39,8 @@ class Layout:
     pose_mean: Floats
     pose_variance: Floats
     """(4,) each: x and y as shares of the image's sides, the log of the size as a share of the image's, the angle."""
-    on_contour: Mask
-    """(n,): the points that lie along an outline."""
+    on_contour: Mask | bool = False
+    """(n,), or one for all: the points that lie along an outline."""
 
     @classmethod
     def learnt(

@@ -121,8 +121,8 @@ def finder_from(stored: tuple[Any, ...], exemplars: Sequence[Exemplar]) -> Train
             (stage.products, (width, width)), (stage.targets, (rows, width)), (stage.at_points, (rows, width))
         )
     _require_shapes(*((each, (rows,)) for each in (framing.reference, layout.mean, layout.deviations, layout.presence)))
+    require(np.shape(layout.on_contour) in ((), (rows,)), "its parts do not match")
     _require_shapes(
-        (layout.on_contour, (rows,)),
         (layout.covariance, (2 * rows,) * 2),
         (layout.pose_mean, (4,)),
         (layout.pose_variance, (4,)),
