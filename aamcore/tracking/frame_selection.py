@@ -98,7 +98,7 @@ def next_to_label(confidence: Floats, lost: Mask, labelled: Iterable[int]) -> li
 
 def _bad_stretches(doubts: Doubts) -> Iterator[tuple[tuple[int, float], int]]:
     """The rank and the frame of each, where a greater rank is worse."""
-    from scipy.ndimage import binary_closing, uniform_filter1d
+    from scipy.ndimage import binary_closing, distance_transform_edt, uniform_filter1d
     from scipy.signal import find_peaks
 
     is_open, relief = np.isfinite(doubts.confidence) | doubts.lost, np.ones(_SHORTEST_RELIEF, bool)
@@ -115,8 +115,9 @@ def _bad_stretches(doubts: Doubts) -> Iterator[tuple[tuple[int, float], int]]:
 
     raw, doubt = doubt, np.pad(np.where(is_open, uniform_filter1d(doubt * is_open, _SHORTEST_RELIEF), 0), 1)
     peaks, found = find_peaks(doubt, height=_NEGLIGIBLE, prominence=0, width=0)
+    reach = np.ones(len(raw)) if is_open.all() else distance_transform_edt(is_open)  # far from a label, one mends more
     near_gap = np.convolve(doubts.lost | doubts.identity, relief, "full")[_SHORTEST_RELIEF // 2 :] > 0
     apart = (found["prominences"] >= (1 - _STRETCH_ENDS_AT) * found["peak_heights"]) & ~near_gap[peaks - 1]
     for peak, height, width in zip(peaks[apart] - 1, found["peak_heights"][apart], found["widths"][apart], strict=True):
         around = np.clip(peak + np.array([0, -1, 1, -2, 2]), 0, len(raw) - 1)
-        yield (0, float(height * np.sqrt(width))), int(around[raw[around].argmax()])
+        yield (0, float(height * np.sqrt(width * reach[peak]))), int(around[raw[around].argmax()])

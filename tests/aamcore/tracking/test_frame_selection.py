@@ -45,3 +45,10 @@ def test_advice_is_never_a_label_a_repeat_or_a_frame_with_no_result(rows):
     assert not labelled[advice].any()
     assert (lost | np.isfinite(confidence))[advice].all()
     assert advice or not (lost & ~labelled).any()
+
+
+def test_of_two_like_dips_the_one_far_from_a_label_comes_first():
+    confidence = np.full(200, 0.999)
+    confidence[[*range(8, 13), *range(148, 153)]] = 0.7
+    assert [index // 100 for index in next_to_label(confidence, np.zeros(200, bool), [0])] == [1, 0]
+    assert [index // 100 for index in next_to_label(confidence, np.zeros(200, bool), [160])] == [0, 1]
