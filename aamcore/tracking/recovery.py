@@ -65,8 +65,7 @@ class Recovery:
         if guesses and trace.node and (visited := self.recognise(trace, index, image, guesses[0])):
             return visited
         is_due = lost_for in _EARLY_SEARCHES or lost_for % (_PATIENCE // 2 if known else 4) == 0
-        if trace.was_covered and lost_for < _PATIENCE and not self._has_limbs:
-            is_due = False  # it is most likely still under the cover, and a search everywhere is slow
+        is_due &= not self._is_under_cover(trace)  # a search everywhere is slow
         if not (is_due or index in self._inputs.pins):
             return None
         candidates = self._candidates(trace, index, image)
@@ -90,10 +89,16 @@ class Recovery:
             return None
         if trace.lost_for and (visited := self._try_at(trace, index, image, found.points)):
             return visited  # flow from the frames that it resembles is more exact
+        if self._is_under_cover(trace) and found.confidence < _SURE:
+            return None  # weak features take a hand for the chin behind it
         if not trace.lost_for and abs(Similarity.between(guess, found.points).angle) > _SHARPEST_TURN:
             return None
         view = self._cropper.view(image, found.points)
         return None if self.is_another(trace, view, found.points) else self._entry.adopt(trace, index, view, found)
+
+    def _is_under_cover(self, trace: PassState) -> bool:
+        """Whether it was lately lost behind something, and likely still is. To flow, a limb's move looks so too."""
+        return trace.was_covered and trace.lost_for < _PATIENCE and not self._has_limbs
 
     def _candidates(self, trace: PassState, index: int, image: Image) -> list[Fit]:
         """The objects that the model finds and no other track has, the likeliest to be this one first."""
