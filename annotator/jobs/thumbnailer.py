@@ -36,10 +36,12 @@ class Thumbnailer(QtCore.QObject):
         self._pause.timeout.connect(self._start)
 
     def want(self, frames: Sequence[int]) -> None:
-        """These frames, in ascending order, and no longer any others."""
+        """These frames, in ascending order, and no longer any others. It is called while painting, so emits nothing."""
         missing = [frame for frame in frames if frame not in self.pictures]
         if not set(missing) <= set(self._wanted):
-            self._jobs.cancel("thumbnails")
+            # To end the job here would update the progress bar, which repaints at once. Inside a paint, Qt crashes.
+            if job := self._jobs.find("thumbnails"):
+                job.progress.cancel()
             self._wanted = missing
             self._pause.start()
 

@@ -113,7 +113,7 @@ def test_a_talking_face(person, tmp_path):
     person.press("]").wait()
     assert labels.status.all()
     covered = sample_sets.covered("talking")
-    assert labels.confidence[covered].min() < np.delete(labels.confidence, covered).mean()
+    assert (labels.status[covered] == Status.LOST).sum() >= len(covered) - 2
     assert np.nanmedian([error(person.document.shown_at(Key(i)).shape.points, truth[i].points) for i in truth]) < 3
 
     # One correction redoes the frames between the neighbouring labels, and no others.
