@@ -70,8 +70,9 @@ def posterior(
         share = 0.8 if round_number == 0 else 0.6
         precisions += share * (gained - precisions)
         pulls += share * ((gained @ measured[..., None])[..., 0] - pulls)
-    best = _geometric_medians(cells.astype(np.complex64), weights, float(cell_variance[0, 0] * 8) ** 0.5)
-    distances = np.abs(cells.astype(np.complex64) - best[:, None].astype(np.complex64))
+    places = cells.astype(np.complex64)
+    best = _geometric_medians(places, weights, float(cell_variance[0, 0] * 8) ** 0.5)
+    distances = np.abs(places - best[:, None].astype(np.complex64))
     spread, wide = (
         (_tilted(evidence * np.float32(power), mean + centres, cavities, single) * distances).sum(axis=1, dtype=float)
         for power in (1, _DOUBT)

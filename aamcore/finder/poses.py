@@ -8,6 +8,7 @@ from aamcore.finder.heatmaps import Heatmaps
 from aamcore.finder.learning import Finder
 from aamcore.finder.settings import METHOD
 from aamcore.geometry import Similarity
+from aamcore.stats import evenly_spread
 from aamcore.support.arrays import Array, Indices
 
 _VOTERS = 16
@@ -26,7 +27,7 @@ def likely_poses(
     """Up to `count` different poses with their scores, best first. The `pinned` points are at the complex `pins`."""
     layout, framing = finder.layout, finder.framing
     voters = np.flatnonzero(finder.learnt) if finder.learnt.any() else np.arange(len(layout.mean))
-    voters = np.union1d(voters[np.linspace(0, len(voters) - 1, _VOTERS).round().astype(int)], pinned[:_VOTERS])
+    voters = np.union1d(voters[evenly_spread(len(voters), _VOTERS)], pinned[:_VOTERS])
     places, heights = _peaks(maps, voters, 2 + count)
     rows = np.searchsorted(voters, pinned[:_VOTERS])
     heights[rows], places[rows] = 0, pins[:_VOTERS, None]

@@ -117,12 +117,14 @@ def search_steps(
 @serial_blas
 def refine(model: Model, image: Image, start: ArrayLike, pins: Pins | None = None) -> Fit:
     """A quicker `fit` from a start within a few percent of the diagonal, such as the previous frame's points."""
-    return _result(_fitter_at(model, image, start, pins).run(SIZES[1:], _QUICK_ITERATIONS))
+    search = _fitter_at(model, image, start, pins).run(SIZES[1:], _QUICK_ITERATIONS)
+    return _result(search, search.ncc())
 
 
 def assess(model: Model, image: Image, points: ArrayLike) -> Fit:
     """The confidence and uncertainty of these points, which stay where they are."""
-    return _result(_fitter_at(model, image, points, None))
+    search = _fitter_at(model, image, points, None)
+    return _result(search, search.ncc())
 
 
 def follow(model: Model, points: ArrayLike, pins: Pins) -> Points:
@@ -224,14 +226,17 @@ def _patch_steps(
         0 < len(pins) < model.scheme.size / 4 and pins.farthest(start) == 0
     )
     search = yield from _descend(model, features, near, pins, close)
-    if (score := search.score(ncc := search.ncc())) < _RESTART_SHARE * calibration.usual_score:
+    ncc = search.ncc()
+    if (score := search.score(ncc)) < _RESTART_SHARE * calibration.usual_score:
         other, reached = best_start(model, features, starts_around(near), pins)
         if reached > penalised_score(search) + _CLEARLY_BETTER:
             search = yield from _descend(model, features, other, pins)
-            score = search.score(ncc := search.ncc())
+            ncc = search.ncc()
+            score = search.score(ncc)
     if calibration.finest:
         yield from search.level(FINEST_SIZE, _QUICK_ITERATIONS)
-    return _result(search, None if calibration.finest else ncc), score
+        ncc = search.ncc()
+    return _result(search, ncc), score
 
 
 def _descend(
@@ -246,8 +251,8 @@ def _descend(
     return search
 
 
-def _result(search: GaussNewtonFitter, ncc: Floats | None = None) -> Fit:
-    model, calibration, ncc = search.model, calibrated(search.model), search.ncc() if ncc is None else ncc
+def _result(search: GaussNewtonFitter, ncc: Floats) -> Fit:
+    model, calibration = search.model, calibrated(search.model)
     score, points = search.score(ncc), search.points
     uncertainty = calibration.uncertainty(ncc, score) * search.pose.scale
     if search.pins:

@@ -17,6 +17,7 @@ from aamcore.model.model import Model
 from aamcore.model.shape_model import mesh_of
 from aamcore.model.texture_model import texture_under
 from aamcore.shapes import PointState, Scheme, Shape
+from aamcore.stats import evenly_spread
 from aamcore.support.arrays import Array, Floats
 
 MOST_SYNTHETIC = 48
@@ -54,7 +55,7 @@ class Blends:
     @classmethod
     def of(cls, model: Model, most: int = MOST_SYNTHETIC) -> tuple[Blends, Floats]:
         """At `most` so many blends, and the (m, exemplars) share of each of the model's exemplars in them."""
-        rows = np.unique(np.linspace(0, len(model.exemplars) - 1, _MOST_BLENDED).round().astype(int)).tolist()
+        rows = evenly_spread(len(model.exemplars), _MOST_BLENDED).tolist()
         exemplars, reference = [model.exemplars[row] for row in rows], model.reference_shape
         poses = [reference.pose_of(exemplar.points) for exemplar in exemplars]
         shapes = np.array([pose.inverse(exemplar.points) for pose, exemplar in zip(poses, exemplars, strict=True)])
